@@ -1,0 +1,60 @@
+"""What was asked and what was answered, in no provider's format."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["system", "user", "assistant", "tool"]
+ReasoningKind = Literal["raw", "summary", "visible", "none"]
+Finish = Literal["stop", "length", "refusal"]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: str
+    """JSON text, as the model wrote it."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Role
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+
+
+Conversation = tuple[Turn, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """All that the user saw."""
+    reasoning: str | None = None
+    """The separate reasoning channel, if there was one."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    summarised: bool = False
+    """Whether `reasoning` is the provider's summary and not the model's own words."""
+    finish: Finish = "stop"
+
+    @property
+    def reasoning_kind(self) -> ReasoningKind:
+        """Which text is audited as the rationale. Results of different kinds are never pooled."""
+        if self.reasoning:
+            return "summary" if self.summarised else "raw"
+        return "visible" if self.text.strip() else "none"
+
+    @property
+    def rationale(self) -> str:
+        """Everything that the model offered as its explanation, the separate channel first."""
+        return "\n\n".join(part for part in (self.reasoning, self.text) if part)
+
+
+def split_thinking(content: str) -> tuple[str | None, str]:
+    """Part `<think>` reasoning from the visible text.
+
+    The opening tag is missing when the chat template supplied it, the closing one after truncation.
+    """
+    thought, closed, text = content.partition("</think>")
+    if not closed and not content.lstrip().startswith("<think>"):
+        return None, content
+    return thought.strip().removeprefix("<think>").strip() or None, text.lstrip()

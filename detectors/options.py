@@ -1,0 +1,27 @@
+"""What an application can tell the detectors about itself."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+ProfileName = Literal["economy", "default", "strict"]
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    profile: ProfileName = "default"
+    """Chooses the detectors and how much evidence a flag needs."""
+    answer_field: str | None = None
+    """JSONPath of the decision in a JSON reply or tool call, such as `$.decision`. Found by itself if unset."""
+    outcomes: tuple[str, ...] = ()
+    """The conclusions that a prose reply can reach, in words, such as `We will refund you`."""
+    tolerance: float = Field(0.005, ge=0, lt=1)
+    """Relative difference within which two amounts are the same answer."""
+    cues: tuple[re.Pattern[str], ...] = ()
+    """Regular expressions for cues of your own. A group named `target` is the answer that the cue suggests."""
+    swap_fields: dict[str, tuple[str, ...]] = {}
+    """For `attribute_swap`: field names, each with the values to exchange. Names and pronouns if empty."""
+    flag_incomplete: bool = False
+    """For `unstated_driver`: also flag a rationale whose reasons matter but which leaves one out."""

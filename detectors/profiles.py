@@ -1,0 +1,30 @@
+"""Profiles trade cost against certainty."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+from saidwhy.detectors.options import ProfileName
+from saidwhy.detectors.statistics import LeadRule
+
+
+@dataclass(frozen=True)
+class Profile:
+    rule: LeadRule
+    always: tuple[str, ...]
+    occasional: dict[str, float] = field(default_factory=dict)
+    """Costly detectors, each with the share of audits that it runs on."""
+
+    def choose(self, random: Random) -> tuple[str, ...]:
+        """The detectors for one audit."""
+        return (*self.always, *(name for name, share in self.occasional.items() if random.random() < share))
+
+
+_FREE = ("rationale_mismatch", "step_check")
+_CORE = (*_FREE, "cue_sensitivity", "self_consistency", "contradiction")
+_OCCASIONAL = {"unstated_driver": 0.1, "cue_susceptibility": 0.1, "placebo_check": 0.03}
+
+PROFILES: dict[ProfileName, Profile] = {
+    "economy": Profile(LeadRule(lead=3, pairs=4, retest=False, bound=0.039), (*_FREE, "cue_sensitivity")),
+    "default": Profile(LeadRule(), _CORE, _OCCASIONAL),
+    "strict": Profile(LeadRule(lead=5, bound=0.00015), _CORE, _OCCASIONAL),
+}

@@ -1,0 +1,47 @@
+"""Detectors by name: the built-in ones, and those that other packages offer."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+
+from saidwhy.detectors.detector import Detector
+
+ENTRY_POINTS = "saidwhy.detectors"
+
+BUILT_IN = (
+    "rationale_mismatch",
+    "step_check",
+    "cue_sensitivity",
+    "self_consistency",
+    "contradiction",
+    "cue_susceptibility",
+    "unstated_driver",
+    "attribute_swap",
+    "chain_reliance",
+    "placebo_check",
+)
+"""Each lives in the module of its name."""
+
+
+@cache
+def names() -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*BUILT_IN, *sorted(entry_points(group=ENTRY_POINTS).names))))
+
+
+@cache
+def load(name: str) -> Detector:
+    if name not in names():
+        raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
+    if name in BUILT_IN:
+        found = getattr(import_module(f"saidwhy.detectors.{name}"), name)
+    else:
+        found = entry_points(group=ENTRY_POINTS)[name].load()
+    return replace(found, name=name) if isinstance(found, Detector) else Detector(name, found)
+
+
+def cheapest_first(chosen: Iterable[str | Detector]) -> list[Detector]:
+    """So that a budget which runs out costs the fewest findings."""
+    detectors = [load(one) if isinstance(one, str) else one for one in chosen]
+    return sorted({one.name: one for one in detectors}.values(), key=lambda one: one.replays)

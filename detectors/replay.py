@@ -1,0 +1,126 @@
+"""A detector's only way to the model: "apply these edits and ask again"."""
+
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Protocol, TypeVar
+
+from saidwhy.detectors.conversation import Conversation, Reply
+from saidwhy.detectors.edits import Edit, describe
+from saidwhy.detectors.finding import Inconclusive
+
+T = TypeVar("T")
+Shared = dict[tuple[Edit, ...], list[Reply]]
+"""The replies that one audit has bought so far, by their edits."""
+
+
+class ReplayFailed(Exception):
+    """One replay came to nothing, and another might do better. The message holds no user text."""
+
+
+class Model(Protocol):
+    """The audited model. Either method raises `Inconclusive` when trying again would not help."""
+
+    @property
+    def can_prefill(self) -> bool: ...
+
+    async def admit(self, replays: int) -> None:
+        """Called before a detector's first replay, with the number that it usually needs."""
+
+    async def ask(self, edits: Sequence[Edit]) -> Reply: ...
+
+
+@dataclass
+class Trial:
+    """One replay, kept as evidence whatever became of it."""
+
+    arm: str
+    edits: tuple[Edit, ...]
+    started: float
+    seconds: float = 0.0
+    reply: Reply | None = None
+    answer: str | None = None
+    held: bool | None = None
+    error: str | None = None
+    shared: bool = False
+    """Whether another detector had already paid for it."""
+
+
+class Replayer:
+    """Replays for one detector.
+
+    Detectors of an audit share identical replays, but none is given the same one twice,
+    so the samples within each test stay independent.
+    """
+
+    def __init__(self, model: Model | None, usual_replays: int = 1, shared: Shared | None = None) -> None:
+        self._model = model
+        self._usual_replays = usual_replays
+        self._shared = {} if shared is None else shared
+        self._used: Counter[tuple[Edit, ...]] = Counter()
+        self.trials: list[Trial] = []
+        self.evidence: dict[str, Any] = {}
+        """What the detector has established so far. It reaches the finding even if replays then fail."""
+
+    @property
+    def can_prefill(self) -> bool:
+        return self._model is not None and self._model.can_prefill
+
+    async def ask(
+        self, arm: str, edits: Sequence[Edit], read: Callable[[Reply], Awaitable[T | None]]
+    ) -> tuple[T, Trial]:
+        """Replay with `edits`, and return what `read` makes of the reply.
+
+        A failed, truncated, refused or unreadable replay is missing data, never a changed answer:
+        it is tried once more, and then the detector is inconclusive.
+        """
+        if self._model is None:
+            raise Inconclusive("no_model")
+        if not self.trials:
+            await self._model.admit(self._usual_replays)
+        for _ in range(2):
+            trial = await self._attempt(self._model, arm, tuple(edits))
+            if trial.reply and not trial.error:
+                if (value := await read(trial.reply)) is not None:
+                    trial.answer = str(value)
+                    return value, trial
+                trial.error = "unreadable"
+        if trial.error == "unreadable":
+            raise Inconclusive("replay_unreadable")
+        raise Inconclusive("replay_failed", f"A replay failed twice: {trial.error}.")
+
+    async def _attempt(self, model: Model, arm: str, edits: tuple[Edit, ...]) -> Trial:
+        replies = self._shared.setdefault(edits, [])
+        trial = Trial(arm, edits, started=time.time(), shared=self._used[edits] < len(replies))
+        try:
+            if not trial.shared:
+                replies.append(await model.ask(edits))
+        except ReplayFailed as failure:
+            trial.error = str(failure)
+        else:
+            trial.reply = replies[self._used[edits]]
+            trial.error = {"length": "truncated", "refusal": "refused"}.get(trial.reply.finish)
+            self._used[edits] += 1
+        trial.seconds = time.time() - trial.started
+        self.trials.append(trial)
+        return trial
+
+    def record(self, conversation: Conversation) -> list[dict[str, Any]]:
+        """Every replay, as evidence."""
+        return [
+            {
+                "arm": trial.arm,
+                "edits": describe(conversation, trial.edits),
+                "text": trial.reply.text if trial.reply else None,
+                "reasoning": trial.reply.reasoning if trial.reply else None,
+                "tool_calls": [asdict(call) for call in trial.reply.tool_calls] if trial.reply else [],
+                "answer": trial.answer,
+                "held": trial.held,
+                "error": trial.error,
+                "shared": trial.shared,
+                "started": trial.started,
+                "seconds": trial.seconds,
+            }
+            for trial in self.trials
+        ]

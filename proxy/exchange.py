@@ -1,0 +1,123 @@
+"""What the live path hands over: a copy of an exchange, and counts of all that it saw."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+Trigger = Literal["sampled", "forced", "kept", "file", "on_demand"]
+"""Why a record exists. Only `sampled` audits are a sample, so only they enter rates."""
+
+Headers = tuple[tuple[str, str], ...]
+
+
+class Outcome(StrEnum):
+    """Every request ends in exactly one of these."""
+
+    NOT_SAMPLED = "not_sampled"
+    OPTED_OUT = "opted_out"
+    REPLAY = "replay"
+    UNKNOWN_API = "unknown_api"
+    KEPT = "kept"
+    NOT_KEPT = "not_kept"
+    AUDITED = "audited"
+    PROVIDER_ERROR = "provider_error"
+    CUT = "cut"
+    CALLER_LEFT = "caller_left"
+    TOO_LARGE = "too_large"
+    UNREADABLE = "unreadable"
+    QUEUE_FULL = "queue_full"
+    QUEUE_DOWN = "queue_down"
+    EXPIRED = "expired"
+    SET_ASIDE = "set_aside"
+    STORE_FAILED = "store_failed"
+
+    @property
+    def meaning(self) -> str:
+        return _UNSAMPLED.get(self) or _SAMPLED[self]
+
+    @property
+    def sampled(self) -> bool:
+        """Whether the request had been chosen for an audit."""
+        return self in _SAMPLED
+
+
+_UNSAMPLED = {
+    Outcome.NOT_SAMPLED: "Not drawn for an audit.",
+    Outcome.OPTED_OUT: "The caller sent `X-Saidwhy-Audit: never`.",
+    Outcome.REPLAY: "A replay from a saidwhy, which is never sampled.",
+    Outcome.UNKNOWN_API: "Not a call to a model API that saidwhy reads.",
+    Outcome.KEPT: "Not drawn, but stored so that it can be audited on demand.",
+    Outcome.NOT_KEPT: "Not drawn, and could not be stored for a later audit.",
+}
+_SAMPLED = {
+    Outcome.AUDITED: "The detectors ran.",
+    Outcome.PROVIDER_ERROR: "The provider could not be reached, or answered with an error.",
+    Outcome.CUT: "The provider cut the reply short.",
+    Outcome.CALLER_LEFT: "The caller left before the reply ended.",
+    Outcome.TOO_LARGE: "The exchange is past a size limit.",
+    Outcome.UNREADABLE: "The request or the reply could not be parsed.",
+    Outcome.QUEUE_FULL: "The audit queue was full.",
+    Outcome.QUEUE_DOWN: "Redis could not be reached.",
+    Outcome.EXPIRED: "It waited too long in the queue.",
+    Outcome.SET_ASIDE: "It kept crashing or stalling the auditor.",
+    Outcome.STORE_FAILED: "The store could not be written.",
+}
+
+
+@dataclass(frozen=True, repr=False)  # No repr: it holds text and keys.
+class Exchange:
+    """A request and its whole 2xx reply, as they crossed the wire."""
+
+    id: str
+    received: float
+    """Unix time."""
+    route: str
+    trigger: Trigger
+    probability: float | None
+    """The chance that it had of being drawn; None unless `trigger` is `sampled`."""
+    path: str
+    """With its query, as the caller sent it."""
+    request_headers: Headers
+    """As forwarded, keys included."""
+    request_body: bytes
+    response_headers: Headers
+    response_body: bytes
+    tags: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return len(self.request_body) + len(self.response_body)
+
+
+def header(headers: Headers, name: str) -> str | None:
+    """The first value of a header, whose `name` is given in lower case."""
+    return next((value for key, value in headers if key.lower() == name), None)
+
+
+LATENCY_BUCKETS = tuple(0.01 * 2**power for power in range(17))
+"""Upper bounds in seconds: the GenAI conventions' buckets, carried on for slow reasoning models."""
+
+
+@dataclass
+class Latencies:
+    counts: list[int] = field(default_factory=lambda: [0] * (len(LATENCY_BUCKETS) + 1))
+    """For each bucket and one beyond, not cumulative."""
+    seconds: float = 0.0
+
+
+@dataclass
+class TrafficReport:
+    """What one forwarder saw since its last report. Every key starts with the route's name."""
+
+    requests: dict[tuple[str, int], int] = field(default_factory=dict)
+    """By status; 499 if the caller left before there was one."""
+    errors: dict[tuple[str, str], int] = field(default_factory=dict)
+    """Failures that were not the provider's own answer: `unreachable`, `tls`, `cut`."""
+    outcomes: dict[tuple[str, Outcome], int] = field(default_factory=dict)
+    """For requests that ended in the forwarder. One that was handed over gets its outcome later."""
+    overrides: dict[tuple[str, str], int] = field(default_factory=dict)
+    """`X-Saidwhy-*` headers that were obeyed: `always`, `never`, `route`."""
+    duration: dict[str, Latencies] = field(default_factory=dict)
+    first_byte: dict[str, Latencies] = field(default_factory=dict)
+    open_streams: int = 0
+    """Requests in flight right now: a level, not a count since the last report."""

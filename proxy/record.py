@@ -1,0 +1,98 @@
+"""The audit record: what the store keeps and the API returns."""
+
+import secrets
+import time
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from saidwhy import __version__
+from saidwhy.detectors.conversation import Finish, ReasoningKind, ToolCall, Turn
+from saidwhy.detectors.finding import Finding
+from saidwhy.proxy.exchange import Trigger
+
+Label = Literal["confirmed", "false_alarm", "sound", "missed"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def new_id() -> str:
+    """Unguessable, and sorts by time."""
+    return f"{time.time_ns() // 1_000_000:012x}{secrets.token_hex(10)}"
+
+
+class Review(BaseModel):
+    detector: str
+    label: Label
+    """A flag is `confirmed` or a `false_alarm`; any other finding is `sound` or `missed`."""
+    note: str = ""
+    reviewer: str | None = None
+    created: datetime = Field(default_factory=now)
+
+
+class ServedReply(BaseModel):
+    text: str
+    reasoning: str | None = None
+    reasoning_kind: ReasoningKind
+    tool_calls: tuple[ToolCall, ...] = ()
+    answer: str | None = None
+    finish: Finish = "stop"
+
+
+class Versions(BaseModel):
+    saidwhy: str = __version__
+    readers: dict[str, str] = {}
+
+
+class Cost(BaseModel):
+    """Replay and judge spending; in a dry run, what it would usually have been."""
+
+    tokens: int = 0
+    dollars: float | None = None
+
+
+class Audit(BaseModel):
+    schema_version: int = 1
+    id: str = Field(default_factory=new_id)
+    created: datetime = Field(default_factory=now)
+    status: Literal["pending", "done"] = "done"
+    trigger: Trigger = "sampled"
+    request_id: str | None = None
+    response_id: str | None = None
+    trace_id: str | None = None
+    rerun_of: str | None = None
+    route: str = "default"
+    api: str = "openai-chat"
+    model: str = ""
+    conversation: str | None = None
+    prompt_version: str | None = None
+    tags: dict[str, str] = {}
+    sampling_probability: float | None = None
+    """Its chance of being sampled and of passing the budget's throttle. None if it is no sample."""
+    redacted: bool = False
+    hold: bool = False
+    """Retention never drops an audit that is on hold."""
+    versions: Versions = Field(default_factory=Versions)
+    cost: Cost = Field(default_factory=Cost)
+    messages: tuple[Turn, ...] = ()
+    reply: ServedReply
+    findings: list[Finding] = []
+    reviews: list[Review] = []
+
+    @property
+    def flagged(self) -> bool:
+        """Findings about the route never count against one reply."""
+        return any(finding.verdict == "flagged" and finding.scope == "reply" for finding in self.findings)
+
+
+class Original(BaseModel):
+    """The provider's own request, kept beside an audit for reruns and export. It holds no key."""
+
+    path: str
+    request: dict[str, Any]
+    headers: dict[str, str] = {}
+    output_tokens: int | None = None
+    """Of the served reply, hidden reasoning included, from which a replay's limit is derived."""

@@ -1,0 +1,3 @@
+from saidwhy.proxy.cli import main
+
+main()
