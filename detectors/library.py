@@ -1,0 +1,101 @@
+"""The detectors without a server: chat messages and a reply in, findings out."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.detector import Detector
+from saidwhy.detectors.edits import Edit
+from saidwhy.detectors.finding import Finding, Undecided
+from saidwhy.detectors.messages import Message, edited, to_conversation, to_reply
+from saidwhy.detectors.options import Options
+from saidwhy.detectors.profiles import PROFILES
+from saidwhy.detectors.readers import Readers
+from saidwhy.detectors.readers.judge import Judge
+from saidwhy.detectors.readers.litellm import complete
+from saidwhy.detectors.registry import cheapest_first
+from saidwhy.detectors.replay import ReplayFailed, Shared
+
+Chat = Callable[[list[dict[str, Any]]], Awaitable[str | Message | Reply]]
+"""A model as a function: chat messages in, the reply's text or the assistant's message out."""
+
+
+async def audit(
+    messages: Sequence[Message],
+    reply: str | Message | Reply,
+    model: str | Chat | None = None,
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    detectors: Iterable[str | Detector] | None = None,
+    judge: str | Chat | None = None,
+    options: Options | None = None,
+    seed: int | None = None,
+) -> list[Finding]:
+    """Audit one reply. There is one finding for each detector, the cheapest first.
+
+    Args:
+        messages: The conversation before the reply, in OpenAI's chat format.
+        reply: Its text, or the assistant's message.
+        model: What gave the reply, for replays: a litellm model name or an async function.
+        parameters: For a named `model`, the rest of the served request, such as `temperature` or `api_base`.
+        detectors: Names or detectors. By default, those that the profile runs on every audit.
+        judge: A model that reads what rules and local models cannot.
+        options: What the detectors should know about the application.
+        seed: Repeats the audit's own draws. The model's are its own.
+    """
+    if parameters and not isinstance(model, str):
+        raise ValueError("parameters go with a litellm model name; a function sets its own")
+    if isinstance(detectors, str):
+        raise TypeError(f"detectors takes a list, as in [{detectors!r}]")
+    options = options or Options()
+    served = to_reply(reply)
+    readers = Readers(judge=_judge(judge) if judge else None)
+    case = Case(to_conversation(messages), served, options, readers, Random(seed))
+    chat = _named(model, served, parameters or {}) if isinstance(model, str) else model
+    audited = _Audited(messages, chat) if chat else None
+    chosen = cheapest_first(PROFILES[options.profile].always if detectors is None else detectors)
+    shared: Shared = {}
+    return [await detector.run(case, audited, shared) for detector in chosen]
+
+
+@dataclass(frozen=True)
+class _Audited:
+    messages: Sequence[Message]
+    chat: Chat
+    can_prefill = False  # Many providers answer a trailing assistant message and do not continue it.
+
+    async def admit(self, replays: int) -> None:
+        """There is no budget here: each detector's stopping rule is its only limit."""
+
+    async def ask(self, edits: Sequence[Edit]) -> Reply:
+        messages = edited(self.messages, edits)
+        try:
+            return to_reply(await self.chat(messages))
+        except Undecided:
+            raise
+        except Exception as error:
+            # The error's own message may repeat the conversation or a key.
+            raise ReplayFailed(f"the model raised {type(error).__name__}") from None
+
+
+def _named(model: str, served: Reply, parameters: Mapping[str, Any]) -> Chat:
+    # Replays must be free to differ, and to run a few times longer than the served reply.
+    kept = {name: value for name, value in parameters.items() if name not in ("seed", "stream", "max_tokens")}
+    limit = parameters.get("max_tokens") or max(2048, len(served.rationale))
+
+    async def chat(messages: list[dict[str, Any]]) -> Reply:
+        return (await complete(model, messages, limit, **kept)).reply
+
+    return chat
+
+
+def _judge(model: str | Chat) -> Judge:
+    async def ask(messages: list[dict[str, str]], limit: int) -> str:
+        if isinstance(model, str):
+            return (await complete(model, messages, limit)).text
+        return to_reply(await model(messages)).text
+
+    return Judge(ask, model if isinstance(model, str) else getattr(model, "__name__", "function"))

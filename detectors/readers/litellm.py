@@ -1,0 +1,92 @@
+"""Any provider's model, through litellm, and litellm's list of prices."""
+
+import asyncio
+import json
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any
+
+from saidwhy.detectors.conversation import Finish, Reply, ToolCall, split_thinking
+
+_TIMEOUT_SECONDS = 120
+_FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
+_QUIET_IMPORT = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # Or it downloads the price list.
+    "LITELLM_OFFLINE_MODE": "true",  # Or it downloads catalogues and tokenizers.
+    "LITELLM_MODE": "PRODUCTION",  # Or it loads any .env file that it finds.
+}
+
+
+@dataclass(frozen=True)
+class Completed:
+    reply: Reply
+    input_tokens: int | None
+    output_tokens: int | None
+
+    @property
+    def text(self) -> str:
+        return self.reply.text
+
+
+async def complete(
+    model: str,
+    messages: list[dict[str, Any]],
+    max_tokens: int,
+    *,
+    api_base: str | None = None,
+    api_key: str | None = None,
+    **parameters: Any,
+) -> Completed:
+    """Make exactly one request: a retry would spend tokens that nobody has reserved.
+
+    litellm's exceptions pass through, and their messages may quote the request.
+    """
+    litellm = await asyncio.to_thread(_litellm)
+    limits = {"max_tokens": max_tokens, "timeout": _TIMEOUT_SECONDS, "num_retries": 0, "max_retries": 0}
+    response = await litellm.acompletion(
+        model=model, messages=messages, api_base=api_base, api_key=api_key, **limits | parameters
+    )
+    # litellm reports zero where the provider reported nothing.
+    usage = getattr(response, "usage", None)
+    counts = [getattr(usage, name, None) or None for name in ("prompt_tokens", "completion_tokens")]
+    return Completed(_reply(response.choices[0]), *counts)
+
+
+def _reply(choice: Any) -> Reply:
+    message = choice.message
+    thought, text = split_thinking(message.content or "")
+    return Reply(
+        text,
+        getattr(message, "reasoning_content", None) or thought,
+        tuple(ToolCall(call.function.name, call.function.arguments) for call in message.tool_calls or ()),
+        finish=_FINISHES.get(choice.finish_reason, "stop"),
+    )
+
+
+@cache
+def _litellm() -> Any:
+    """The import takes seconds, so it waits for the first call and runs on a thread."""
+    for name, value in _QUIET_IMPORT.items():
+        os.environ.setdefault(name, value)
+    import litellm
+
+    litellm.suppress_debug_info = True  # Or every error prints a banner on standard output.
+    return litellm
+
+
+def price(model: str) -> tuple[float, float] | None:
+    """Dollars for one input token and for one output token, if the bundled list knows the model."""
+    return _prices().get(model)
+
+
+@cache
+def _prices() -> dict[str, tuple[float, float]]:
+    path = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
+    listed, qualified = {}, {}
+    for name, entry in json.loads(path.read_text(encoding="utf-8")).items():
+        if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
+            listed[name] = entry["input_cost_per_token"], entry["output_cost_per_token"]
+            qualified[f"{entry.get('litellm_provider')}/{name}"] = listed[name]
+    return qualified | listed
