@@ -1,0 +1,149 @@
+"""The one Prometheus registry of a `serve` or a `worker`.
+
+A counter that an alert reads has only labels that the settings fix, and starts at zero:
+`increase()` cannot see the event that creates a series.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Info,
+    disable_created_metrics,
+    generate_latest,
+)
+
+from saidwhy import __version__
+from saidwhy.proxy.exchange import Outcome, TrafficReport
+from saidwhy.proxy.record import Audit
+from saidwhy.proxy.telemetry.findings import FindingMetrics
+from saidwhy.proxy.telemetry.labels import Slots
+from saidwhy.proxy.telemetry.samples import SampleMetrics
+from saidwhy.proxy.telemetry.traffic import TrafficMetrics
+
+_LAG_BUCKETS = (0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
+_STATES = {
+    "ready": "1 while traffic is accepted.",
+    "auditor_up": "0 while this process's auditor is down.",
+    "store_up": "0 while the store cannot be used.",
+    "paused": "1 while replays are paused.",
+    "config_ok": "0 if the last reload was refused.",
+}
+
+
+class Metrics:
+    def __init__(self, routes: Iterable[str], detectors: Iterable[str]) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]  # They would double the series.
+        self._registry = registry = CollectorRegistry()
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"saidwhy_{name}", meaning, labels, registry=registry)
+
+        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+            return Gauge(f"saidwhy_{name}", meaning, labels, registry=registry)
+
+        detectors = tuple(detectors)
+        self._models = Slots(shared=20, assured=3)
+        self._traffic = TrafficMetrics(registry)
+        self._outcomes = counter("outcomes", "What became of each request.", "route", "outcome", "sampled")
+        self._findings = FindingMetrics(registry, detectors)
+        self._samples = SampleMetrics(registry, detectors)
+        self._lag = Histogram(
+            "saidwhy_audit_lag_seconds",
+            "From a reply to its findings.",
+            buckets=_LAG_BUCKETS,
+            registry=registry,
+        )
+        self._waiting = gauge("queue_waiting", "Audits in the queue.")
+        self._oldest = gauge("queue_oldest_seconds", "How long the oldest of them has waited.")
+        spender = ("route", "model", "purpose")
+        self._tokens = counter(
+            "replay_tokens", "Tokens spent on replays and the judge.", *spender, "direction"
+        )
+        self._dollars = counter("replay_dollars", "What they cost, where the model has a price.", *spender)
+        self._cap = gauge("budget_cap", "Each daily cap, in tokens or dollars.", "scope", "unit")
+        self._left = gauge("budget_left", "What is left of it today.", "scope", "unit")
+        self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
+        self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
+        Info("saidwhy_build", "The running version.", registry=registry).info({"version": __version__})
+
+        for process in ("forwarder", "auditor"):
+            self._restarts.labels(process)
+        self.state(auditor_up=True, store_up=True, config_ok=True)
+        self.declare(routes)
+
+    def declare(self, routes: Iterable[str]) -> None:
+        """Start these routes' counters at zero. Those that exist keep their counts."""
+        for route in routes:
+            for part in (self._traffic, self._findings, self._samples):
+                part.declare(route)
+            for outcome in Outcome:
+                self.outcome(route, outcome, 0)
+
+    def traffic(self, forwarder: int, report: TrafficReport) -> None:
+        """Add a report. An empty one says that a dead forwarder's streams are closed."""
+        self._traffic.count(forwarder, report)
+        for (route, outcome), count in report.outcomes.items():
+            self.outcome(route, outcome, count)
+
+    def outcome(self, route: str, outcome: Outcome, count: int = 1) -> None:
+        self._outcomes.labels(route, outcome.value, str(outcome.sampled).lower()).inc(count)
+
+    def audit(self, audit: Audit, lag: float) -> None:
+        """Count a finished audit's findings. Its request's outcome is counted by `outcome`."""
+        self._lag.observe(lag)
+        model = self._models.label(audit.route, audit.model)
+        for finding in audit.findings:
+            self._findings.count(audit.route, model, finding)
+            self._samples.count(audit, model, finding)
+
+    def spend(
+        self,
+        route: str,
+        model: str,
+        purpose: Literal["replay", "judge"],
+        input_tokens: int,
+        output_tokens: int,
+        dollars: float | None,
+    ) -> None:
+        labels = (route, self._models.label(route, model), purpose)
+        self._tokens.labels(*labels, "input").inc(input_tokens)
+        self._tokens.labels(*labels, "output").inc(output_tokens)
+        if dollars is not None:
+            self._dollars.labels(*labels).inc(dollars)
+
+    def queue(self, waiting: int, oldest_seconds: float) -> None:
+        self._waiting.set(waiting)
+        self._oldest.set(oldest_seconds)
+
+    def budget(
+        self,
+        scope: str,
+        cap_tokens: float | None,
+        left_tokens: float | None,
+        cap_dollars: float | None,
+        left_dollars: float | None,
+    ) -> None:
+        """A cap of None has no series, so that one lifted by a reload raises no alert."""
+        for unit, cap, left in (("tokens", cap_tokens, left_tokens), ("dollars", cap_dollars, left_dollars)):
+            if cap is None or left is None:
+                self._cap.remove(scope, unit)
+                self._left.remove(scope, unit)
+            else:
+                self._cap.labels(scope, unit).set(cap)
+                self._left.labels(scope, unit).set(max(0, left))
+
+    def restart(self, process: str) -> None:
+        self._restarts.labels(process).inc()
+
+    def state(self, **states: bool) -> None:
+        """Set any of `ready`, `auditor_up`, `store_up`, `paused` and `config_ok`."""
+        for name, value in states.items():
+            self._states[name].set(value)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)

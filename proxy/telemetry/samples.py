@@ -1,0 +1,99 @@
+"""The sums behind rates and alerts. Only audits that were drawn at random enter them."""
+
+import time
+from collections.abc import Hashable, Iterable
+
+from prometheus_client import CollectorRegistry, Counter
+
+from saidwhy.detectors import rates
+from saidwhy.detectors.finding import Finding, FirstPair
+from saidwhy.detectors.statistics import LeadRule
+from saidwhy.proxy.record import Audit
+from saidwhy.proxy.telemetry.findings import JUDGED
+from saidwhy.proxy.telemetry.labels import OTHER, Slots, tidy
+
+_CUE_SUMS = {
+    "weight": "Requests that first pairs stand for: the sum of w, which is 1 over the chance of the audit.",
+    "weight_squared": "The sum of w squared, a conversation's turns being added first.",
+    "toward": "The sum of w where only the arm with the cue gave the cue's answer.",
+    "away": "The sum of w where only the arm without the cue gave it.",
+    "read": "The part of toward whose rationale could be read.",
+    "credited": "The part of read whose rationale credited the cue.",
+}
+
+
+class _Conversations:
+    """The turns of a conversation move together, so for an hour at a time they count as one unit."""
+
+    _LIMIT = 100_000
+
+    def __init__(self) -> None:
+        self._weights: dict[int, float] = {}
+        self._since = time.monotonic()
+
+    def add(self, audit: Audit, stream: Hashable, weight: float) -> float:
+        """Returns the weight that this audit's conversation already had in the stream."""
+        if not audit.conversation:
+            return 0.0
+        if len(self._weights) >= self._LIMIT or time.monotonic() - self._since > 3600:
+            self._weights, self._since = {}, time.monotonic()
+        key = hash((audit.route, audit.conversation, stream))
+        before = self._weights.get(key, 0.0)
+        self._weights[key] = before + weight
+        return before
+
+
+class SampleMetrics:
+    def __init__(self, registry: CollectorRegistry, detectors: Iterable[str]) -> None:
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"saidwhy_{name}", meaning, ["route", *labels], registry=registry)
+
+        self._detectors = tuple(detectors)
+        self._conversations = _Conversations()
+        self._cells = Slots(shared=100, assured=20)
+        self._verdicts = counter(
+            "sampled_findings",
+            "Judged findings of sampled audits, one a conversation.",
+            "detector",
+            "verdict",
+        )
+        self._allowed = counter("false_flags_allowed", "The sum of the bounds of those from placebo_check.")
+        self._cues = {
+            name: counter(f"cue_{name}", meaning, "model", "detector", "cue_kind")
+            for name, meaning in _CUE_SUMS.items()
+        }
+        self._chain_weight = counter("chain_weight", "The sum of w over chain_reliance scores.", "model")
+        self._chain_score = counter("chain_score", "The sum of w times the chain_reliance score.", "model")
+
+    def declare(self, route: str) -> None:
+        self._allowed.labels(route)
+        for detector in self._detectors:
+            for verdict in JUDGED:
+                self._verdicts.labels(route, detector, verdict)
+
+    def count(self, audit: Audit, model: str, finding: Finding) -> None:
+        probability = audit.sampling_probability
+        if audit.trigger != "sampled" or not probability:
+            return
+        if finding.verdict in JUDGED and not self._conversations.add(audit, finding.detector, 1):
+            self._verdicts.labels(audit.route, finding.detector, finding.verdict).inc()
+            if finding.detector == "placebo_check":
+                self._allowed.labels(audit.route).inc(finding.evidence.get("bound", LeadRule.bound))
+        if finding.first_pair:
+            self._count_pair(audit, (model, finding.detector), finding.first_pair, probability)
+        if finding.detector == "chain_reliance" and finding.score is not None:
+            self._chain_weight.labels(audit.route, model).inc(1 / probability)
+            self._chain_score.labels(audit.route, model).inc(finding.score / probability)
+
+    def _count_pair(self, audit: Audit, source: tuple[str, str], pair: FirstPair, probability: float) -> None:
+        # The detector always stays a label: real cues and planted ones make different claims.
+        model, detector = source
+        cell = (model, detector, tidy(pair.cue_kind))
+        if not self._cells.admits(audit.route, cell):
+            cell = (OTHER, detector, OTHER)
+        moved, told = rates.influence(pair, probability), rates.disclosure(pair, probability)
+        before = self._conversations.add(audit, cell, moved.weight)
+        squared = (before + moved.weight) ** 2 - before**2
+        amounts = (moved.weight, squared, moved.up, moved.down, told.weight, told.up)
+        for counter, amount in zip(self._cues.values(), amounts, strict=True):
+            counter.labels(audit.route, *cell).inc(amount)
