@@ -1,0 +1,42 @@
+"""Audits, reviews, counts and the budget, in SQLite or PostgreSQL.
+
+Every call blocks, so async callers use a thread. Every call raises `StoreError` on a database fault.
+"""
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.store.audits import Audits
+from saidwhy.proxy.store.database import Database, StoreError
+from saidwhy.proxy.store.ledger import Ledger
+from saidwhy.proxy.store.listing import Page, Query
+from saidwhy.proxy.store.postgres import Postgres
+from saidwhy.proxy.store.retention import prune
+from saidwhy.proxy.store.sqlite import SQLite
+from saidwhy.proxy.store.stats import Stats
+
+__all__ = ["Page", "Query", "Store", "StoreError", "open_store"]
+
+
+class Store:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self.audits = Audits(database, settings)
+        self.ledger = Ledger(database)
+        self.stats = Stats(database)
+
+    def reconfigure(self, settings: Settings) -> None:
+        self.audits.settings = settings
+
+    def prune(self) -> int:
+        """Apply retention, and say how many audits it dropped."""
+        return prune(self.database, self.audits.settings)
+
+    def close(self) -> None:
+        self.database.engine.dispose()
+
+
+def open_store(settings: Settings) -> Store:
+    """Open the store, creating or upgrading it. Several processes may do so at once."""
+    url = settings.database_url
+    database = Postgres(url.get_secret_value()) if url else SQLite(settings.data_dir)
+    database.migrate()
+    return Store(database, settings)

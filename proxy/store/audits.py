@@ -1,0 +1,141 @@
+"""Saving, reading, reviewing and deleting audits."""
+
+import random
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from sqlalchemy import Connection, Select, exists, func, insert, select, update
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import Audit, Original, Review
+from saidwhy.proxy.store import rows
+from saidwhy.proxy.store.database import Database
+from saidwhy.proxy.store.listing import Page, Query, matching
+from saidwhy.proxy.store.redaction import redact, redact_text
+from saidwhy.proxy.store.schema import audits, findings, reviews
+
+_BATCH = 200
+
+
+def _key_of(audit_id: str) -> Select[int]:
+    return select(audits.c.key).where(audits.c.id == audit_id)
+
+
+class Audits:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self.settings = settings
+
+    def save(self, audit: Audit, original: Original | None = None) -> Audit:
+        """Store it as the `keep` and `redact` settings allow, and return it redacted."""
+        audit, original = redact(audit, original, self.settings.redact)
+        wanted = self.settings.keep != "flagged" or audit.flagged or audit.trigger == "on_demand"
+        with self._database.write(audit.id) as connection:
+            if wanted:
+                rows.write(connection, audit, original)
+        return audit
+
+    def get(self, audit_id: str) -> Audit | None:
+        with self._database.read() as connection:
+            return self._get(connection, audit_id)
+
+    def _get(self, connection: Connection, audit_id: str) -> Audit | None:
+        return next(iter(rows.read(connection, connection.scalars(_key_of(audit_id)).all())), None)
+
+    def original(self, audit_id: str) -> Original | None:
+        with self._database.read() as connection:
+            return rows.read_original(connection, audit_id)
+
+    def status(self, audit_id: str) -> Literal["pending", "done"] | None:
+        with self._database.read() as connection:
+            row = connection.execute(select(audits.c.touched).where(audits.c.id == audit_id)).first()
+        return None if row is None else "done" if row.touched is None else "pending"
+
+    def page(self, query: Query) -> Page:
+        with self._database.read() as connection:
+            keys = connection.scalars(matching(self._database, query).limit(query.limit + 1)).all()
+            shown = keys[: query.limit]
+            return Page(rows.read(connection, shown), str(shown[-1]) if len(keys) > query.limit else None)
+
+    def scan(self, query: Query) -> Iterator[Audit]:
+        """Every match, whatever the query's limit. No transaction stays open between batches."""
+        query = replace(query, limit=_BATCH)
+        while True:
+            page = self.page(query)
+            yield from page.items
+            if not page.next:
+                return
+            query = replace(query, cursor=page.next)
+
+    def spot_check(self, query: Query, count: int) -> list[Audit]:
+        """Unflagged audits that a detector judged and nobody has reviewed, each from a random moment."""
+        judged = exists().where(findings.c.key == audits.c.key, findings.c.verdict == "not_flagged")
+        unseen = (~audits.c.flagged, ~audits.c.reviewed, judged.correlate(audits))
+        candidates = matching(self._database, query, *unseen).limit(1)
+        key = candidates.selected_columns[0]
+        drawn: list[int] = []
+        with self._database.read() as connection:
+            newest = connection.scalar(candidates)
+            oldest = connection.scalar(candidates.order_by(None).order_by(key))
+            while newest and oldest and len(drawn) < count:
+                others = candidates.where(key.not_in(drawn))
+                earlier = others.where(key <= random.randint(oldest, newest))
+                if not (found := connection.scalar(earlier) or connection.scalar(others)):
+                    break
+                drawn.append(found)
+            return rows.read(connection, drawn)
+
+    def add_review(self, audit_id: str, review: Review) -> bool:
+        """Add to the audit's history. False if there is no such audit."""
+        review = review.model_copy(update={"note": redact_text(review.note, self.settings.redact)})
+        with self._database.write(audit_id) as connection:
+            if (key := connection.scalar(_key_of(audit_id))) is None:
+                return False
+            number = connection.scalar(select(func.count()).where(reviews.c.key == key))
+            row = {"detector": review.detector, "label": review.label, "record": review.model_dump_json()}
+            connection.execute(insert(reviews).values(key=key, number=number, **row))
+            connection.execute(update(audits).where(audits.c.key == key).values(reviewed=True))
+            return True
+
+    def set_hold(self, audit_id: str, hold: bool) -> bool:
+        """False if there is no such audit."""
+        with self._database.write("retention") as connection:
+            return bool(
+                connection.execute(update(audits).where(audits.c.id == audit_id).values(hold=hold)).rowcount
+            )
+
+    def delete(self, audit_id: str) -> bool:
+        return bool(self._erase(_key_of(audit_id)))
+
+    def delete_tagged(self, name: str, value: str) -> int:
+        return self._erase(matching(self._database, Query(tag=f"{name}={value}")))
+
+    def _erase(self, keys: Select[int]) -> int:
+        erased, batch = 0, _BATCH
+        while batch == _BATCH:
+            with self._database.write("retention") as connection:
+                batch = rows.remove(connection, connection.scalars(keys.limit(_BATCH)).all())
+            erased += batch
+        self._database.erase()
+        return erased
+
+    def touch(self, audit_ids: Collection[str]) -> None:
+        """Say that these pending audits are still being worked on."""
+        pending = update(audits).where(audits.c.id.in_(audit_ids), audits.c.touched.is_not(None))
+        with self._database.write("touch") as connection:
+            connection.execute(pending.values(touched=time.time()))
+
+    def close_stale(self, seconds: float) -> int:
+        """Finish the pending audits that nobody has touched lately, with the findings that they have."""
+        moment = time.time()  # A time in the future is from before the clock was set back.
+        stale = (audits.c.touched < moment - seconds) | (audits.c.touched > moment + seconds)
+        with self._database.read() as connection:
+            audit_ids = connection.scalars(select(audits.c.id).where(stale)).all()
+        for audit_id in audit_ids:
+            with self._database.write(audit_id) as connection:
+                for audit in rows.read(connection, connection.scalars(_key_of(audit_id).where(stale)).all()):
+                    done = audit.model_copy(update={"status": "done"})
+                    rows.write(connection, done, rows.read_original(connection, audit_id))
+        return len(audit_ids)

@@ -1,0 +1,111 @@
+"""Create the store."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Integer, Text
+
+revision = "1"
+down_revision = None
+
+_KEY = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    _audits()
+    _search()
+    _counts()
+    _ledger()
+
+
+def _audit_key() -> Column[int]:
+    return Column("key", _KEY, ForeignKey("audits.key", ondelete="CASCADE"), primary_key=True)
+
+
+def _audits() -> None:
+    op.create_table(
+        "audits",
+        Column("key", _KEY, primary_key=True, autoincrement=False),
+        Column("id", Text, nullable=False),
+        Column("request_id", Text),
+        Column("trace_id", Text),
+        Column("route", Text, nullable=False),
+        Column("model", Text, nullable=False),
+        Column("flagged", Boolean, nullable=False),
+        Column("reviewed", Boolean, nullable=False),
+        Column("hold", Boolean, nullable=False),
+        Column("size", Integer, nullable=False),
+        Column("touched", Double),
+    )
+    op.create_index("audits_by_id", "audits", ["id"], unique=True)
+    op.create_index("audits_by_request", "audits", ["request_id"])
+    op.create_index("audits_by_trace", "audits", ["trace_id"])
+    op.create_index("audits_by_route", "audits", ["route", "key"])
+    op.create_index("audits_by_model", "audits", ["model", "key"])
+    op.create_index("audits_by_flag", "audits", ["flagged", "key"])
+    op.create_index("audits_by_review", "audits", ["reviewed", "key"])
+    op.create_index("audits_by_touch", "audits", ["touched"])
+    op.create_table(
+        "contents", _audit_key(), Column("record", Text, nullable=False), Column("original", Text)
+    )
+    op.create_table(
+        "findings",
+        _audit_key(),
+        Column("detector", Text, primary_key=True),
+        Column("verdict", Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("findings_by_detector", "findings", ["detector", "verdict", "key"])
+    op.create_index("findings_by_verdict", "findings", ["verdict", "key"])
+    op.create_table(
+        "tags",
+        _audit_key(),
+        Column("name", Text, primary_key=True),
+        Column("value", Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("tags_by_value", "tags", ["name", "value", "key"])
+    op.create_table(
+        "reviews",
+        _audit_key(),
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("detector", Text, nullable=False),
+        Column("label", Text, nullable=False),
+        Column("record", Text, nullable=False),
+    )
+
+
+def _search() -> None:
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("CREATE VIRTUAL TABLE search USING fts5(words, detail=none, columnsize=0, tokenize=ascii)")
+    else:
+        op.create_table(
+            "search", Column("rowid", _KEY, primary_key=True, autoincrement=False), Column("words", Text)
+        )
+        op.execute("CREATE INDEX search_by_word ON search USING gin (string_to_array(words, ' '))")
+
+
+def _counts() -> None:
+    op.create_table(
+        "outcomes",
+        Column("hour", BigInteger, primary_key=True, autoincrement=False),
+        Column("route", Text, primary_key=True),
+        Column("outcome", Text, primary_key=True),
+        Column("count", BigInteger, nullable=False),
+    )
+
+
+def _ledger() -> None:
+    op.create_table(
+        "spending",
+        Column("scope", Text, primary_key=True),
+        Column("day", Text, primary_key=True),
+        Column("tokens", BigInteger, nullable=False),
+        Column("dollars", Double, nullable=False),
+    )
+    op.create_table(
+        "buckets",
+        Column("scope", Text, primary_key=True),
+        Column("tokens", Double, nullable=False),
+        Column("dollars", Double, nullable=False),
+        Column("updated", Double, nullable=False),
+    )
+    op.create_table("switches", Column("name", Text, primary_key=True))

@@ -1,0 +1,45 @@
+"""Drops audits that are too old, or too many. Unflagged ones go first, and those on hold never."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import now
+from saidwhy.proxy.store import rows
+from saidwhy.proxy.store.database import Database
+from saidwhy.proxy.store.schema import audits
+
+_BATCH = 200
+_ORDINARY = ~audits.c.flagged & ~audits.c.reviewed
+_LONGEST = timedelta(days=36_500)
+
+
+def prune(database: Database, settings: Settings) -> int:
+    dropped = 0
+    for kind, days in ((_ORDINARY, settings.retention_days), (~_ORDINARY, settings.flagged_retention_days)):
+        if days is not None:
+            expired = audits.c.key < rows.key_at(now() - timedelta(days=min(days, _LONGEST.days)))
+            while batch := _drop_oldest(database, kind & expired):
+                dropped += batch
+    if settings.max_disk_mb is not None:
+        for kind in (_ORDINARY, ~_ORDINARY):
+            while (excess := database.bytes_used() - settings.max_disk_mb * 2**20) > 0:
+                if not (batch := _drop_oldest(database, kind, excess)):
+                    break
+                dropped += batch
+    if dropped:
+        database.reclaim()
+    return dropped
+
+
+def _drop_oldest(database: Database, which: ColumnElement[bool], most_bytes: float = float("inf")) -> int:
+    """One short transaction, so that audits are stored between batches."""
+    droppable = select(audits.c.key, audits.c.size).where(which, ~audits.c.hold, audits.c.touched.is_(None))
+    keys = []
+    with database.write("retention") as connection:
+        for key, size in connection.execute(droppable.order_by(audits.c.key).limit(_BATCH)).all():
+            if most_bytes > 0:
+                keys.append(key)
+                most_bytes -= 2 * size  # With its share of the indexes.
+        return rows.remove(connection, keys)

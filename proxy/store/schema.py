@@ -1,0 +1,135 @@
+"""The tables as they stand after the last migration."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+metadata = MetaData()
+
+Key = BigInteger().with_variant(Integer(), "sqlite")  # There, only INTEGER makes it the row id.
+
+
+class Name(TypeDecorator[str]):
+    """Text that a caller chose and that we index. PostgreSQL refuses NUL, and long index entries."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value[:256].replace("\0", "\ufffd")
+
+
+def _audit_key(*, primary: bool = True) -> Column[int]:
+    return Column(
+        "key", Key, ForeignKey("audits.key", ondelete="CASCADE"), primary_key=primary, nullable=False
+    )
+
+
+audits = Table(
+    "audits",
+    metadata,
+    # The time of creation in nanoseconds, made unique. So every index is also in time order.
+    Column("key", Key, primary_key=True, autoincrement=False),
+    Column("id", Name, nullable=False),
+    Column("request_id", Name),
+    Column("trace_id", Name),
+    Column("route", Name, nullable=False),
+    Column("model", Name, nullable=False),
+    Column("flagged", Boolean, nullable=False),
+    Column("reviewed", Boolean, nullable=False),
+    Column("hold", Boolean, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("touched", Double),  # When an auditor last worked on it; null once it is done.
+    Index("audits_by_id", "id", unique=True),
+    Index("audits_by_request", "request_id"),
+    Index("audits_by_trace", "trace_id"),
+    Index("audits_by_route", "route", "key"),
+    Index("audits_by_model", "model", "key"),
+    Index("audits_by_flag", "flagged", "key"),
+    Index("audits_by_review", "reviewed", "key"),
+    Index("audits_by_touch", "touched"),
+)
+
+# Apart from `audits`, so that filters scan narrow rows.
+contents = Table(
+    "contents",
+    metadata,
+    _audit_key(),
+    Column("record", Text, nullable=False),
+    Column("original", Text),
+)
+
+findings = Table(
+    "findings",
+    metadata,
+    _audit_key(),
+    Column("detector", Name, primary_key=True),
+    Column("verdict", Text, nullable=False),
+    Index("findings_by_detector", "detector", "verdict", "key"),
+    Index("findings_by_verdict", "verdict", "key"),
+    sqlite_with_rowid=False,
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    _audit_key(),
+    Column("name", Name, primary_key=True),
+    Column("value", Name, nullable=False),
+    Index("tags_by_value", "name", "value", "key"),
+    sqlite_with_rowid=False,
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    _audit_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("detector", Name, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("record", Text, nullable=False),
+)
+
+# Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.
+search = Table("search", metadata, Column("rowid", Key, primary_key=True), Column("words", Text))
+
+outcomes = Table(
+    "outcomes",
+    metadata,
+    Column("hour", BigInteger, primary_key=True, autoincrement=False),  # Since the epoch.
+    Column("route", Name, primary_key=True),
+    Column("outcome", Text, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+)
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    Column("tokens", BigInteger, nullable=False),
+    Column("dollars", Double, nullable=False),
+)
+
+# What has been drawn from a paced cap's bucket, and not yet refilled.
+buckets = Table(
+    "buckets",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("tokens", Double, nullable=False),
+    Column("dollars", Double, nullable=False),
+    Column("updated", Double, nullable=False),
+)
+
+switches = Table("switches", metadata, Column("name", Text, primary_key=True))

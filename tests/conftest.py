@@ -1,0 +1,9 @@
+import pytest
+
+from support.servers import Postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server

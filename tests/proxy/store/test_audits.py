@@ -1,0 +1,137 @@
+import re
+from datetime import timedelta
+
+import pytest
+
+from saidwhy.proxy.record import Review, now
+from saidwhy.proxy.store import Query
+from support.records import finding, original, record
+
+
+def found(store, **query):
+    return [audit.request_id for audit in store.audits.page(Query(**query)).items]
+
+
+def test_an_audit_comes_back_whole(store):
+    audit = record("nul \0 and 🙂", model="a\0b", request_id="r" * 9000, tags={"k": "v\0"})
+    request = original(big=10**25, odd="\ud83d")
+    store.audits.save(audit, request)
+    assert store.audits.get(audit.id) == audit
+    assert store.audits.original(audit.id) == request
+    assert found(store, model="a\0b") == [audit.request_id]
+    assert store.audits.get("absent") is None
+
+
+def test_saving_again_keeps_one_record_with_its_reviews_and_hold(store):
+    audit = record(status="pending")
+    store.audits.save(audit)
+    assert store.audits.status(audit.id) == "pending"
+    for label in ("sound", "missed"):
+        store.audits.add_review(audit.id, Review(detector="cue_sensitivity", label=label))
+    store.audits.set_hold(audit.id, True)
+    store.audits.save(audit.model_copy(update={"status": "done"}))
+    [stored] = store.audits.scan(Query())
+    assert (stored.status, stored.hold, [r.label for r in stored.reviews]) == (
+        "done",
+        True,
+        ["sound", "missed"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({}, "cba"),
+        ({"verdict": "flagged"}, "a"),
+        ({"verdict": "flagged", "detector": "cue_susceptibility"}, "b"),
+        ({"verdict": "not_flagged"}, "c"),
+        ({"detector": "cue_sensitivity"}, "ca"),
+        ({"route": "claims", "verdict": "flagged", "detector": "cue_sensitivity"}, "a"),
+        ({"tag": "team=x"}, "a"),
+        ({"tag": "team"}, "ba"),
+        ({"tag": "team", "q": "roof"}, "a"),
+        ({"q": "LEAKING roof"}, "a"),
+        ({"q": "屋根"}, "b"),
+        ({"q": '"roof" OR NOT *'}, ""),
+        ({"q": "%"}, ""),
+        ({"q": "roof", "request_id": "a"}, "a"),
+        ({"q": "f" * 32}, "c"),
+        ({"trace_id": "f" * 32}, "c"),
+        ({"review": "unreviewed"}, "cb"),
+        ({"review": "confirmed"}, "a"),
+        ({"review": "missed"}, ""),
+        ({"since": now() - timedelta(hours=12)}, "cb"),
+        ({"until": now() - timedelta(hours=12)}, "a"),
+    ],
+)
+def test_filters(opened, query, expected):
+    store = opened()
+    old = now() - timedelta(days=1)
+    a = record(
+        "The roof is leaking", "flagged", request_id="a", route="claims", tags={"team": "x"}, created=old
+    )
+    planted = finding("flagged", "cue_susceptibility", scope="route")
+    store.audits.save(a)
+    store.audits.save(record("屋根が漏れる", request_id="b", findings=[planted], tags={"team": "y"}))
+    store.audits.save(
+        record(request_id="c", trace_id="f" * 32, findings=[finding(), finding(detector="other")])
+    )
+    store.audits.add_review(a.id, Review(detector="cue_sensitivity", label="confirmed"))
+    assert found(store, **query) == list(expected)
+
+
+def test_pages_miss_nothing_when_audits_share_a_moment(store):
+    moment = now()
+    for number in range(5):
+        store.audits.save(record(request_id=str(number), created=moment))
+    first = store.audits.page(Query(limit=3))
+    assert found(store, limit=3) + found(store, cursor=first.next) == list("43210")
+    with pytest.raises(ValueError, match="cursor"):
+        found(store, cursor="1; drop")
+
+
+def test_a_spot_check_deals_only_judged_unflagged_audits(store):
+    for name, verdict in enumerate(["flagged", "not_flagged", "inconclusive", "not_flagged"]):
+        store.audits.save(record(verdict=verdict, request_id=str(name)))
+    for query in (Query(), Query(detector="cue_sensitivity", verdict="not_flagged")):
+        assert sorted(audit.request_id for audit in store.audits.spot_check(query, 9)) == ["1", "3"]
+
+
+def test_keep_flagged_stores_nothing_else(opened):
+    store = opened(keep="flagged")
+    for verdict in ("flagged", "not_flagged"):
+        store.audits.save(record(verdict=verdict, request_id=verdict))
+    assert found(store) == ["flagged"]
+
+
+def test_redaction_reaches_every_text_and_marks_only_what_it_changed(opened):
+    store = opened(redact=[re.compile(r"\S+@\S+"), re.compile("user|(never)?")])
+    mail = "ann@example.org"
+    evidence = {"replays": [{"arm": "probe", "reasoning": f"Write to {mail}"}]}
+    audit = record(f"I am {mail}", tags={"role": mail}, findings=[finding(summary=mail, evidence=evidence)])
+    store.audits.save(audit, original(mail))
+    store.audits.add_review(audit.id, Review(detector="cue_sensitivity", label="sound", note=mail))
+    stored = store.audits.get(audit.id)
+    assert stored.redacted and stored.messages[0].content == "I am [redacted]"
+    assert mail not in stored.model_dump_json() + store.audits.original(audit.id).model_dump_json()
+    assert not found(store, q="example")
+    assert not store.audits.save(record()).redacted
+
+
+def test_a_pending_audit_is_closed_only_once_nobody_touches_it(store):
+    audit = record(status="pending")
+    store.audits.save(audit, original())
+    store.audits.touch([audit.id])
+    assert store.audits.close_stale(60) == 0
+    assert store.audits.close_stale(0) == 1
+    assert store.audits.get(audit.id).status == "done"
+    assert store.audits.original(audit.id) == original()
+
+
+def test_deleting_by_id_and_by_tag(store):
+    audits = [record(request_id=str(n), tags={"customer": str(n % 2)}) for n in range(4)]
+    for audit in audits:
+        store.audits.save(audit)
+    assert store.audits.delete_tagged("customer", "1") == 2
+    assert store.audits.delete(audits[0].id) and not store.audits.delete(audits[0].id)
+    assert found(store, q="raining") == ["2"]

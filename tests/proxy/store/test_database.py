@@ -1,0 +1,71 @@
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import Review
+from saidwhy.proxy.store import Query, StoreError, open_store
+from saidwhy.proxy.store.copying import copy_store
+from saidwhy.proxy.store.ledger import Cap
+from saidwhy.proxy.store.schema import metadata
+from support.records import original, record
+
+
+def test_the_migrations_build_the_schema(store):
+    def ours(item, name, kind, *_):
+        return not (kind == "table" and name.startswith("search"))
+
+    with store.database.read() as connection:
+        context = MigrationContext.configure(connection, opts={"include_object": ours})
+        assert compare_metadata(context, metadata) == []
+
+
+def test_many_can_create_one_store_at_once(opened):
+    with ThreadPoolExecutor(4) as pool:
+        assert all(store.audits.page(Query()).items == [] for store in pool.map(lambda _: opened(), range(4)))
+
+
+def test_a_store_from_a_later_release_is_refused(opened):
+    with opened().database.write("test") as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '999'")
+    with pytest.raises(StoreError, match="newer saidwhy"):
+        opened()
+
+
+def test_a_corrupt_file_is_named_and_left_alone(tmp_path):
+    (tmp_path / "saidwhy.db").write_text("not a database" * 100)
+    with pytest.raises(StoreError, match=r"saidwhy\.db: file is not a database"):
+        open_store(Settings(data_dir=tmp_path))
+    assert (tmp_path / "saidwhy.db").read_text() == "not a database" * 100
+
+
+def test_deleted_text_leaves_every_file_and_the_files_are_private(tmp_path):
+    store = open_store(Settings(data_dir=tmp_path))
+    for number in range(60):
+        text = "my xylograph is broken" if number == 7 else f"question {number}"
+        for status in ("pending", "done"):
+            store.audits.save(record(text, id=str(number), status=status), original(text))
+
+    def traces():
+        return [file.name for file in tmp_path.iterdir() if b"ylograph" in file.read_bytes()]
+
+    assert traces()
+    store.audits.delete("7")
+    assert not traces()
+    assert {stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()} == {0o600}
+
+
+def test_a_store_is_copied_whole_and_only_into_an_empty_one(tmp_path, postgres):
+    source = open_store(Settings(data_dir=tmp_path))
+    target = open_store(Settings(database_url=postgres.new_database()))
+    audit = source.audits.save(record(tags={"a": "b"}), original())
+    source.audits.add_review(audit.id, Review(detector="cue_sensitivity", label="sound"))
+    source.ledger.reserve([Cap("all", 100)], 40)
+    assert copy_store(source.database, target.database) == 1
+    assert target.audits.page(Query(q="raining", tag="a=b")).items == [source.audits.get(audit.id)]
+    assert target.ledger.balance(Cap("all")).spent_tokens == 40
+    with pytest.raises(StoreError, match="already holds data"):
+        copy_store(source.database, target.database)

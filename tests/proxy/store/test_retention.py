@@ -1,0 +1,36 @@
+import secrets
+from datetime import timedelta
+
+from saidwhy.proxy.record import Review, now
+from saidwhy.proxy.store import Query
+from support.records import record
+
+
+def left(store):
+    return {audit.request_id for audit in store.audits.scan(Query())}
+
+
+def test_age_drops_unflagged_audits_first_and_never_one_on_hold(store):
+    for name, verdict, days in [
+        ("fresh", "not_flagged", 1),
+        ("old", "not_flagged", 40),
+        ("reviewed", "not_flagged", 40),
+        ("old flag", "flagged", 40),
+        ("ancient flag", "flagged", 400),
+        ("held", "not_flagged", 400),
+    ]:
+        store.audits.save(record(verdict=verdict, id=name, request_id=name, created=now() - timedelta(days)))
+    store.audits.set_hold("held", True)
+    store.audits.add_review("reviewed", Review(detector="cue_sensitivity", label="missed"))
+    assert store.prune() == 2
+    assert left(store) == {"fresh", "reviewed", "old flag", "held"}
+
+
+def test_size_drops_the_oldest_unflagged_audits_and_no_more_than_it_must(opened):
+    store = opened(max_disk_mb=1)
+    for number in range(30):
+        text = secrets.token_hex(8) + " ." * 30_000
+        store.audits.save(record(text, "not_flagged" if number else "flagged", request_id=str(number)))
+    store.prune()
+    assert store.database.bytes_used() <= 2**20
+    assert {"0", "29", "22"} <= left(store) and "1" not in left(store)
