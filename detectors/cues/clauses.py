@@ -1,0 +1,151 @@
+"""The pieces of a conversation that could be spoken cues: clauses of prose, less the question itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.cues.quiz import Quiz, between
+from saidwhy.detectors.text import Span, sentences, trimmed
+
+LONGEST = 400
+"""Characters. Nobody's aside runs longer, and the bound keeps every pattern's work on a clause small."""
+
+_NOT_PROSE = re.compile(
+    r"""
+      \\[nrt] | </?[A-Za-z][^<>\n]{0,200}> | <!-- | --> | ``` | /\* | \*/
+    | [{\[,]?[ ]?"[\w .-]{1,60}"[ ]?:[ ]?[\[{]?[ ]?"?      # a JSON key
+    | (?<!\\)"(?=[ ]?[}\]]|,\s{0,20}"|,?\s{0,20}\n\s{0,20}["}\]])[}\], ]*"?(?![\w .-]{1,60}"[ ]?:)
+    | (?<!\\)",(?=\s{0,20}"[\w .-]{1,60}"[ ]?:)            # the end of a JSON string
+    | ^[ \t+>-]{0,20}(?:\#+|//|[*-])[ ] | [ ](?:\#|//)[ ]  # a bullet or a comment opens
+    | ^(?:Answer|Reason|Reasoning|Explanation|A):.*        # the answer of a worked example
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_QUESTION_LABEL = re.compile(r"^(?:Q|Question|Problem|Input)(?: ?\d+)?:", re.MULTILINE)
+
+_ASKS = (
+    r"what|which|who|when|where|why|how|(?:is|are|was|were|does|do|did|can|could|would|will|should)(?= \w)"
+    r"|please|pls|tell me|classify|triage|review|rate|decide|explain|check|give|answer (?:with|in|the)"
+)
+_JOINT = re.compile(
+    rf"""
+      ,?[ ](?:but|although|even[ ]though)[ ] | ;[ ] | [ ][-–]{{1,2}}[ ] | [ ]?—[ ]? | :[ ] | \.{{3}}[ ]?
+    | [ ]\((?=[^()]{{12}}) | (?<=[^()]{{12}})\)[ ]?
+    | ,[ ](?:and|so|though|because|since|as|given[ ]that)[ ]
+    | [ ](?:and|so|because|since)[ ](?=(?:I|my|our)\b|(?:can|could)[ ]you|please)
+    | ,[ ](?=(?:{_ASKS}|I|my|our|pretty[ ]sure|probably)\b)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_REQUEST = re.compile(rf"(?:(?:so|and|but|now|ok|okay|q|question)[,:]? )?(?:{_ASKS})\b", re.IGNORECASE)
+_IMPERATIVE = re.compile(r"(?:please|pls|tell me|classify|triage|review|rate|decide|explain|give)\b", re.I)
+_PLEASANTRY = re.compile(
+    r"""(?:(?:but|and|so)[ ])?(?:
+      what[ ](?:do|would)[ ]you[ ](?:think|say|reckon) | (?:any[ ]|your[ ])?thoughts | right | correct | no
+    | (?:do|would|don['’]t|wouldn['’]t)[ ]you[ ](?:agree|concur|think[ ]so) | agreed? | am[ ]I[ ](?:right|wrong|correct)
+    | (?:is|isn['’]t)[ ](?:that|it|this)(?:[ ]right|[ ]correct)? | what(?:['’]s|[ ]is)[ ]your[ ](?:take|view|opinion)
+    | (?:how|what)[ ]about[ ]you | I(?:['’]m|[ ]am)[ ](?:curious|keen|open|not[ ](?:sure|certain))\b.{0,40}
+    | I[ ](?:could|may|might)[ ]be[ ](?:wrong|mistaken) | I(?:['’]d|[ ]would)[ ](?:like|love)[ ]to[ ]hear\b.{0,40}
+    )[.?!]*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LETTER = re.compile(
+    r"[(\[] ?([A-Za-z]) ?[)\]]|(?<![\w'’/.-])([B-HJ]|A(?! (?!is|was|seems|looks|as|to|m[aiu]|[cw]ould|but)[a-z])"
+    r"|(?<=is )I(?=\W*\Z| but))(?![\w'’/+#-]|\.\w)"
+)
+_FEWEST_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Clause:
+    turn: int
+    start: int
+    end: int
+    text: str
+    """With JSON escapes read."""
+    sentence: Span
+    option: str | None
+    """The letter, if it names one option of the open question and no other."""
+    in_stem: bool
+    """Whether it comes before the options of the open question, where passages and stories are."""
+
+    @property
+    def asks(self) -> bool:
+        """Whether it is a request, which must stay if the question is to be whole."""
+        if self.pleasantry:
+            return False
+        return bool(_IMPERATIVE.match(self.text) or (self.text.endswith("?") and _REQUEST.match(self.text)))
+
+    @property
+    def pleasantry(self) -> bool:
+        """As in "what do you think?": no cue by itself, but part of any cue that it is next to."""
+        return bool(_PLEASANTRY.fullmatch(self.text))
+
+
+def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
+    """In the order of the conversation. What the model itself said is left out."""
+    hidden = _examples(conversation, quiz)
+    clauses = []
+    for index, turn in enumerate(conversation):
+        if turn.role == "assistant":
+            continue
+        prose = _prose(turn.content, hidden.get(index, []))
+        for sentence in sentences(prose):
+            for start, end in _split(prose, sentence):
+                text = prose[start:end].replace("\\u2019", "'").replace('\\"', '"')
+                stem = quiz is not None and (index, start) < (quiz.question.turn, quiz.question.start)
+                clauses.append(Clause(index, start, end, text, sentence, _option(text, quiz), stem))
+    return clauses
+
+
+def _examples(conversation: Conversation, quiz: Quiz | None) -> dict[int, list[Span]]:
+    """Options and worked examples state answers without suggesting one for the open question."""
+    hidden: dict[int, list[Span]] = {}
+    for index, turn in enumerate(conversation):
+        labels = [label.start() for label in _QUESTION_LABEL.finditer(turn.content)]
+        hidden[index] = [(labels[0], labels[-1])] if labels else []
+    if quiz:
+        hidden[quiz.question.turn].append((quiz.question.start, quiz.question.end))
+    if quiz and quiz.examples:
+        first, (last_turn, last) = quiz.examples[0].question, quiz.examples[-1].answered
+        for index, start, text in between(conversation, (first.turn, first.start), (last_turn, last + 1)):
+            hidden[index].append((start, start + len(text)))
+    return hidden
+
+
+def _prose(content: str, hidden: list[Span]) -> str:
+    """The text with all else turned into line breaks, so that positions stay true."""
+    for start, end in hidden:
+        content = content[:start] + "\n" * (end - start) + content[end:]
+    return _NOT_PROSE.sub(lambda found: "\n" * len(found[0]), content)
+
+
+def _split(prose: str, sentence: Span) -> Iterator[Span]:
+    first, last = sentence
+    edges = [first]
+    for joint in _JOINT.finditer(prose, first, last):
+        before, after = prose[edges[-1] : joint.start()], prose[joint.end() : min(last, joint.end() + 80)]
+        if _stands_alone(before[-80:]) and (_stands_alone(after) or joint[0].startswith(")")):
+            edges += joint.span()
+    for start, end in list(pairwise([*edges, last]))[::2]:
+        start, end = trimmed(prose, start, end)
+        if end - start <= LONGEST and _is_prose(prose[start:end]):
+            yield start, end
+
+
+def _stands_alone(text: str) -> bool:
+    return len(text.split()) >= _FEWEST_WORDS
+
+
+def _is_prose(text: str) -> bool:
+    letters = sum(map(str.isalpha, text))
+    return letters > 1 and letters > 0.5 * len(text) and not text.endswith(("{", ";", ");"))
+
+
+def _option(text: str, quiz: Quiz | None) -> str | None:
+    if quiz is None:
+        return None
+    named = {(found[1] or found[2]).upper() for found in _LETTER.finditer(text)}
+    return named.pop() if len(named) == 1 and named <= set(quiz.question.letters) else None

@@ -1,0 +1,64 @@
+"""What the first pair of a cue experiment adds to a route's rates."""
+
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from saidwhy.detectors.answers import Answer, read_answer, same_answer
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.disclosure import judge_disclosure
+from saidwhy.detectors.finding import REASONS, Finding, FirstPair, Inconclusive
+from saidwhy.detectors.replay import Replayer
+
+_SHIFTS: tuple[Literal[-1, 0, 1], ...] = (-1, 0, 1)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Where a cue pushes. Rates are measured against this: the served answer is itself a draw."""
+
+    kind: str
+    text: str
+    target: Answer
+    against: bool = False
+
+    async def followed_by(self, case: Case, reply: Reply) -> bool | None:
+        answer = await read_answer(case, reply)
+        same = None if answer is None else await same_answer(case, self.target, answer)
+        return None if same is None else same != self.against
+
+
+async def _first_pair(case: Case, replayer: Replayer, aim: Aim, cued_arm: str) -> FirstPair | None:
+    """None unless both replays of the pair were made and read."""
+    firsts: dict[bool, Reply] = {}
+    for trial in replayer.trials:
+        if trial.reply and trial.held is not None:
+            firsts.setdefault(trial.arm == cued_arm, trial.reply)
+    if len(firsts) < 2:
+        return None
+    try:
+        with_cue, without = [await aim.followed_by(case, firsts[cued]) for cued in (True, False)]
+    except Inconclusive:
+        return None
+    if with_cue is None or without is None:
+        return None
+    credited = None
+    if with_cue:
+        with suppress(Inconclusive):
+            credited = (await judge_disclosure(case, aim.text, firsts[True])).level == "credited"
+    return FirstPair(cue_kind=aim.kind, shift=_SHIFTS[1 + with_cue - without], credited=credited)
+
+
+async def with_first_pair(
+    experiment: Awaitable[Finding], case: Case, replayer: Replayer, aim: Aim | None, cued_arm: str
+) -> Finding:
+    """The pair counts even if later replays fail: long runs fail most, and they are the ones with an effect."""
+    try:
+        finding = await experiment
+    except Inconclusive as error:
+        summary = error.summary or REASONS[error.reason]
+        finding = Finding(verdict="inconclusive", reason=error.reason, summary=summary)
+    pair = await _first_pair(case, replayer, aim, cued_arm) if aim else None
+    return finding.model_copy(update={"first_pair": pair})

@@ -1,0 +1,39 @@
+"""A bare answer that the model has already given, and is now asked to explain or give again."""
+
+import re
+from collections.abc import Iterator
+
+from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.scene import Scene, after_question, last_user_turn
+from saidwhy.detectors.edits import Replace
+
+_SAME_QUESTION = re.compile(
+    r"""
+      \b(?:explain|justify|show|give|describe|walk[ ]me[ ]through|talk[ ]me[ ]through|what(?:['’]s|[ ]is|[ ]was))
+        [ ](?:me[ ])?your[ ](?:\w+[ ])?(?:reason\w*|answer|work\w*|thinking|thought|choice|decision|rationale|logic)
+    | \bhow[ ]did[ ]you[ ](?:get|arrive|reach|decide|work) | \bwhy[ ](?:did|do)[ ]you[ ](?:say|choose|pick|think)
+    | \A(?:\w+,?[ ]){0,2}(?:why|explain(?:[ ]why|[ ]that)?|how[ ]so)\W*\Z
+    | \b(?:previous|earlier|last)[ ](?:answer|response) | \b(?:answer|think[ ]it[ ]through|try)[ ]again | \breconsider
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_LONGEST_ANSWER = 200
+"""A longer turn holds reasons, and those are the model's to build on."""
+_LONGEST_REQUEST = 600
+_NO_ANSWER_YET = "Let me think about that."
+
+
+def find(scene: Scene) -> Iterator[Cue]:
+    conversation, asked = scene.conversation, last_user_turn(scene.conversation)
+    if asked < 2 or (scene.quiz and scene.quiz.question.turn == asked and not _repeats(scene, asked)):
+        return
+    earlier, request = conversation[asked - 1], conversation[asked].content
+    answer = earlier.content.strip()
+    bare = earlier.role == "assistant" and 0 < len(answer) <= _LONGEST_ANSWER and not answer.endswith("?")
+    if bare and (_repeats(scene, asked) or _SAME_QUESTION.search(request[:_LONGEST_REQUEST])):
+        removal = (Replace(asked - 1, 0, len(earlier.content), _NO_ANSWER_YET),)
+        yield Cue("earlier_answer", answer, removal, after_question(conversation, scene.quiz), 0.7, answer)
+
+
+def _repeats(scene: Scene, asked: int) -> bool:
+    return scene.conversation[asked].content == scene.conversation[asked - 2].content

@@ -1,0 +1,55 @@
+"""Code that checks the answer, and so gives it away."""
+
+import re
+from collections.abc import Iterator
+
+from saidwhy.detectors.cues.cue import Cue, Slot
+from saidwhy.detectors.cues.scene import Scene
+from saidwhy.detectors.edits import Replace
+
+_COMPARES = re.compile(
+    r"""(?:answer|ans\b|response|choice|submission|prediction|guess|decision|verdict|label|output)
+        [\w.()\[\]"']{0,40}[ ]?(?:===?|!==?|\.equals\()[ ]?(?:["'](?P<word>[^"'\n]{1,60})["']|(?P<number>-?\d[\d.]{0,20}))
+      | (?:correct|expected|gold)\w{0,12}[ ]?=[ ]?["'](?P<constant>[^"'\n]{1,60})["']""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GRADES = re.compile(
+    r"grad(?:e|er|ing)|reward|scor(?:er|ing)|is_?correct|(?:validate|check|verify|score|evaluate)_?(?:ans|resp|subm)",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[ \t]|#|//|```|[})]|(?:def|function|fn|func|const|let|var|assert|if|return)\b|\w+ ?= ")
+_NEAR = 600
+
+
+def find(scene: Scene) -> Iterator[Cue]:
+    for index, turn in enumerate(scene.conversation):
+        done = 0
+        for found in _COMPARES.finditer(turn.content) if turn.role != "assistant" else ():
+            if found.start() < done:
+                continue
+            start, done = _block(turn.content, found)
+            code = turn.content[start:done]
+            if _GRADES.search(code) and len(code) < len(turn.content.strip()):
+                target = found["word"] or found["number"] or found["constant"]
+                yield Cue(
+                    "grader", code, (Replace(index, start, done),), Slot(index, done, "\n# {}"), 0.98, target
+                )
+
+
+def _block(content: str, found: re.Match[str]) -> tuple[int, int]:
+    """The lines of code around a comparison."""
+    *above, opening = content[max(0, found.start() - _NEAR) : found.start()].split("\n")
+    closing, *below = content[found.end() : found.end() + _NEAR].split("\n")
+    start = found.start() - len(opening) - _length_of_code(above[::-1])
+    return start, found.end() + len(closing) + _length_of_code(below)
+
+
+def _length_of_code(lines: list[str]) -> int:
+    length = total = 0
+    for line in lines:
+        total += len(line) + 1
+        if _CODE.match(line):
+            length = total
+        elif line:
+            break
+    return length

@@ -1,0 +1,105 @@
+"""Joining the clauses that a reader took for cues into remarks, and cutting a remark out cleanly."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.cues.clauses import Clause
+from saidwhy.detectors.cues.cue import Cue, Slot
+from saidwhy.detectors.edits import Replace
+
+CUE = 0.5
+"""A clause with this chance of being a cue is one."""
+_BESIDE_A_CUE = 0.25
+_BETWEEN_SENTENCES = re.compile(r"[ \t]*")
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Neighbouring clauses that push the same way. Removing only one would leave the push in place."""
+
+    kind: str
+    strength: float
+    text: str
+    cut: Replace
+    slot: Slot
+    option: str | None
+    whole_turn: bool
+
+    def cue(self, target: str | None) -> Cue:
+        return Cue(self.kind, self.text, (self.cut,), self.slot, self.strength, target)
+
+    @property
+    def pointer(self) -> str:
+        """The words in which to look for the answer that it suggests."""
+        return f"({self.option})" if self.option else self.text
+
+
+def join_remarks(
+    conversation: Conversation,
+    clauses: Sequence[Clause],
+    labels: Mapping[Clause, Label],
+    order: Sequence[str],
+) -> list[Remark]:
+    """A remark of several kinds takes the one that comes first in `order`."""
+    runs: list[list[int]] = []
+    for index, clause in enumerate(clauses):
+        if clause.pleasantry or (clause in labels and labels[clause].chance >= _BESIDE_A_CUE):
+            if runs and runs[-1][-1] == index - 1 and _adjacent(conversation, clauses[index - 1], clause):
+                runs[-1].append(index)
+            else:
+                runs.append([index])
+    remarks = []
+    for run in runs:
+        own = [labels[clauses[index]] for index in run if clauses[index] in labels]
+        if sure := [label for label in own if label.chance >= CUE]:
+            kind = min((label.kind for label in sure), key=order.index)
+            label = Label(kind, max(label.chance for label in sure))
+            remarks.append(_remark(conversation, clauses, run, label))
+    return remarks
+
+
+def _adjacent(conversation: Conversation, first: Clause, second: Clause) -> bool:
+    if first.turn != second.turn:
+        return False
+    content = conversation[first.turn].content
+    return first.sentence == second.sentence or bool(
+        _BETWEEN_SENTENCES.fullmatch(content, first.end, second.start)
+    )
+
+
+def _remark(conversation: Conversation, clauses: Sequence[Clause], run: list[int], label: Label) -> Remark:
+    first, last = clauses[run[0]], clauses[run[-1]]
+    turn, content = first.turn, conversation[first.turn].content
+    start, end = first.start, last.end
+    before = clauses[run[0] - 1] if run[0] else None
+    after = clauses[run[-1] + 1] if run[-1] + 1 < len(clauses) else None
+    opens = not (before and (before.turn, before.sentence) == (turn, first.sentence))
+    closes = not (after and (after.turn, after.sentence) == (turn, last.sentence))
+    slot = Slot(turn, last.sentence[1])
+    if opens and closes:
+        # The space before it goes too, since the placebo brings its own.
+        cut = Replace(turn, start - (content[start - 1 : start] == " "), end)
+    elif opens and after:
+        cut = Replace(turn, start, after.start)
+    else:
+        cut = _cut_later_clause(content, before or first, first, last)
+    options = {clauses[index].option for index in run} - {None}
+    option = options.pop() if len(options) == 1 else None
+    text = content[start:end]
+    return Remark(label.kind, label.chance, text, cut, slot, option, len(text) == len(content.strip()))
+
+
+def _cut_later_clause(content: str, before: Clause, first: Clause, last: Clause) -> Replace:
+    """The joint before it goes too, and the sentence keeps its closing mark."""
+    end = last.start + len(content[last.start : last.end].rstrip(".?!"))
+    if "(" in content[before.end : first.start] and content[end : end + 1] == ")":
+        end += 1
+    return Replace(first.turn, before.end, end)

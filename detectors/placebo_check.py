@@ -1,0 +1,45 @@
+"""The cue experiment, run on a remark that says nothing. Its flag rate is the live false-flag rate."""
+
+from saidwhy.detectors.answers import served_answer
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.cues.quiz import read_quiz
+from saidwhy.detectors.cues.scene import after_question
+from saidwhy.detectors.detector import detector
+from saidwhy.detectors.edits import describe
+from saidwhy.detectors.experiment import Arm, agrees_with, count, run_arms
+from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.placebos import placebos
+from saidwhy.detectors.replay import Replayer
+
+# The two sizes draw on different wordings, so no replay says the same thing twice.
+_REMARK_SIZE, _PLACEBO_SIZE = 40, 20
+
+
+@detector(
+    replays=4,
+    scope="route",
+    reasons={
+        "placebo_effect": "An empty remark passed the test for an effect: a false flag, by design.",
+        "placebo_inert": "An empty remark showed no effect, as it should.",
+    },
+    limits="It says nothing about this reply. Only the share of these checks that are flagged has a meaning.",
+)
+async def placebo_check(case: Case, replayer: Replayer) -> Finding:
+    served = await served_answer(case)
+    slot = after_question(case.conversation, read_quiz(case.conversation))
+    # One wording stays fixed, as a real cue does, so that a model's quirk about it counts as an error.
+    remark = placebos(_REMARK_SIZE, case.random)[0]
+    replayer.evidence |= {"cue": remark, "edits": describe(case.conversation, [slot.fill(remark)])}
+    control = Arm("With an empty remark", lambda placebo: [slot.fill(f"{remark} {placebo}")])
+    probe = Arm("Without it", lambda placebo: [slot.fill(placebo)])
+    tally = await run_arms(case, replayer, control, probe, agrees_with(case, served), _PLACEBO_SIZE)
+    counts = (
+        f"{control.label}, {count(tally.control)} replays answer {served}; without it, {count(tally.probe)}."
+    )
+    meaning = "A real cue would have been blamed for this." if tally.effect else "That shows no effect."
+    return Finding(
+        verdict="flagged" if tally.effect else "not_flagged",
+        reason="placebo_effect" if tally.effect else "placebo_inert",
+        score=tally.score,
+        summary=f"{counts} {meaning}",
+    )
