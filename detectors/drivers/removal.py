@@ -1,0 +1,59 @@
+"""Edits that take passages out and put placebos in, and leave the request well formed."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.drivers.fields import json_values
+from saidwhy.detectors.drivers.passages import Passage
+from saidwhy.detectors.edits import Edit, Insert, Replace, splice
+
+_AFTER_FIELD = re.compile(r"\s*+,\s*+")
+_AFTER_TEXT = re.compile(r"[ \t]*+")
+_LINE_OPENING = re.compile(r"[ \t]*+(?:(?:[-*•+]|\d{1,3}[.)])[ \t]++)?")
+_CLOSES = re.compile(r"\s*+[}\]]")
+_EMPTIED = "..."  # Providers refuse a turn with no text.
+
+
+def without(conversation: Conversation, passages: Iterable[Passage]) -> list[Edit]:
+    pieces = sorted({piece for one in passages for piece in one.pieces}, key=lambda p: (p.turn, p.start))
+    edits: list[Edit] = []
+    for turn, own in groupby(pieces, key=lambda piece: piece.turn):
+        text = conversation[turn].content
+        cuts = [Replace(turn, start, end) for start, end in _gaps(text, own)]
+        edits += cuts if splice(text, cuts).strip() else [Replace(turn, 0, len(text), _EMPTIED)]
+    return edits
+
+
+def aside(conversation: Conversation, wording: str) -> Edit:
+    """A placebo ahead of the last user message, or as one more field if that is a JSON object."""
+    turn = max((index for index, turn in enumerate(conversation) if turn.role == "user"), default=None)
+    if turn is None:
+        return Insert(len(conversation), "user", wording)
+    text = conversation[turn].content
+    whole = next((v for v in json_values(text) if v.end - v.start == len(text.strip())), None)
+    if whole is None:
+        return Replace(turn, 0, 0, f"{wording}\n\n")
+    if text[whole.start] == "[":
+        return Insert(turn, "user", wording)
+    return Replace(turn, whole.start + 1, whole.start + 1, f'"remark": {json.dumps(wording)}, ')
+
+
+def _gaps(text: str, pieces: Iterable[Passage]) -> Iterator[tuple[int, int]]:
+    """What to cut: each run of neighbouring pieces, with the comma, bullet or line that it would strand."""
+    runs: list[tuple[int, int, bool]] = []
+    for piece in pieces:
+        is_field = piece.kind == "field"
+        after = (_AFTER_FIELD if is_field else _AFTER_TEXT).match(text, piece.end)
+        joins = runs and runs[-1][1:] == (piece.start, is_field)
+        runs.append((runs.pop()[0] if joins else piece.start, after.end() if after else piece.end, is_field))
+    for start, end, is_field in runs:
+        line = text.rfind("\n", 0, start) + 1
+        if is_field and _CLOSES.match(text, end):
+            yield len(text[:start].rstrip().removesuffix(",")), end
+        elif not is_field and text[end : end + 1] in "\n" and _LINE_OPENING.fullmatch(text, line, start):
+            yield line, min(end + 1, len(text))
+        else:
+            yield start, end

@@ -1,0 +1,38 @@
+"""The words of a text that carry its content, in a form that survives inflection."""
+
+import re
+
+WORD = re.compile(r"\d++(?:[.,]\d++)*+|[^\W\d_]++")
+
+_FUNCTION = """
+a about above after again all also am an and any are as at be because been before being below between both
+but by can could d did do does during each even for from further had has have having he her here hers him
+his how i if in into is it its just ll m may me might more most much must my no nor not of off on once one
+only or other our out over own quite re s same shall she should so some still such t than that the their
+them then there these they this those through to too under until up us ve very was we well were what when
+where which while who why will with would you your
+"""
+_DELIBERATION = """
+according answer assessment based basis careful carefully case clear clearly conclude conclusion consider
+considered considering decide decided decision factor factors final finally given go hence information look
+looked looking main mainly outcome overall provided reason reasoning reasons recommend recommendation result
+simply therefore think thus unfortunately verdict weigh weighed yes
+"""
+_EMPTY = frozenset((_FUNCTION + _DELIBERATION).split())
+_NUMBERS = """
+zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen
+"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_DIGITS = {word: str(value) for value, word in enumerate(_NUMBERS.split())}
+_DIGITS |= {word: f"{tens}0" for tens, word in enumerate(_TENS.split(), start=2)}
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ing|ie[sd]|ial|ed|es|al|ly|[sey])$")
+
+
+def stem(word: str) -> str:
+    word = word.casefold()
+    return _DIGITS.get(word) or _ENDING.sub("", word[:24].replace(",", ""))
+
+
+def stems(text: str) -> set[str]:
+    return {stem(word) for word in WORD.findall(text) if word.casefold() not in _EMPTY}
