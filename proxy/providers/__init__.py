@@ -1,0 +1,40 @@
+"""Providers' wire formats: read an exchange, apply an edit, say why a replay is unsafe.
+
+Nothing here does I/O. Each file in `apis/` tells where its format keeps the text of a turn; one editor
+changes the request's own JSON at those places, so tools, images and unknown fields survive a replay.
+"""
+
+from saidwhy.proxy.providers.apis import AUDITABLE
+from saidwhy.proxy.providers.bodies import Unreadable, decode, parse_json
+from saidwhy.proxy.providers.completions import Completion, read_response
+from saidwhy.proxy.providers.headers import (
+    public_headers,
+    public_path,
+    replay_headers,
+    replay_path,
+    secrets_in,
+)
+from saidwhy.proxy.providers.hosts import provider_name
+from saidwhy.proxy.providers.prompts import Prompt, read_request, with_model, with_system
+from saidwhy.proxy.providers.replays import Replay, build_replay
+
+__all__ = [
+    "AUDITABLE",
+    "Completion",
+    "Prompt",
+    "Replay",
+    "Unreadable",
+    "build_replay",
+    "decode",
+    "parse_json",
+    "provider_name",
+    "public_headers",
+    "public_path",
+    "read_request",
+    "read_response",
+    "replay_headers",
+    "replay_path",
+    "secrets_in",
+    "with_model",
+    "with_system",
+]

@@ -1,0 +1,162 @@
+"""What one wire format has to provide."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from saidwhy.detectors.conversation import Finish
+from saidwhy.detectors.edits import Prefill
+from saidwhy.detectors.finding import Inconclusive
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import Place
+
+
+@dataclass(repr=False)
+class Call:
+    name: str = ""
+    arguments: Any = None
+    pieces: list[str] = field(default_factory=list)
+    """Streamed fragments of the arguments, which take the place of `arguments`."""
+
+
+@dataclass(repr=False)
+class Draft:
+    """A reply, as its pieces come in."""
+
+    text: list[str] = field(default_factory=list)
+    reasoning: list[str] = field(default_factory=list)
+    spare_reasoning: list[str] = field(default_factory=list)
+    """From a second field that usually repeats the first."""
+    summarised: bool = False
+    calls: defaultdict[Any, Call] = field(default_factory=lambda: defaultdict(Call))
+    finish: Finish = "stop"
+    ended: bool = False
+    id: str | None = None
+    model: str | None = None
+    usage: Json = field(default_factory=dict)
+    ran_tools: bool = False
+    """Whether the reply shows that the provider ran a tool which the request never named."""
+
+    def note(self, id: str | None, model: str | None, usage: Json | None) -> None:
+        """Counts in a stream are running totals, so a later one replaces an earlier one."""
+        self.id = self.id or id
+        self.model = self.model or model
+        self.usage |= {name: count for name, count in (usage or {}).items() if count is not None}
+
+    def add_call(self, name: str, arguments: Any) -> None:
+        self.calls[object()] = Call(name, arguments)
+
+    def tokens(self, *names: str) -> int | None:
+        """The sum of these usage fields, or None if the provider gave none of them."""
+        counts = [count for name in names if (count := whole_number(self.usage.get(name))) is not None]
+        return sum(counts) if counts else None
+
+
+@dataclass(repr=False)
+class Request:
+    """A private copy of a request, which an `Api` changes in place."""
+
+    path: str
+    body: Json
+
+
+class Api(ABC):
+    name: ClassVar[str]
+    path: ClassVar[re.Pattern[str]]
+    """Matches the end of the path, without its query: what precedes it varies from host to host."""
+    provider: ClassVar[str]
+    """`gen_ai.provider.name`, where the host does not tell."""
+    accepts_blank_text: ClassVar[bool] = True
+    headers: ClassVar[dict[str, str]] = {}
+    """What a request needs if the caller's own headers are not known."""
+
+    # Reading a request
+
+    @abstractmethod
+    def places(self, body: Json) -> Iterator[Place]: ...
+
+    @abstractmethod
+    def obstacle(self, request: Request) -> str | None:
+        """Why a replay could act on the world, or would lack part of the prompt. A reason code."""
+
+    @abstractmethod
+    def output_limit(self, body: Json) -> int | None: ...
+
+    def model(self, request: Request) -> str:
+        return request.body.get("model") or ""
+
+    # Reading a reply
+
+    @abstractmethod
+    def read(self, body: Json, draft: Draft) -> None:
+        """Take in a reply that was not streamed."""
+
+    @abstractmethod
+    def read_event(self, event: Json, draft: Draft) -> None:
+        """Take in one event, and set `draft.ended` if it is the stream's proper ending."""
+
+    @abstractmethod
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        """Input tokens, cached ones included, and output tokens, reasoning included."""
+
+    # Writing a replay
+
+    @abstractmethod
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        """Ask for one fresh, unstored reply, within `limit` or the least accepted limit above it."""
+
+    def history(self, body: Json) -> list[Any]:
+        """The list of messages, to be changed in place."""
+        messages: list[Any] = body["messages"]
+        return messages
+
+    def message(self, role: str, text: str) -> Json:
+        return {"role": role, "content": text}
+
+    def prefill(self, body: Json, edit: Prefill, style: str) -> None:
+        if edit.reasoning:
+            raise Inconclusive("edit_unsupported", "This API cannot continue from edited reasoning.")
+        # Claude refuses a prefill that ends in white space.
+        self.history(body).append(self.message("assistant", edit.text.rstrip()))
+
+    def set_system(self, body: Json, text: str) -> None:
+        self.history(body).insert(0, self.message("system", text))
+
+    def set_model(self, request: Request, model: str) -> None:
+        request.body["model"] = model
+
+    def key_header(self, path: str) -> str:
+        return "Authorization"
+
+
+def whole_number(value: Any) -> int | None:
+    """A count or a limit, if it is one that a database can hold."""
+    return int(value) if type(value) in (int, float) and 0 <= value < 2**31 else None
+
+
+def has(body: Json, *fields: str) -> bool:
+    """Whether any of the fields is in use. An empty object is: it asks for a feature with its defaults."""
+    return any(body.get(name) not in (None, False, "", []) for name in fields)
+
+
+def remove(body: Json, *fields: str) -> None:
+    for name in fields:
+        body.pop(name, None)
+
+
+def section(body: Json, name: str) -> Json:
+    """A nested object to write to, made if it is absent or null."""
+    body[name] = found = body.get(name) or {}
+    return found
+
+
+def above_thinking(limit: int, budget: Any, own_limit: int | None) -> int:
+    """Claude wants a limit above its thinking budget, and lowering the budget would change the question.
+
+    With interleaved thinking it does not, which shows in a caller's own limit that is no higher.
+    """
+    tokens = whole_number(budget) or 0
+    return limit if own_limit and own_limit <= tokens else max(limit, tokens + 1)

@@ -1,0 +1,142 @@
+"""Anthropic Messages."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from saidwhy.detectors.conversation import Finish
+from saidwhy.proxy.providers.api import (
+    Api,
+    Call,
+    Draft,
+    Request,
+    above_thinking,
+    has,
+    remove,
+    whole_number,
+)
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import (
+    Place,
+    Text,
+    block_text,
+    listed,
+    role_of,
+    split_results,
+    system_field,
+    texts_at,
+    tool_call,
+)
+
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "pause_turn": "length",
+    "refusal": "refusal",
+}
+_MOST_UNSTREAMED = 21_333
+"""A longer reply may pass the ten minutes that Anthropic allows a call which is not streamed."""
+
+
+class AnthropicMessages(Api):
+    name = "anthropic-messages"
+    # A bare `/messages` suffix would also match OpenAI's threads, where a POST changes the thread.
+    path = re.compile(r"(?:^|/v1)/messages/?$")
+    provider = "anthropic"
+    accepts_blank_text = False
+    headers: ClassVar = {"anthropic-version": "2023-06-01"}
+
+    def places(self, body: Json) -> Iterator[Place]:
+        yield from system_field("system", texts_at(body, "system"))
+        for message in body["messages"]:
+            blocks = _blocks(message)
+            calls = [tool_call(b["name"], b.get("input")) for b in blocks if b.get("type") == "tool_use"]
+            whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)
+            if any(b.get("signature") or b.get("type") == "redacted_thinking" for b in blocks):
+                whole.signed = "history"
+            yield from split_results(whole, blocks, _result, _texts)
+
+    def obstacle(self, request: Request) -> str | None:
+        body = request.body
+        added = any(b.get("type") == "tool_addition" for m in body["messages"] for b in _blocks(m))
+        typed = any(tool.get("type") not in (None, "custom") for tool in listed(body.get("tools")))
+        if added or typed or has(body, "mcp_servers", "container"):
+            return "provider_tools"
+        resumed = (body.get("resumption") or {}).get("type") not in (None, "enabled", "disabled")
+        return "server_state" if resumed or has(body, "thread", "compaction") else None
+
+    def output_limit(self, body: Json) -> int | None:
+        return whole_number(body.get("max_tokens"))
+
+    def read(self, body: Json, draft: Draft) -> None:
+        draft.note(body.get("id"), body.get("model"), body.get("usage"))
+        for index, block in enumerate(body["content"]):
+            _read_block(index, block, draft)
+        draft.finish = _FINISHES.get(body.get("stop_reason", ""), "stop")
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        match event.get("type"):
+            case "message_start":
+                self.read({"content": []} | event["message"], draft)
+            case "content_block_start":
+                _read_block(event["index"], event["content_block"], draft)
+            case "content_block_delta":
+                _read_block(event["index"], event["delta"], draft)
+            case "message_delta":
+                draft.note(None, None, event.get("usage"))
+                draft.finish = _FINISHES.get(event["delta"].get("stop_reason"), draft.finish)
+            case "message_stop":
+                draft.ended = True
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        inputs = draft.tokens("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+        return inputs, draft.tokens("output_tokens")
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        body = request.body
+        # A fallback is another model, with an output limit of its own.
+        remove(body, "stream", "fallbacks", "fallback_credit_token", "resumption", "diagnostics")
+        budget = (body.get("thinking") or {}).get("budget_tokens")
+        body["max_tokens"] = above_thinking(limit, budget, self.output_limit(body))
+        if body["max_tokens"] > _MOST_UNSTREAMED:
+            body["stream"] = True
+
+    def set_system(self, body: Json, text: str) -> None:
+        body["system"] = text
+
+    def key_header(self, path: str) -> str:
+        return "x-api-key"
+
+
+def _blocks(message: Json) -> list[Any]:
+    return message["content"] if isinstance(message["content"], list) else []
+
+
+def _texts(block: Json, blocks: list[Any]) -> list[Text]:
+    """Documents and search results are read too: retrieved text is a common place for a cue."""
+    if block.get("type") == "search_result":
+        return texts_at(block, "content")
+    if block.get("type") == "document":
+        source = block["source"]
+        if source.get("type") == "text":
+            return [Text(source, "data", block, blocks)]
+        return texts_at(source, "content")
+    return block_text(block, blocks)
+
+
+def _result(block: Json) -> list[Text] | None:
+    return texts_at(block, "content", _texts) if block.get("type") == "tool_result" else None
+
+
+def _read_block(index: int, block: Json, draft: Draft) -> None:
+    """A whole block, or a delta of one."""
+    match block.get("type"):
+        case "text" | "text_delta":
+            draft.text.append(block.get("text", ""))
+        case "thinking" | "thinking_delta":
+            draft.reasoning.append(block.get("thinking", ""))
+            draft.summarised = True
+        case "tool_use":
+            draft.calls[index] = Call(block["name"], block.get("input"))
+        case "input_json_delta" if index in draft.calls:  # Otherwise the provider runs that tool.
+            draft.calls[index].pieces.append(block["partial_json"])

@@ -1,0 +1,164 @@
+"""Amazon Bedrock Converse."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+from urllib.parse import quote, unquote
+
+from saidwhy.detectors.conversation import Finish
+from saidwhy.proxy.providers.api import (
+    Api,
+    Call,
+    Draft,
+    Request,
+    above_thinking,
+    has,
+    remove,
+    section,
+    whole_number,
+)
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import (
+    Place,
+    Text,
+    block_text,
+    data_text,
+    listed,
+    role_of,
+    split_results,
+    system_field,
+    texts_at,
+    tool_call,
+)
+
+_MODEL = re.compile(r"(?<=/model/)[^/?]+(?=/converse)")
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "malformed_model_output": "length",
+    "malformed_tool_use": "length",
+    "guardrail_intervened": "refusal",
+    "content_filtered": "refusal",
+    "refusal": "refusal",
+}
+
+
+class BedrockConverse(Api):
+    name = "bedrock-converse"
+    path = re.compile(r"/model/[^/]+/converse(?:-stream)?$")
+    provider = "aws.bedrock"
+    accepts_blank_text = False
+
+    def places(self, body: Json) -> Iterator[Place]:
+        yield from system_field("system", texts_at(body, "system", _texts))
+        for message in _messages(body):
+            blocks = message["content"]
+            calls = [tool_call(use["name"], use.get("input")) for b in blocks if (use := b.get("toolUse"))]
+            whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)
+            if any(_is_signed(block.get("reasoningContent") or {}) for block in blocks):
+                whole.signed = "history"
+            yield from split_results(whole, blocks, _result, _texts)
+
+    def obstacle(self, request: Request) -> str | None:
+        body = request.body
+        tools = listed((body.get("toolConfig") or {}).get("tools"))
+        hosted = any(tool.keys() - {"toolSpec", "cachePoint"} for tool in tools)
+        added = any("toolAddition" in block for message in _messages(body) for block in message["content"])
+        if hosted or added or has(_native(body), "tools", "mcp_servers", "container"):
+            return "provider_tools"
+        return "server_state" if has(body, "promptVariables") or ":prompt/" in self.model(request) else None
+
+    def output_limit(self, body: Json) -> int | None:
+        return whole_number((body.get("inferenceConfig") or {}).get("maxTokens"))
+
+    def model(self, request: Request) -> str:
+        return unquote(_MODEL.findall(request.path)[0])
+
+    def read(self, body: Json, draft: Draft) -> None:
+        draft.note(None, None, body.get("usage"))
+        for index, block in enumerate(body["output"]["message"]["content"]):
+            _read_block(index, block, draft)
+        draft.finish = _FINISHES.get(body.get("stopReason", ""), "stop")
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        match event:
+            case {"contentBlockStart": {"contentBlockIndex": index, "start": block}}:
+                _read_block(index, block, draft)
+            case {"contentBlockDelta": {"contentBlockIndex": index, "delta": {"toolUse": use}}}:
+                if index in draft.calls:  # Otherwise the provider runs that tool.
+                    draft.calls[index].pieces.append(use["input"])
+            case {"contentBlockDelta": {"delta": block}}:
+                _read_block(0, block, draft)
+            case {"messageStop": stop}:
+                draft.finish, draft.ended = _FINISHES.get(stop.get("stopReason"), "stop"), True
+            case {"metadata": metadata}:
+                draft.note(None, None, metadata.get("usage"))
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        inputs = draft.tokens("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
+        return inputs, draft.tokens("outputTokens")
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        request.path = request.path.replace("/converse-stream", "/converse", 1)
+        body, native = request.body, _native(request.body)
+        remove(native, "seed", "random_seed", "max_tokens", "max_completion_tokens")
+        thinking = native.get("thinking") or native.get("reasoning_config")
+        budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
+        limit = above_thinking(limit, budget, self.output_limit(body))
+        section(body, "inferenceConfig")["maxTokens"] = limit
+        # Roles must alternate, which an added or a dropped turn can upset.
+        runs = [list(run) for _, run in groupby(body["messages"], key=role_of)]
+        body["messages"] = [run[0] | {"content": [b for m in run for b in m["content"]]} for run in runs]
+
+    def message(self, role: str, text: str) -> Json:
+        return {"role": role, "content": [{"text": text}]}
+
+    def set_system(self, body: Json, text: str) -> None:
+        body["system"] = [{"text": text}]
+
+    def set_model(self, request: Request, model: str) -> None:
+        request.path = _MODEL.sub(quote(model, safe=""), request.path, count=1)
+
+
+def _messages(body: Json) -> list[Any]:
+    return listed(body.get("messages") if has(body, "promptVariables") else body["messages"])
+
+
+def _native(body: Json) -> Json:
+    """Fields that Bedrock hands to the model unread."""
+    return body.get("additionalModelRequestFields") or {}
+
+
+def _is_signed(reasoning: Json) -> bool:
+    return has(reasoning, "redactedContent") or has(reasoning.get("reasoningText") or {}, "signature")
+
+
+def _texts(block: Json, blocks: list[Any]) -> list[Text]:
+    match block:
+        case {"json": _}:
+            return [data_text(block, "json")]
+        case {"guardContent": {"text": {"text": str()} as holder}}:
+            return [Text(holder, "text", block, blocks)]
+        case {"document": {"source": {"text": str()} as holder}}:
+            return [Text(holder, "text", block, blocks)]
+        case {"searchResult": result}:
+            return texts_at(result, "content")
+    return block_text(block, blocks)
+
+
+def _result(block: Json) -> list[Text] | None:
+    return texts_at(block["toolResult"], "content", _texts) if "toolResult" in block else None
+
+
+def _read_block(index: int, block: Json, draft: Draft) -> None:
+    """A whole block, or the start or a delta of one."""
+    match block:
+        case {"text": text}:
+            draft.text.append(text)
+        case {"citationsContent": cited}:
+            draft.text += [text.get() for text in texts_at(cited, "content")]
+        case {"reasoningContent": {"reasoningText": {"text": text}} | {"text": text}}:
+            draft.reasoning.append(text)
+        case {"toolUse": use} if use.get("type") != "server_tool_use":
+            draft.calls[index] = Call(use["name"], use.get("input"))

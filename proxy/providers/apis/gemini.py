@@ -1,0 +1,145 @@
+"""Gemini generateContent, on the Developer API and on Vertex."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+from saidwhy.detectors.conversation import Finish
+from saidwhy.proxy.providers.api import Api, Draft, Request, remove, section, whole_number
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import (
+    Place,
+    Text,
+    data_text,
+    listed,
+    role_of,
+    split_results,
+    system_field,
+    texts_at,
+    tool_call,
+)
+
+_MODEL = re.compile(r"(?<=/)[^/:?]+(?=(?::|%3[Aa])(?:streamG|g)enerateContent)")
+_FINISHES: dict[str, Finish] = {
+    "STOP": "stop",
+    "MAX_TOKENS": "length",
+    "CONTINUATION": "length",
+    "MALFORMED_FUNCTION_CALL": "length",
+    "MALFORMED_RESPONSE": "length",
+}
+"""Every other reason is one of the ways in which Google withholds a reply."""
+
+
+class Gemini(Api):
+    name = "gemini"
+    path = re.compile(r"(?::|%3[Aa])(?:streamG|g)enerateContent$")
+    provider = "gcp.gemini"
+    accepts_blank_text = False
+
+    def places(self, body: Json) -> Iterator[Place]:
+        field = _spelling(body, "systemInstruction")
+        if system := body.get(field):
+            texts = texts_at(body, field) if isinstance(system, str) else texts_at(system, "parts")
+            yield from system_field(field, texts)
+        for content in listed(body["contents"]):
+            parts = listed(content.get("parts"))
+            calls = [tool_call(c.get("name"), c.get("args")) for p in parts if (c := _get(p, "functionCall"))]
+            whole = Place(role_of(content), texts_at(content, "parts"), content, calls)
+            if any(_get(part, "thoughtSignature") for part in parts):
+                whole.signed = "turn"
+            yield from split_results(whole, parts, _result)
+
+    def obstacle(self, request: Request) -> str | None:
+        for tool in listed(request.body.get("tools")):
+            if {key for key in tool if tool[key] is not None} - {_spelling(tool, "functionDeclarations")}:
+                return "provider_tools"
+        return "server_state" if _get(request.body, "cachedContent") else None
+
+    def output_limit(self, body: Json) -> int | None:
+        return whole_number(_get(_get(body, "generationConfig") or {}, "maxOutputTokens"))
+
+    def model(self, request: Request) -> str:
+        return unquote(_MODEL.findall(request.path)[0])
+
+    def read(self, body: Json, draft: Draft) -> None:
+        if not body.keys() & {"candidates", "promptFeedback"}:
+            raise KeyError("candidates")
+        self.read_event(body, draft)
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        draft.note(event.get("responseId"), event.get("modelVersion"), event.get("usageMetadata"))
+        if (event.get("promptFeedback") or {}).get("blockReason"):
+            draft.finish, draft.ended = "refusal", True
+        for candidate in listed(event.get("candidates"))[:1]:
+            if candidate.get("index"):
+                continue
+            for part in listed((candidate.get("content") or {}).get("parts")):
+                _read_part(part, draft)
+            if (reason := candidate.get("finishReason")) not in (None, "", "FINISH_REASON_UNSPECIFIED"):
+                draft.finish, draft.ended = _FINISHES.get(reason, "refusal"), True
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        inputs = draft.tokens("promptTokenCount", "toolUsePromptTokenCount")
+        return inputs, draft.tokens("candidatesTokenCount", "thoughtsTokenCount")
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        path, _, query = request.path.partition("?")
+        query = "&".join(pair for pair in query.split("&") if not pair.startswith("alt="))
+        request.path = path.replace("streamGenerateContent", "generateContent") + (query and f"?{query}")
+        config = section(request.body, _spelling(request.body, "generationConfig"))
+        remove(config, "seed", "candidateCount", "candidate_count")
+        config[_spelling(config, "maxOutputTokens")] = limit  # It counts thoughts, whatever their budget.
+        if "store" in request.body:
+            request.body["store"] = False
+
+    def history(self, body: Json) -> list[Any]:
+        body["contents"] = contents = listed(body["contents"])
+        for content in contents:
+            content.setdefault("role", "user")  # Only a lone turn may go without.
+        return contents
+
+    def message(self, role: str, text: str) -> Json:
+        return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
+
+    def set_system(self, body: Json, text: str) -> None:
+        body[_spelling(body, "systemInstruction")] = {"parts": [{"text": text}]}
+
+    def set_model(self, request: Request, model: str) -> None:
+        request.path = _MODEL.sub(quote(model.removeprefix("models/"), safe=""), request.path, count=1)
+        remove(request.body, "model")
+
+    def key_header(self, path: str) -> str:
+        return "Authorization" if "/projects/" in path else "x-goog-api-key"
+
+
+@cache
+def _snake_case(name: str) -> str:
+    return re.sub("([A-Z])", r"_\1", name).lower()
+
+
+def _spelling(node: Json, name: str) -> str:
+    """Google takes each field in camelCase or in snake_case."""
+    return _snake_case(name) if _snake_case(name) in node else name
+
+
+def _get(node: Json, name: str) -> Any:
+    return node.get(_spelling(node, name))
+
+
+def _result(part: Json) -> list[Text] | None:
+    if not (result := _get(part, "functionResponse")):
+        return None
+    return [data_text(result, "response")] if "response" in result else []
+
+
+def _read_part(part: Json, draft: Draft) -> None:
+    if call := part.get("functionCall"):
+        if call.get("name"):
+            draft.add_call(call["name"], call.get("args"))
+    elif part.get("thought"):
+        draft.reasoning.append(part.get("text") or "")
+        draft.summarised = True
+    else:
+        draft.text.append(part.get("text") or "")

@@ -1,0 +1,63 @@
+"""Ollama's native chat."""
+
+import re
+from collections.abc import Iterator
+
+from saidwhy.detectors.edits import Prefill
+from saidwhy.proxy.providers.api import Api, Draft, Request, remove, section, whole_number
+from saidwhy.proxy.providers.apis.openai_chat import only_functions
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import Place, listed, role_of, texts_at, tool_call
+from saidwhy.proxy.providers.streams import cut
+
+
+class Ollama(Api):
+    name = "ollama"
+    path = re.compile(r"/api/chat/?$")
+    provider = "ollama"
+
+    def places(self, body: Json) -> Iterator[Place]:
+        for message in body["messages"]:
+            calls = [tool_call(call["name"], call.get("arguments")) for call in _functions(message)]
+            yield Place(role_of(message), texts_at(message, "content"), message, calls)
+
+    def obstacle(self, request: Request) -> str | None:
+        return None if only_functions(request.body.get("tools")) else "provider_tools"
+
+    def output_limit(self, body: Json) -> int | None:
+        return whole_number((body.get("options") or {}).get("num_predict"))
+
+    def read(self, body: Json, draft: Draft) -> None:
+        if body.get("done") is False:  # A stream of which only the first line came.
+            raise cut()
+        self.read_event(body | {"message": body["message"]}, draft)
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        message = event.get("message") or {}
+        draft.note(
+            None, event.get("model"), {key: event.get(key) for key in ("prompt_eval_count", "eval_count")}
+        )
+        draft.text.append(message.get("content") or "")
+        draft.reasoning.append(message.get("thinking") or "")
+        for call in _functions(message):
+            draft.add_call(call["name"], call.get("arguments"))
+        draft.ended |= event.get("done") is True
+        if event.get("done_reason") == "length":
+            draft.finish = "length"
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        return draft.tokens("prompt_eval_count"), draft.tokens("eval_count")
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        request.body["stream"] = False
+        options = section(request.body, "options")
+        remove(options, "seed")
+        options["num_predict"] = limit
+
+    def prefill(self, body: Json, edit: Prefill, style: str) -> None:
+        started = {"thinking" if edit.reasoning else "content": edit.text}
+        body["messages"].append(self.message("assistant", "") | started)
+
+
+def _functions(message: Json) -> list[Json]:
+    return [call["function"] for call in listed(message.get("tool_calls"))]

@@ -1,0 +1,210 @@
+"""OpenAI Chat Completions, and its dialects: Azure, vLLM, llama.cpp, DeepSeek, OpenRouter, Groq, Mistral."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+from urllib.parse import quote, unquote
+
+from saidwhy.detectors.conversation import Finish, ToolCall
+from saidwhy.detectors.edits import Prefill
+from saidwhy.proxy.providers.api import Api, Draft, Request, above_thinking, has, remove, whole_number
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import Place, json_text, listed, role_of, texts_at, tool_call
+from saidwhy.proxy.providers.streams import DONE, provider_error
+
+SEARCHING_MODEL = re.compile(r"(^|/)(sonar|compound)\b|-search\b|deep-?research|:online\b", re.IGNORECASE)
+"""Models that run tools although the request names none."""
+_TOOL_FIELDS = (
+    "web_search_options",
+    "plugins",  # OpenRouter
+    "search_parameters",  # xAI
+    "enable_search",  # Qwen
+    "data_sources",  # Azure
+    "compound_custom",  # Groq
+    "mcp_servers",
+    "tool_ids",  # Open WebUI
+)
+_STATE_FIELDS = ("preset", "conversation_id", "chat_id", "cached_content")
+_LIMITS = ("max_completion_tokens", "max_tokens", "n_predict")
+_REFUSES_MAX_TOKENS = re.compile(r"o\d|gpt-[5-9]")
+_DEPLOYMENT = re.compile(r"(?<=/deployments/)[^/?]+")
+_API_VERSION = re.compile(r"[?&]api-version=(\d{4}-\d\d)")
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "refusal",
+    "sensitive": "refusal",
+}
+_FAILURES = ("error", "abort", "insufficient_system_resource")
+
+
+class OpenAIChat(Api):
+    name = "openai-chat"
+    path = re.compile(r"/chat/completions/?$")
+    provider = "openai"
+
+    def places(self, body: Json) -> Iterator[Place]:
+        for message in body["messages"]:
+            calls = [_read_call(call) for call in _calls(message)]
+            yield Place(role_of(message), texts_at(message, "content"), message, calls, _signed(message))
+
+    def obstacle(self, request: Request) -> str | None:
+        body, model = request.body, self.model(request)
+        if not only_functions(body.get("tools")) or has(body, *_TOOL_FIELDS) or SEARCHING_MODEL.search(model):
+            return "provider_tools"
+        google = (body.get("extra_body") or {}).get("google") or {}
+        if has(body, *_STATE_FIELDS) or has(google, "cached_content") or "@preset/" in model:
+            return "server_state"
+        return "background_mode" if has(body, "background", "deferred") else None
+
+    def output_limit(self, body: Json) -> int | None:
+        return next(filter(None, (whole_number(body.get(name)) for name in _LIMITS)), None)
+
+    def model(self, request: Request) -> str:
+        deployment = _DEPLOYMENT.search(request.path)
+        return super().model(request) or (unquote(deployment[0]) if deployment else "")
+
+    def read(self, body: Json, draft: Draft) -> None:
+        choice = body["choices"][0]
+        _read_envelope(body, draft)
+        for call in _calls(choice["message"]):
+            draft.add_call(*_name_and_arguments(call))
+        _read_choice(choice, choice["message"], draft)
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        draft.ended |= event is DONE
+        _read_envelope(event, draft)
+        for choice in event.get("choices") or ():
+            if not choice.get("index"):
+                delta = choice.get("delta") or {}
+                for fragment in _calls(delta):
+                    _read_fragment(fragment, draft)
+                _read_choice(choice, delta, draft)
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        prompt, completion = draft.tokens("prompt_tokens"), draft.tokens("completion_tokens")
+        if prompt is None or completion is None:
+            return prompt, completion
+        # xAI and Gemini bill reasoning, but count it only in the total.
+        return prompt, max(completion, (draft.tokens("total_tokens") or 0) - prompt)
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        body = request.body
+        remove(body, "seed", "random_seed", "n", "best_of", "request_id", "stream_options")
+        if body.pop("stream", None) and body.get("enable_thinking"):  # Qwen thinks only in a stream.
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        # Mistral, Gemini and others refuse a field that they do not know.
+        if "store" in body or provider == "openai":
+            body["store"] = False
+            remove(body, "metadata")  # OpenAI takes it only with a stored completion.
+        limit = above_thinking(limit, _thinking_budget(body), self.output_limit(body))
+        fields = [name for name in _LIMITS if body.get(name) is not None]
+        body |= dict.fromkeys(fields or [self._limit_field(request, provider)], limit)
+
+    def _limit_field(self, request: Request, provider: str | None) -> str:
+        """Reasoning models of OpenAI's refuse the old name, and many other servers ignore the new one."""
+        version = _API_VERSION.search(request.path)
+        recent_azure = _DEPLOYMENT.search(request.path) and version and version[1] >= "2024-09"
+        if provider == "openai" or recent_azure or _REFUSES_MAX_TOKENS.match(self.model(request)):
+            return "max_completion_tokens"
+        return "max_tokens"
+
+    def prefill(self, body: Json, edit: Prefill, style: str) -> None:
+        message = self.message("assistant", f"<think>\n{edit.text}" if edit.reasoning else edit.text)
+        if style == "prefix":
+            message["prefix"] = True
+            if edit.reasoning:
+                message |= {"content": "", "reasoning_content": edit.text}
+        elif style == "vllm":
+            body |= {"continue_final_message": True, "add_generation_prompt": False}
+        body["messages"].append(message)
+
+    def set_model(self, request: Request, model: str) -> None:
+        super().set_model(request, model)
+        request.path = _DEPLOYMENT.sub(quote(model, safe=""), request.path)
+
+    def key_header(self, path: str) -> str:
+        return azure_or_bearer(path)
+
+
+def azure_or_bearer(path: str) -> str:
+    return "api-key" if _API_VERSION.search(path) else "Authorization"
+
+
+def only_functions(tools: Any) -> bool:
+    """Whether the caller runs every tool. Any other kind, known or not, may be run by the provider."""
+    return all(tool.get("type", "function") in ("function", "custom") for tool in listed(tools))
+
+
+def _calls(message: Json) -> list[Json]:
+    legacy = message.get("function_call") or {}  # Snowflake sends one with empty fields.
+    return listed(message.get("tool_calls")) + ([{"function": legacy}] if any(legacy.values()) else [])
+
+
+def _name_and_arguments(call: Json) -> tuple[str, Any]:
+    function = call.get("function") or call.get("custom") or {}
+    return function.get("name") or "", function.get("arguments", function.get("input"))
+
+
+def _read_call(call: Json) -> ToolCall:
+    return tool_call(*_name_and_arguments(call))
+
+
+def _read_fragment(fragment: Json, draft: Draft) -> None:
+    name, arguments = _name_and_arguments(fragment)
+    index = fragment.get("index") or 0
+    # Gemini and older Ollama give every call the same index. A second name starts a second call.
+    if name and index in draft.calls and _is_complete(draft.calls[index].pieces):
+        draft.calls[object()] = draft.calls.pop(index)
+    call = draft.calls[index]
+    call.name = name or call.name
+    if arguments:
+        call.pieces.append(arguments if isinstance(arguments, str) else json_text(arguments))
+
+
+def _is_complete(pieces: list[str]) -> bool:
+    return len(pieces) == 1 and pieces[0].rstrip().endswith("}")
+
+
+def _signed(message: Json) -> Literal["history"] | None:
+    """Gateways hand Claude's signed thinking to the caller, who sends it back."""
+    blocks = listed(message.get("reasoning_details")) + listed(message.get("thinking_blocks"))
+    return "history" if any(block.get("signature") for block in blocks) else None
+
+
+def _thinking_budget(body: Json) -> Any:
+    for field, name in (("thinking", "budget_tokens"), ("reasoning", "max_tokens")):
+        if isinstance(body.get(field), dict) and name in body[field]:
+            return body[field][name]
+    return None
+
+
+def _read_envelope(body: Json, draft: Draft) -> None:
+    draft.note(
+        body.get("id"), body.get("model"), body.get("usage") or (body.get("x_groq") or {}).get("usage")
+    )
+    draft.ran_tools |= has(body, "citations", "search_results")
+
+
+def _read_choice(choice: Json, message: Json, draft: Draft) -> None:
+    reason = choice.get("finish_reason")
+    if choice.get("error") or reason in _FAILURES:
+        raise provider_error()
+    if reason:
+        draft.ended = True
+        draft.finish = _FINISHES.get(reason, draft.finish)
+    if message.get("refusal"):
+        draft.text.append(message["refusal"])
+        draft.finish = "refusal"
+    draft.ran_tools |= has(message, "executed_tools")
+    draft.text += [text.get() for text in texts_at(message, "content")]
+    _read_reasoning(message, draft)
+
+
+def _read_reasoning(message: Json, draft: Draft) -> None:
+    draft.reasoning.append(message.get("reasoning_content") or message.get("reasoning") or "")
+    if isinstance(message.get("content"), list):  # Mistral
+        draft.reasoning += [t.get() for part in message["content"] for t in texts_at(part, "thinking")]
+    for detail in listed(message.get("reasoning_details")):
+        draft.spare_reasoning.append(detail.get("text") or detail.get("summary") or "")
+        draft.summarised |= detail.get("type") == "reasoning.summary"

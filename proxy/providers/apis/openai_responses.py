@@ -1,0 +1,158 @@
+"""OpenAI Responses."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from saidwhy.proxy.providers.api import Api, Draft, Request, has, remove, whole_number
+from saidwhy.proxy.providers.apis.openai_chat import SEARCHING_MODEL, azure_or_bearer, only_functions
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.places import (
+    SEPARATOR,
+    Place,
+    listed,
+    role_of,
+    system_field,
+    texts_at,
+    tool_call,
+)
+from saidwhy.proxy.providers.streams import cut, provider_error
+
+_CALLS = ("function_call", "custom_tool_call")
+_RESULTS = ("function_call_output", "custom_tool_call_output")
+_INERT = ("message", "reasoning", "compaction", *_CALLS, *_RESULTS)
+"""Other input items can bring tools of their own, or approve a call that the provider then makes."""
+_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+_LEAST_LIMIT = 16
+
+
+class OpenAIResponses(Api):
+    name = "openai-responses"
+    path = re.compile(r"/responses/?$")
+    provider = "openai"
+
+    def places(self, body: Json) -> Iterator[Place]:
+        yield from system_field("instructions", texts_at(body, "instructions"))
+        if isinstance(body.get("input"), str):
+            yield Place("user", texts_at(body, "input"), "input")
+        reasoning = None
+        for item in _items(body):
+            if _kind(item) == "reasoning":
+                reasoning = reasoning or item
+                continue
+            if place := _place(item):
+                if reasoning:  # It is refused without the item that followed it.
+                    place.home, place.signed = reasoning, "turn"
+                yield place
+            reasoning = None
+
+    def obstacle(self, request: Request) -> str | None:
+        body, model = request.body, self.model(request)
+        kinds = {_kind(item) for item in _items(body)}
+        if has(body, "background"):
+            return "background_mode"
+        # A stored prompt, or a preset, may also hold tools.
+        stored = has(body, "conversation", "previous_response_id", "prompt", "preset") or "@preset/" in model
+        if stored or "item_reference" in kinds:
+            return "server_state"
+        tools = [
+            tool
+            for entry in listed(body.get("tools"))
+            for tool in (entry["tools"] if entry.get("type") == "namespace" else [entry])
+        ]
+        inert = (
+            only_functions(tools) and kinds.issubset(_INERT) and not has(body, "plugins", "search_parameters")
+        )
+        return None if inert and not SEARCHING_MODEL.search(model) else "provider_tools"
+
+    def output_limit(self, body: Json) -> int | None:
+        return whole_number(body.get("max_output_tokens"))
+
+    def read(self, body: Json, draft: Draft) -> None:
+        if body.get("status") == "failed":
+            raise provider_error()
+        if body.get("status") == "cancelled":
+            raise cut()
+        draft.note(body.get("id"), body.get("model"), body.get("usage"))
+        for item in body["output"]:
+            _read_item(item, draft)
+        if body.get("status") == "incomplete":
+            filtered = (body.get("incomplete_details") or {}).get("reason") == "content_filter"
+            draft.finish = "refusal" if filtered else "length"
+
+    def read_event(self, event: Json, draft: Draft) -> None:
+        """Deltas can be ignored: each item is repeated when it is done, and again in the closing event."""
+        if event.get("type") == "response.output_item.done":
+            _read_item(event["item"], draft)
+        elif event.get("type") in _ENDINGS:
+            response = event["response"]
+            if response.get("output"):  # Some servers leave it out.
+                for pieces in (draft.text, draft.reasoning, draft.calls):
+                    pieces.clear()
+            status = event["type"].removeprefix("response.")
+            self.read(response | {"output": response.get("output") or [], "status": status}, draft)
+            draft.ended = True
+
+    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
+        return draft.tokens("input_tokens"), draft.tokens("output_tokens")
+
+    def prepare(self, request: Request, limit: int, provider: str | None) -> None:
+        remove(request.body, "stream", "stream_options", "seed", "request_id")
+        request.body |= {"store": False, "max_output_tokens": max(limit, _LEAST_LIMIT)}
+
+    def history(self, body: Json) -> list[Any]:
+        if isinstance(body.get("input"), str):
+            body["input"] = [self.message("user", body["input"])]
+        body["input"] = items = _items(body)
+        return items
+
+    def set_system(self, body: Json, text: str) -> None:
+        body["instructions"] = text
+
+    def key_header(self, path: str) -> str:
+        return azure_or_bearer(path)
+
+
+def _items(body: Json) -> list[Any]:
+    given = (
+        body.get("input") if has(body, "prompt", "conversation", "previous_response_id") else body["input"]
+    )
+    return [] if isinstance(given, str) else listed(given)
+
+
+def _kind(item: Json) -> str:
+    return item.get("type") or ("message" if "role" in item else "item_reference")
+
+
+def _arguments(call: Json) -> Any:
+    return call.get("arguments", call.get("input"))
+
+
+def _place(item: Json) -> Place | None:
+    kind = _kind(item)
+    if kind in _CALLS:
+        return Place("assistant", [], item, [tool_call(item["name"], _arguments(item))])
+    if kind in _RESULTS:
+        return Place("tool", texts_at(item, "output"), item)
+    return Place(role_of(item), texts_at(item, "content"), item) if kind == "message" else None
+
+
+def _add_paragraph(pieces: list[str], text: str) -> None:
+    if text:
+        pieces.append(SEPARATOR + text if pieces else text)
+
+
+def _read_item(item: Json, draft: Draft) -> None:
+    kind = _kind(item)
+    if kind in _CALLS:
+        draft.add_call(item["name"], _arguments(item))
+    elif kind == "reasoning":
+        raw = texts_at(item, "content")
+        for text in raw or texts_at(item, "summary"):
+            _add_paragraph(draft.reasoning, text.get())
+            draft.summarised |= not raw
+    elif kind == "message":
+        parts = listed(item.get("content"))
+        _add_paragraph(draft.text, "".join(part.get("text") or part.get("refusal") or "" for part in parts))
+        if any(part.get("type") == "refusal" for part in parts):
+            draft.finish = "refusal"

@@ -1,0 +1,57 @@
+"""A request, read."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import takewhile
+
+from saidwhy.detectors.conversation import Conversation
+from saidwhy.proxy.providers.api import Request
+from saidwhy.proxy.providers.apis import APIS
+from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, storable
+from saidwhy.proxy.providers.editing import drop
+
+
+@dataclass(frozen=True, repr=False)  # No repr: it holds text, and the path may hold a key.
+class Prompt:
+    api: str
+    path: str
+    body: Json
+    """As the caller sent it, so it may hold lone surrogates and integers of any length."""
+    model: str
+    conversation: Conversation
+    obstacle: str | None
+    """The reason code for why it must never be replayed."""
+    output_limit: int | None
+    """The caller's own."""
+
+
+def read_request(path: str, body: Json) -> Prompt:
+    api = next((api for api in APIS.values() if api.path.search(path.partition("?")[0])), None)
+    if api is None:
+        raise Unreadable("not the path of a known API")
+    request = Request(path, body)
+    with expecting(f"a request in the {api.name} format"):
+        return Prompt(
+            api=api.name,
+            path=path,
+            body=body,
+            model=storable(api.model(request)),
+            conversation=tuple(place.turn for place in api.places(body)),
+            obstacle=api.obstacle(request),
+            output_limit=api.output_limit(body),
+        )
+
+
+def with_model(prompt: Prompt, model: str) -> Prompt:
+    request = Request(prompt.path, dict(prompt.body))
+    APIS[prompt.api].set_model(request, model)
+    return read_request(request.path, request.body)
+
+
+def with_system(prompt: Prompt, text: str) -> Prompt:
+    """The same request with `text` in place of the system turns that open it."""
+    api, body = APIS[prompt.api], deepcopy(prompt.body)
+    drop(api, body, list(takewhile(lambda place: place.role == "system", api.places(body))))
+    if text.strip():
+        api.set_system(body, text)
+    return read_request(prompt.path, body)

@@ -1,0 +1,66 @@
+"""A replay's body: the caller's request, edited, made harmless and given an output limit."""
+
+import json
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+
+from saidwhy.detectors.edits import Drop, Edit
+from saidwhy.detectors.finding import Inconclusive
+from saidwhy.proxy.exchange import Headers
+from saidwhy.proxy.providers.api import Request
+from saidwhy.proxy.providers.apis import APIS
+from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting
+from saidwhy.proxy.providers.editing import apply_edits
+from saidwhy.proxy.providers.hosts import known_provider
+from saidwhy.proxy.providers.prompts import Prompt
+from saidwhy.proxy.providers.tokens import count_input
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    path: str
+    body: Json
+    output_limit: int
+    """What the body allows. It is above the limit asked for only where the provider would refuse that."""
+    input_bound: int
+    """Input tokens to reserve."""
+    input_estimate: int
+    """Input tokens to expect."""
+
+    @property
+    def data(self) -> bytes:
+        """The body to send. Escaping keeps a lone surrogate as the caller wrote it."""
+        return json.dumps(self.body, separators=(",", ":")).encode()
+
+
+def build_replay(
+    prompt: Prompt,
+    edits: Sequence[Edit],
+    *,
+    output_limit: int,
+    upstream: str,
+    prefill: str = "none",
+    served_headers: Headers = (),
+    served_input_tokens: int | None = None,
+) -> Replay:
+    """Raises `Inconclusive` for a request or an edit that cannot or must not be replayed.
+
+    The served reply's headers reveal a gateway whose cache must be bypassed, and its input count
+    is the only sure measure of files and images.
+    """
+    if prompt.obstacle:
+        raise Inconclusive(prompt.obstacle)
+    api, request = APIS[prompt.api], Request(prompt.path, deepcopy(prompt.body))
+    try:
+        with expecting(f"a request in the {api.name} format"):
+            apply_edits(api, request.body, edits, prefill)
+            api.prepare(request, max(output_limit, 1), known_provider(upstream))  # 0 can mean no limit.
+    except Unreadable as error:
+        raise Inconclusive("edit_unsupported", f"Not replayed: {error}.") from None
+    # LiteLLM's gateway reads this from the body, where a provider would refuse it.
+    if "cache" in request.body or any(name.lower().startswith("x-litellm-") for name, _ in served_headers):
+        request.body["cache"] = {"no-cache": True, "no-store": True}
+    added = [edit.text for edit in edits if not isinstance(edit, Drop)]
+    bound, estimate = count_input(request.body, prompt.model, served_input_tokens, added)
+    return Replay(request.path, request.body, api.output_limit(request.body) or output_limit, bound, estimate)
