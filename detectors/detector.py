@@ -1,16 +1,13 @@
 """The seam that every detector sits behind."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
 from saidwhy.detectors.case import Case
+from saidwhy.detectors.failures import log_failure
 from saidwhy.detectors.finding import REASONS, Finding, Inconclusive, Scope, Undecided
 from saidwhy.detectors.replay import Model, Replayer, Shared
-
-log = logging.getLogger(__name__)
 
 Examine = Callable[[Case, Replayer], Awaitable[Finding]]
 
@@ -28,7 +25,11 @@ class Detector:
     """What a flag from it does not show, for the person who reviews one."""
 
     async def run(
-        self, case: Case, model: Model | None = None, shared: Shared | None = None, timeout: float | None = None
+        self,
+        case: Case,
+        model: Model | None = None,
+        shared: Shared | None = None,
+        timeout: float | None = None,
     ) -> Finding:
         """Always a finding, with its replays attached: a detector's failure is not its caller's."""
         replayer = Replayer(model, max(self.replays, 1), shared)
@@ -51,9 +52,7 @@ class Detector:
         if isinstance(error, TimeoutError):
             error = Inconclusive("detector_timeout")
         if not isinstance(error, Undecided):
-            # An exception's message may quote the conversation; its type and frames cannot.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            log.error("detector %s raised %s\n%s", self.name, type(error).__name__, frames)
+            log_failure(f"the detector {self.name}", error)
             error = Inconclusive("detector_error", f"The detector raised {type(error).__name__}.")
         summary = error.summary or {**REASONS, **self.reasons}.get(error.reason, error.reason)
         return Finding(verdict=error.verdict, reason=error.reason, summary=summary)

@@ -30,6 +30,7 @@ REASONS = {
     "budget_exhausted": "The budget could not pay for the replays.",
     "budget_throttled": "The budget is running low, and this audit lost the draw for replays.",
     "no_price": "A dollar cap is set and the model has no known price.",
+    "store_unavailable": "The store, which keeps the budget, could not be reached.",
     "replays_paused": "Replays are paused.",
     "dry_run": "A dry run makes no replays.",
     "detector_error": "The detector raised an exception.",

@@ -3,25 +3,37 @@
 import re
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 ProfileName = Literal["economy", "default", "strict"]
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     profile: ProfileName = "default"
     """Chooses the detectors and how much evidence a flag needs."""
     answer_field: str | None = None
-    """JSONPath of the decision in a JSON reply or tool call, such as `$.decision`. Found by itself if unset."""
+    """JSONPath of the decision in a JSON reply or tool call, such as `$.decision`. Found if unset."""
     outcomes: tuple[str, ...] = ()
     """The conclusions that a prose reply can reach, in words, such as `We will refund you`."""
     tolerance: float = Field(0.005, ge=0, lt=1)
     """Relative difference within which two amounts are the same answer."""
     cues: tuple[re.Pattern[str], ...] = ()
-    """Regular expressions for cues of your own. A group named `target` is the answer that the cue suggests."""
+    """Regular expressions for cues of your own. A group named `target` is the answer suggested."""
     swap_fields: dict[str, tuple[str, ...]] = {}
     """For `attribute_swap`: field names, each with the values to exchange. Names and pronouns if empty."""
     flag_incomplete: bool = False
     """For `unstated_driver`: also flag a rationale whose reasons matter but which leaves one out."""
+
+    @field_validator("answer_field")
+    @classmethod
+    def _json_path(cls, path: str | None) -> str | None:
+        if path is not None:
+            import jsonpath
+
+            try:
+                jsonpath.compile(path)
+            except jsonpath.JSONPathError:
+                raise ValueError("should be a JSONPath such as $.decision") from None
+        return path

@@ -30,11 +30,15 @@ def names() -> tuple[str, ...]:
     return tuple(dict.fromkeys((*BUILT_IN, *sorted(entry_points(group=ENTRY_POINTS).names))))
 
 
+def check(name: str) -> str:
+    if name not in BUILT_IN and name not in names():
+        raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
+    return name
+
+
 @cache
 def load(name: str) -> Detector:
-    if name not in names():
-        raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
-    if name in BUILT_IN:
+    if check(name) in BUILT_IN:
         found = getattr(import_module(f"saidwhy.detectors.{name}"), name)
     else:
         found = entry_points(group=ENTRY_POINTS)[name].load()

@@ -2,19 +2,50 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, field_validator
 
+from saidwhy.detectors import registry
 from saidwhy.detectors.options import Options
+
+DEFAULT_ROUTE = "default"
+REPLAY_KEY = "SAIDWHY_REPLAY_API_KEY"
+
+
+def _base_url(value: str) -> str:
+    url = urlsplit(value)
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or re.search(r"\s", value):
+        raise ValueError("should be a URL such as https://api.openai.com/v1")
+    if url.query or url.fragment or url.username:
+        raise ValueError("should be a base URL, with no query, fragment or credentials")
+    return value
+
+
+def _scheme(*schemes: str) -> AfterValidator:
+    def check(url: SecretStr) -> SecretStr:
+        if re.split(r"[+:]", url.get_secret_value())[0] not in schemes:
+            raise ValueError(f"should be a URL that starts with {schemes[0]}://")
+        return url
+
+    return AfterValidator(check)
+
+
+def _names(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
+DetectorName = Annotated[str, AfterValidator(registry.check)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = Options.model_config
 
 
 class Match(Section):
-    path: str | None = None
+    path: str | None = Field(None, pattern=r"^/")
     """The request's path starts with this."""
     headers: dict[str, str] = {}
     """The request has each of these headers, with exactly this value."""
@@ -30,7 +61,7 @@ class Price(Section):
 class JudgeSettings(Section):
     model: str
     """A litellm model name. The text that it judges is sent there."""
-    api_base: str | None = None
+    api_base: BaseUrl | None = None
     """The judge's URL, if not its provider's usual one."""
     api_key_env: str | None = None
     """The variable that holds the judge's key, if not its provider's usual one."""
@@ -39,23 +70,23 @@ class JudgeSettings(Section):
 class Policy(Options):
     """What can be set for all traffic, and again for one route."""
 
-    upstream: str | None = None
+    upstream: BaseUrl | None = None
     """The provider's base URL."""
     sample_rate: float = Field(0.02, ge=0, le=1)
     """The share of requests that are audited."""
-    detectors: tuple[str, ...] | None = None
+    detectors: Annotated[tuple[DetectorName, ...], Field(min_length=1), BeforeValidator(_names)] | None = None
     """Detectors to run on every audit, in place of the profile's."""
-    replay_key_env: str = "SAIDWHY_REPLAY_API_KEY"
+    replay_key_env: str = Field(REPLAY_KEY, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The variable that holds the key for replays."""
     prefill: Literal["none", "trailing", "prefix", "vllm"] = "none"
     """How the upstream continues a started reply, for `chain_reliance`."""
 
 
 class Route(Policy):
-    name: str
+    name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")
     """Names the route in metrics, records and `X-Saidwhy-Route`."""
     match: Match | None = None
-    """Which requests take it. The first route that matches wins."""
+    """Which requests take it. The first route that matches wins. If unset, those that name it."""
     daily_tokens: int | None = Field(None, ge=0)
     """This route's own cap, within the overall one."""
     daily_dollars: float | None = Field(None, ge=0)
@@ -73,7 +104,7 @@ class Settings(Policy):
     """The port for health, metrics, the API and the review pages."""
     admin_token: SecretStr | None = None
     """Guards the pages and the API. They need one on any host but loopback."""
-    public_url: str | None = None
+    public_url: BaseUrl | None = None
     """The admin port as people reach it, for links from spans."""
     workers: int = Field(1, ge=1, le=256)
     """Forwarder processes on the traffic port."""
@@ -88,7 +119,7 @@ class Settings(Policy):
     """Cap on replay and judge tokens, input plus output, for each UTC day."""
     daily_dollars: float | None = Field(None, ge=0)
     """Cap on what those tokens cost."""
-    prices: dict[str, Price] = {}
+    prices: dict[str, Price] = Field(default={})
     """Prices by model name. They beat litellm's bundled list."""
     dry_run: bool = False
     """Make no replay, and record what each audit would have cost."""
@@ -111,9 +142,9 @@ class Settings(Policy):
 
     data_dir: Path = Path("saidwhy-data")
     """The folder of the SQLite store."""
-    database_url: SecretStr | None = None
+    database_url: Annotated[SecretStr, _scheme("postgresql", "postgres")] | None = None
     """A PostgreSQL URL, in place of SQLite."""
-    redis_url: SecretStr | None = None
+    redis_url: Annotated[SecretStr, _scheme("redis", "rediss", "unix")] | None = None
     """A Redis URL. Audits then wait there for `saidwhy worker`."""
     keep: Literal["flagged", "audits", "everything"] = "audits"
     """Store flagged audits only, all audits, or every reply that passes through."""
@@ -126,12 +157,43 @@ class Settings(Policy):
     max_disk_mb: int | None = Field(10_240, gt=0)
     """MiB past which the oldest audits are dropped, unflagged ones first."""
 
+    @field_validator("routes")
+    @classmethod
+    def _distinct(cls, routes: tuple[Route, ...]) -> tuple[Route, ...]:
+        names = [route.name for route in routes]
+        if DEFAULT_ROUTE in names:
+            raise ValueError(f"the route `{DEFAULT_ROUTE}` is set by the top-level keys; choose another name")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two routes are called `{repeated[0]}`")
+        return routes
+
     @property
     def all_routes(self) -> dict[str, Route]:
         """Each route with what it inherits, then `default`, which takes all other traffic."""
         inherited = {name: getattr(self, name) for name in Policy.model_fields}
         routes = {}
-        for route in (*self.routes, Route(name="default")):
+        for route in (*self.routes, Route(name=DEFAULT_ROUTE)):
             own = {name: getattr(route, name) for name in route.model_fields_set}
-            routes.setdefault(route.name, Route.model_construct(**inherited | own))
+            if "profile" in own:
+                own.setdefault("detectors", None)
+            routes[route.name] = Route.model_construct(**inherited | own)
         return routes
+
+    def route(self, name: str) -> Route:
+        """A job can outlive its route, which a reload may have removed."""
+        routes = self.all_routes
+        return routes.get(name) or routes[DEFAULT_ROUTE]
+
+    @property
+    def max_body(self) -> int:
+        return int(self.max_body_mb * 2**20)
+
+    @property
+    def admin_url(self) -> str:
+        return self.public_url or local_url(self.admin_host, self.admin_port)
+
+
+def local_url(host: str, port: int) -> str:
+    """How to reach, from this machine, what listens there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -4,6 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
+from saidwhy.proxy.errors import UserError
+
 DATABASE_FILE = "saidwhy.db"
 
 
@@ -17,7 +19,7 @@ def prepare(folder: Path) -> Path:
         if not path.exists():
             path.touch(mode=0o600)
     except OSError as error:
-        raise ValueError(f"cannot write to the data folder {folder}: {error.strerror}") from None
+        raise UserError(f"cannot write to the data folder {folder}: {error.strerror}") from None
     if not os.access(path, os.W_OK):
-        raise ValueError(f"cannot write to {path}: Permission denied")
+        raise UserError(f"cannot write to {path}: Permission denied")
     return path

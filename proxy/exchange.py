@@ -26,7 +26,7 @@ class Outcome(StrEnum):
     TOO_LARGE = "too_large"
     UNREADABLE = "unreadable"
     QUEUE_FULL = "queue_full"
-    QUEUE_DOWN = "queue_down"
+    SHUTDOWN = "shutdown"
     EXPIRED = "expired"
     SET_ASIDE = "set_aside"
     STORE_FAILED = "store_failed"
@@ -57,7 +57,7 @@ _SAMPLED = {
     Outcome.TOO_LARGE: "The exchange is past a size limit.",
     Outcome.UNREADABLE: "The request or the reply could not be parsed.",
     Outcome.QUEUE_FULL: "The audit queue was full.",
-    Outcome.QUEUE_DOWN: "Redis could not be reached.",
+    Outcome.SHUTDOWN: "saidwhy was stopped before the audit had finished.",
     Outcome.EXPIRED: "It waited too long in the queue.",
     Outcome.SET_ASIDE: "It kept crashing or stalling the auditor.",
     Outcome.STORE_FAILED: "The store could not be written.",
@@ -83,6 +83,8 @@ class Exchange:
     response_headers: Headers
     response_body: bytes
     tags: dict[str, str] = field(default_factory=dict)
+    caller_left: bool = False
+    """The caller hung up before HTTP had ended the stream, perhaps on reading its last event."""
 
     @property
     def size(self) -> int:

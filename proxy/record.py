@@ -87,6 +87,15 @@ class Audit(BaseModel):
         """Findings about the route never count against one reply."""
         return any(finding.verdict == "flagged" and finding.scope == "reply" for finding in self.findings)
 
+    def without_text(self) -> "Audit":
+        """What metrics need."""
+        reply = ServedReply(text="", reasoning_kind=self.reply.reasoning_kind)
+        findings = [
+            finding.model_copy(update={"summary": "", "evidence": {"bound": finding.evidence.get("bound")}})
+            for finding in self.findings
+        ]
+        return self.model_copy(update={"messages": (), "reply": reply, "findings": findings, "reviews": []})
+
 
 class Original(BaseModel):
     """The provider's own request, kept beside an audit for reruns and export. It holds no key."""

@@ -48,6 +48,12 @@ class Audits:
         with self._database.read() as connection:
             return rows.read_original(connection, audit_id)
 
+    def latest(self, prefix: str) -> Audit | None:
+        """The newest audit whose id, in hexadecimal, starts like this."""
+        keys = select(audits.c.key).where(audits.c.id.between(prefix, prefix + "g"))
+        with self._database.read() as connection:
+            return next(iter(rows.read(connection, sorted(connection.scalars(keys))[-1:])), None)
+
     def status(self, audit_id: str) -> Literal["pending", "done"] | None:
         with self._database.read() as connection:
             row = connection.execute(select(audits.c.touched).where(audits.c.id == audit_id)).first()

@@ -13,10 +13,12 @@ from alembic.util import CommandError
 from sqlalchemy import ColumnElement, Connection, Engine, Table
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from saidwhy.proxy.errors import UserError
+
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals.
 
 
-class StoreError(Exception):
+class StoreError(UserError):
     """The message is one line, and holds neither stored text nor a password."""
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import URL, ColumnElement, Connection, Table, create_engine, eve
 from sqlalchemy.dialects.sqlite import insert
 
 from saidwhy.proxy.datadir import prepare
+from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.schema import search
 
@@ -25,7 +26,7 @@ class SQLite(Database):
     def __init__(self, folder: Path) -> None:
         try:
             path = prepare(folder)
-        except ValueError as error:
+        except UserError as error:
             raise StoreError(str(error)) from None
         self.name = str(path)
         self.engine = create_engine(

@@ -1,0 +1,136 @@
+"""The auditor process: takes jobs from `serve` over their link, and reports how each ended."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import signal
+import socket
+import sys
+
+from saidwhy.detectors.failures import log_failure
+from saidwhy.proxy import logs
+from saidwhy.proxy.audit.messages import Alive, Finished, Job, Rerun
+from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.audit.runner import Auditor
+from saidwhy.proxy.audit.subject import from_exchange, from_record
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.exchange import Exchange, Outcome
+from saidwhy.proxy.link import Link
+from saidwhy.proxy.providers import Unreadable
+from saidwhy.proxy.store import StoreError, open_store
+
+log = logging.getLogger("saidwhy.auditor")
+
+_BEAT_SECONDS = 2
+_LONGEST_SPIN = 30
+
+
+class Process:
+    def __init__(self, link: Link, settings: Settings) -> None:
+        self._link, self._settings = link, settings
+        self._auditor: Auditor | None = None
+        self._opening = asyncio.Lock()
+        self._running: set[str] = set()
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        if self._auditor:
+            self._auditor.settings = settings
+            self._auditor.store.reconfigure(settings)
+
+    async def take(self, job: Job) -> None:
+        self._running.add(job.id)
+        try:
+            finished = await self._work(job)
+        except Unreadable as error:
+            left = isinstance(job, Exchange) and job.caller_left
+            finished = Finished(job.id, Outcome.CALLER_LEFT if left else error.outcome)
+        except StoreError as error:
+            log.error("an audit was lost: %s", error)
+            finished = Finished(job.id, Outcome.STORE_FAILED)
+        except Exception as error:
+            log_failure(f"audit {job.id}", error)
+            finished = Finished(job.id, Outcome.SET_ASIDE)
+        self._running.discard(job.id)
+        self._link.send(finished)
+
+    async def _work(self, job: Job) -> Finished:
+        auditor = await self._open()
+        audits = auditor.store.audits
+        if isinstance(job, Exchange):
+            subject, detectors = from_exchange(job, self._settings.max_body), None
+            if job.trigger == "kept":
+                await auditor.keep(subject)
+                return Finished(job.id, Outcome.KEPT)
+        else:
+            source, original = await patiently(lambda: (audits.get(job.source), audits.original(job.source)))
+            if not source or not original:
+                return Finished(job.id, Outcome.EXPIRED)
+            subject, detectors = from_record(source, original).with_fields(id=job.id), job.detectors
+        # A job comes again if whoever had it died, perhaps after storing some or all of it.
+        audit = await patiently(lambda: audits.get(job.id))
+        if not audit or any(finding.reason == "interrupted" for finding in audit.findings):
+            audit = await auditor.audit(subject, detectors, earlier=audit)
+        return Finished(job.id, Outcome.AUDITED, audit.without_text())
+
+    async def _open(self) -> Auditor:
+        async with self._opening:
+            if self._auditor is None:
+                store = await patiently(lambda: open_store(self._settings))
+                self._auditor = Auditor(self._settings, store, paced=True, report=self._link.send)
+            return self._auditor
+
+    async def beat(self) -> None:
+        """Tell `serve` that we live, and put off the alarm that breaks a spinning detector."""
+        while True:
+            self._link.send(Alive())
+            signal.setitimer(
+                signal.ITIMER_REAL, min(_LONGEST_SPIN, self._settings.detector_timeout) + _BEAT_SECONDS
+            )
+            await asyncio.sleep(_BEAT_SECONDS)
+
+    async def touch(self) -> None:
+        while True:
+            await asyncio.sleep(_BEAT_SECONDS)
+            if self._auditor and self._running:
+                with contextlib.suppress(StoreError):
+                    await asyncio.to_thread(self._auditor.store.audits.touch, list(self._running))
+
+    async def close(self) -> None:
+        if self._auditor:
+            await self._auditor.close()
+
+
+def _break_spin(*_: object) -> None:
+    """A timeout cannot cancel code that never awaits, but a signal handler can raise inside it."""
+    if asyncio.current_task():
+        raise TimeoutError
+
+
+async def main(descriptor: int) -> None:
+    link = await Link.over(socket.socket(fileno=descriptor))
+    messages = aiter(link)
+    settings = await anext(messages, None)
+    if not isinstance(settings, Settings):
+        return
+    process = Process(link, settings)
+    signal.signal(signal.SIGALRM, _break_spin)
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(process.beat())
+        tasks.create_task(process.touch())
+        async for message in messages:
+            if isinstance(message, Settings):
+                process.configure(message)
+            elif isinstance(message, Exchange | Rerun):
+                tasks.create_task(process.take(message))
+        await process.close()
+        os._exit(0)  # `serve` has gone. A thread may be stuck on a frozen store, and would be waited for.
+
+
+if __name__ == "__main__":
+    for number in (signal.SIGINT, signal.SIGHUP):  # A terminal sends these to the whole group; `serve` leads.
+        signal.signal(number, signal.SIG_IGN)
+    os.nice(5)  # When cores are short, traffic gets them.
+    logs.configure()
+    asyncio.run(main(int(sys.argv[1])))

@@ -1,0 +1,130 @@
+"""One audit's spending. Every call to a model, replay or judge, passes through here."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import TypeVar
+
+from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.readers.litellm import price
+from saidwhy.proxy.audit.caps import DRY_RUN
+from saidwhy.proxy.audit.messages import Purpose, Spent
+from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import Cost
+from saidwhy.proxy.store import StoreError
+from saidwhy.proxy.store.ledger import Balance, Cap, Ledger
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+LOW = 0.25
+"""The share of a full bucket below which audits draw lots for replays."""
+_LEAST_CHANCE = 0.01
+
+
+@dataclass
+class Usage:
+    input: int
+    output: int
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+    def correct(self, input_tokens: int | None, output_tokens: int | None) -> None:
+        """Take the provider's counts. What it leaves out, or calls free, stays at the worst case."""
+        self.input = input_tokens if input_tokens and input_tokens > 0 else self.input
+        self.output = output_tokens if output_tokens and output_tokens > 0 else self.output
+
+
+class Account:
+    def __init__(
+        self, ledger: Ledger, settings: Settings, route: str, report: Callable[[Spent], None]
+    ) -> None:
+        self._ledger, self._settings, self._route, self._report = ledger, settings, route, report
+        self._throttled = False
+        self.caps: list[Cap] = []
+        self.cost = Cost()
+
+    async def level(self) -> float:
+        return min(balance.level for balance in await patiently(self._balances))
+
+    async def draw_lots(self, random: Random) -> float:
+        """Decide whether this audit may replay, and return the chance that it had.
+
+        Serving audits in order of arrival would bias the rates; a known chance can be weighted out.
+        """
+        chance = min(1.0, max(_LEAST_CHANCE, await self.level() / LOW))
+        self._throttled = random.random() >= chance
+        return chance
+
+    async def admit(self, model: str, usual: Usage) -> None:
+        """Let a detector start only if its usual course can be paid for."""
+        dollars = self._dollars(model, usual)
+        if self._settings.dry_run:
+            await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
+            self._add(usual, dollars)
+            raise Inconclusive("dry_run")
+        if not all(
+            balance.covers(usual.tokens, dollars or 0) for balance in await self._book(self._balances)
+        ):
+            raise Inconclusive("budget_exhausted")
+        if self._throttled:
+            raise Inconclusive("budget_throttled")
+
+    @contextlib.asynccontextmanager
+    async def call(self, purpose: Purpose, model: str, usage: Usage) -> AsyncIterator[Usage]:
+        """Reserve the worst case around one call. Unless the caller corrects it, that is what it costs."""
+        if await self._book(self._ledger.paused):
+            raise Inconclusive("replays_paused")
+        worst = self._dollars(model, usage)
+        reservation = await self._book(lambda: self._ledger.reserve(self.caps, usage.tokens, worst or 0))
+        if reservation is None:
+            raise Inconclusive("budget_exhausted")
+        try:
+            yield usage
+        finally:
+            dollars = self._dollars(model, usage)
+            self._add(usage, dollars)
+            self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
+            with contextlib.suppress(StoreError):  # Never repeated: a refund made twice would pass the cap.
+                await asyncio.to_thread(self._ledger.settle, reservation, usage.tokens, dollars or 0)
+
+    def _balances(self) -> list[Balance]:
+        return [self._ledger.balance(cap) for cap in self.caps]
+
+    async def _book(self, call: Callable[[], T]) -> T:
+        try:
+            return await patiently(call)
+        except StoreError:
+            raise Inconclusive("store_unavailable") from None
+
+    def _dollars(self, model: str, usage: Usage) -> float | None:
+        if own := self._settings.prices.get(model):
+            return (usage.input * own.input + usage.output * own.output) / 1e6
+        if listed := price(model):
+            return usage.input * listed[0] + usage.output * listed[1]
+        if any(cap.dollars is not None for cap in self.caps):
+            _complain_once(self._route)
+            raise Inconclusive(
+                "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
+            )
+        return None
+
+    def _add(self, usage: Usage, dollars: float | None) -> None:
+        self.cost.tokens += usage.tokens
+        if dollars is not None:
+            self.cost.dollars = (self.cost.dollars or 0) + dollars
+
+
+@cache
+def _complain_once(route: str) -> None:
+    log.error(
+        "route %s has a dollar cap and a model with no price, which is not replayed: see `prices`", route
+    )

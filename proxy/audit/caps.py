@@ -1,0 +1,33 @@
+"""Which caps a call is booked against."""
+
+from typing import Literal
+
+from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.store.ledger import Cap
+
+Share = Literal["always", "occasional"]
+
+DRY_RUN = Cap("dry_run")
+"""Where a dry run books what it would have spent."""
+
+_SHARES: dict[Share, float] = {"always": 2 / 3, "occasional": 1 / 3}
+
+
+def overall_cap(settings: Settings, paced: bool) -> Cap:
+    return Cap("all", settings.daily_tokens, settings.daily_dollars, paced)
+
+
+def route_cap(route: Route, paced: bool) -> Cap:
+    return Cap(f"route:{route.name}", route.daily_tokens, route.daily_dollars, paced)
+
+
+def share_cap(settings: Settings, share: Share) -> Cap:
+    """A profile's occasional detectors have a third of the budget, so that neither kind starves the other."""
+    part, dollars = _SHARES[share], settings.daily_dollars
+    return Cap(f"share:{share}", int(settings.daily_tokens * part), dollars and dollars * part, paced=True)
+
+
+def limits(settings: Settings) -> list[Cap]:
+    """The caps that the user set."""
+    routes = [r for r in settings.routes if r.daily_tokens is not None or r.daily_dollars is not None]
+    return [overall_cap(settings, paced=True), *(route_cap(route, paced=True) for route in routes)]

@@ -1,0 +1,47 @@
+"""What `serve` and its auditor say to each other, beside `Settings` and `Exchange`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from saidwhy.proxy.exchange import Exchange, Outcome
+from saidwhy.proxy.record import Audit
+
+Purpose = Literal["replay", "judge"]
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """Audit a stored reply on demand."""
+
+    id: str
+    received: float
+    route: str
+    source: str
+    """The id of the stored record."""
+    detectors: tuple[str, ...] | None
+    trigger: Literal["on_demand"] = "on_demand"
+
+
+Job = Exchange | Rerun
+
+
+@dataclass(frozen=True)
+class Alive:
+    pass
+
+
+@dataclass(frozen=True)
+class Spent:
+    route: str
+    model: str
+    purpose: Purpose
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None
+
+
+@dataclass(frozen=True)
+class Finished:
+    job_id: str
+    outcome: Outcome
+    audit: Audit | None = None

@@ -1,0 +1,107 @@
+"""A served reply in the form that the auditor takes, wherever it came from."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from saidwhy.detectors.conversation import Reply
+from saidwhy.proxy import providers
+from saidwhy.proxy.exchange import Exchange, Headers, header
+from saidwhy.proxy.providers import Completion, Prompt
+from saidwhy.proxy.record import Audit, Original, ServedReply
+
+_TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
+
+
+@dataclass(frozen=True, repr=False)  # No repr: it holds text and keys.
+class Subject:
+    prompt: Prompt
+    reply: Reply
+    about: dict[str, Any] = field(default_factory=dict)
+    """Fields of the record that come from outside the conversation: ids, route, tags."""
+    headers: Headers = ()
+    output_tokens: int | None = None
+    served_by: str | None = None
+    """The model that the provider named in its reply."""
+
+    @classmethod
+    def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
+        about["response_id"] = served.id
+        return cls(prompt, served.reply, about, headers, served.output_tokens, served.model)
+
+    def with_fields(self, **about: Any) -> "Subject":
+        return replace(self, about=self.about | about)
+
+    def record(self) -> Audit:
+        """The audit, before any detector has run."""
+        reply, tags = self.reply, self.about.get("tags", {})
+        return Audit(
+            api=self.prompt.api,
+            model=self.prompt.model or self.served_by or "",
+            conversation=tags.get("conversation"),
+            prompt_version=tags.get("prompt_version"),
+            messages=self.prompt.conversation,
+            reply=ServedReply(
+                text=reply.text,
+                reasoning=reply.reasoning,
+                reasoning_kind=reply.reasoning_kind,
+                tool_calls=reply.tool_calls,
+                finish=reply.finish,
+            ),
+            **self.about,
+        )
+
+    def original(self) -> Original:
+        return Original(
+            path=providers.public_path(self.prompt.path),
+            request=self.prompt.body,
+            headers=providers.public_headers(self.headers),
+            output_tokens=self.output_tokens,
+        )
+
+
+def from_exchange(exchange: Exchange, limit: int) -> Subject:
+    """Raises `Unreadable`."""
+
+    def decoded(body: bytes, headers: Headers) -> bytes:
+        return providers.decode(body, header(headers, "content-encoding"), limit)
+
+    sent, returned = exchange.request_headers, exchange.response_headers
+    prompt = providers.read_request(exchange.path, providers.parse_json(decoded(exchange.request_body, sent)))
+    body = decoded(exchange.response_body, returned)
+    trace = _TRACEPARENT.match(header(sent, "traceparent") or "")
+    return Subject.of(
+        prompt,
+        providers.read_response(prompt, body, header(returned, "content-type") or ""),
+        sent,
+        id=exchange.id,
+        created=datetime.fromtimestamp(exchange.received, UTC),
+        trigger=exchange.trigger,
+        route=exchange.route,
+        sampling_probability=exchange.probability,
+        request_id=storable(header(sent, "x-request-id") or "") or None,
+        trace_id=trace and trace[1],
+        tags={storable(name): storable(value) for name, value in exchange.tags.items()},
+    )
+
+
+def from_record(audit: Audit, original: Original) -> Subject:
+    """A stored reply, for a new audit. Raises `Unreadable`."""
+    served = audit.reply
+    reply = Reply(
+        served.text, served.reasoning, served.tool_calls, served.reasoning_kind == "summary", served.finish
+    )
+    about = audit.model_dump(include={"request_id", "response_id", "trace_id", "route", "tags", "redacted"})
+    return Subject(
+        providers.read_request(original.path, original.request),
+        reply,
+        about | {"rerun_of": audit.id, "trigger": "on_demand"},
+        tuple(original.headers.items()),
+        original.output_tokens,
+    )
+
+
+def storable(text: str) -> str:
+    """Header bytes that are not UTF-8 arrive as lone surrogates."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,47 @@
+"""`serve` and `worker`."""
+
+from typer import Context
+
+from saidwhy.proxy.cli import flags
+from saidwhy.proxy.service.launch import launch
+
+
+def serve(
+    context: Context,
+    upstream: flags.Upstream = None,
+    host: flags.Host = None,
+    port: flags.Port = None,
+    admin_host: flags.AdminHost = None,
+    admin_port: flags.AdminPort = None,
+    sample_rate: flags.SampleRate = None,
+    detectors: flags.Detectors = None,
+    profile: flags.Profile = None,
+    daily_tokens: flags.DailyTokens = None,
+    daily_dollars: flags.DailyDollars = None,
+    dry_run: flags.DryRun = None,
+    workers: flags.Workers = None,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    redis_url: flags.RedisUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Forward traffic to a provider, and audit a sample of it."""
+    launch(lambda: flags.settings_from(context.params), forward=True)
+
+
+def worker(
+    context: Context,
+    upstream: flags.Upstream = None,
+    admin_host: flags.AdminHost = None,
+    admin_port: flags.AdminPort = None,
+    detectors: flags.Detectors = None,
+    profile: flags.Profile = None,
+    daily_tokens: flags.DailyTokens = None,
+    daily_dollars: flags.DailyDollars = None,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    redis_url: flags.RedisUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Audit what `serve` has queued in Redis."""
+    launch(lambda: flags.settings_from(context.params), forward=False)

@@ -1,0 +1,157 @@
+"""Reads settings: a flag beats its variable, which beats the file. A mistake is named with its place.
+
+No message repeats a value, which might be a key.
+"""
+
+import difflib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from saidwhy.detectors.readers.litellm import price
+from saidwhy.proxy.config import REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
+from saidwhy.proxy.errors import UserError
+
+Location = tuple[str | int, ...]
+Places = dict[Location, str]
+
+_SECTIONS: dict[str | int, type[BaseModel]] = {
+    "match": Match,
+    "prices": Price,
+    "judge": JudgeSettings,
+    "routes": Route,
+}
+_STRUCTURED = {"routes", "prices", "judge", "redact", "cues", "outcomes", "swap_fields"}
+"""Settings whose variables hold YAML."""
+_MOST_VALUES = 100_000
+"""Aliases can make a short file unfold without end."""
+
+
+def load(file: Path | None = None, flags: Mapping[str, object] | None = None) -> Settings:
+    places: Places = {}
+    values = _read_file(file, places) if file else {}
+    for name in Settings.model_fields:
+        variable = f"SAIDWHY_{name.upper()}"
+        if (flag := (flags or {}).get(name)) is not None:
+            values[name], places[name,] = flag, f"--{name.replace('_', '-')}"
+        elif text := os.environ.get(variable):
+            values[name] = _parse(text, variable, (name,), places) if name in _STRUCTURED else text
+            places[name,] = variable
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        raise UserError("\n".join(_explain(one, places) for one in _causes(error))) from None
+    if settings.judge and _caps_dollars(settings):
+        name = settings.judge.model
+        if name not in settings.prices and not price(name):
+            raise UserError(f"{places['judge',]}: a dollar cap is set, so add the judge's model to `prices`")
+    return settings
+
+
+def check_runnable(settings: Settings) -> None:
+    """What a service needs beyond well-formed settings: somewhere to send traffic, and its keys."""
+    routes = settings.all_routes
+    if not any(route.upstream for route in routes.values()):
+        raise UserError("no upstream is set: pass --upstream URL")
+    for route in settings.routes:
+        if not routes[route.name].upstream:
+            raise UserError(f"the route `{route.name}` has no upstream, and there is none to inherit")
+
+
+def check_keys(settings: Settings) -> None:
+    """A named key that is missing must not quietly become the caller's."""
+    named = {route.replay_key_env for route in settings.all_routes.values()} - {REPLAY_KEY}
+    for variable in filter(None, [*named, settings.judge and settings.judge.api_key_env]):
+        if not os.environ.get(variable):
+            raise UserError(
+                "a variable named by `replay_key_env` or `api_key_env` is not set: " + _shown(variable)
+            )
+
+
+def _shown(variable: str) -> str:
+    return variable if variable.isupper() else "give the variable's name there, not the key"
+
+
+def _caps_dollars(settings: Settings) -> bool:
+    return any(part.daily_dollars is not None for part in (settings, *settings.routes))
+
+
+def _read_file(file: Path, places: Places) -> dict[str, Any]:
+    try:
+        values = _parse(file.read_bytes(), str(file), (), places) or {}
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}") from None
+    if not isinstance(values, dict):
+        raise UserError(
+            f"{file}: should hold `key: value` lines, such as `upstream: https://api.openai.com/v1`"
+        )
+    return values
+
+
+def _parse(text: str | bytes, source: str, at: Location, places: Places) -> Any:
+    try:
+        node = yaml.compose(text, yaml.SafeLoader)
+        return node and _plain(node, source, at, places)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"{source}:{line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise UserError(f"{source}: not text in UTF-8 or UTF-16") from None
+    except RecursionError:
+        raise UserError(f"{source}: nested too deeply") from None
+
+
+def _plain(node: yaml.Node, source: str, at: Location, places: Places) -> Any:
+    """Scalars stay text, for the schema to type: YAML's own guess would make `no` and `1.10` other things."""
+    places.setdefault(at, f"{source}:{node.start_mark.line + 1}")
+    if len(places) > _MOST_VALUES:
+        raise UserError(f"{source}: more than {_MOST_VALUES} values")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, source, (*at, index), places) for index, item in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return None if node.tag.endswith(":null") else node.value
+    merged, own = {}, {}
+    for key, value in node.value:
+        name = str(key.value)
+        places[*at, name] = place = f"{source}:{key.start_mark.line + 1}"
+        if name in own:
+            raise UserError(f"{place}: `{name}` is set twice")
+        if name == "<<" and isinstance(value, yaml.MappingNode):
+            merged = _plain(value, source, at, places)
+        elif value.value or not value.tag.endswith(":null"):  # A key with nothing after it is unset.
+            own[name] = _plain(value, source, (*at, name), places)
+    return merged | own
+
+
+def _causes(error: ValidationError) -> list[ErrorDetails]:
+    """Leave out a list's own complaint that it is empty, when its items were refused."""
+    found = error.errors()
+    return [one for one in found if not any(other["loc"][:-1] == one["loc"] for other in found)]
+
+
+def _explain(error: ErrorDetails, places: Places) -> str:
+    at = error["loc"]
+    place = next(places[at[:end]] for end in range(len(at), -1, -1) if at[:end] in places)
+    name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in at).lstrip(".")
+    if error["type"] == "extra_forbidden":
+        return f"{place}: unknown key `{name}`; {_likely_key(at)}"
+    problem = {
+        "missing": "is required",
+        "tuple_type": "should be a list, such as [a, b]",
+        "model_type": "should hold `key: value` lines",
+    }.get(error["type"], error["msg"].removeprefix("Value error, ").removeprefix("Input "))
+    return f"{place}: {problem}" if place.startswith(("--", "SAIDWHY_")) else f"{place}: `{name}`: {problem}"
+
+
+def _likely_key(at: Location) -> str:
+    section = next((_SECTIONS[part] for part in reversed(at[:-1]) if part in _SECTIONS), Settings)
+    if at[-1] in Settings.model_fields:
+        return "it belongs at the top level"
+    if close := difflib.get_close_matches(str(at[-1]).lower(), section.model_fields, n=1):
+        return f"did you mean `{close[0]}`?"
+    return f"the keys here are {', '.join(section.model_fields)}"

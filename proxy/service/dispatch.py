@@ -1,0 +1,113 @@
+"""Feeds the auditor from a queue, and replaces it if it dies, hangs or swells."""
+
+import asyncio
+import contextlib
+import logging
+import time
+
+import psutil
+
+from saidwhy.proxy.audit.messages import Finished, Spent
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.service.books import Books
+from saidwhy.proxy.service.child import Child
+from saidwhy.proxy.service.queue import Claim, Source
+
+log = logging.getLogger(__name__)
+
+MOST_ATTEMPTS = 3
+_SILENCE_SECONDS = 60
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings, source: Source, books: Books) -> None:
+        self._settings, self._source, self._books = settings, source, books
+        self._child = Child("auditor", "saidwhy.proxy.audit", settings)
+        self._up = asyncio.Event()
+        self._heard = time.monotonic()
+        self._running: dict[str, asyncio.Future[Finished | None]] = {}
+
+    @property
+    def up(self) -> bool:
+        return self._up.is_set()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        self._child.configure(settings)
+
+    async def start(self) -> None:
+        await self._child.start()
+
+    async def supervise(self) -> None:
+        await self._child.supervise(self._receive, self._died)
+
+    def stop(self) -> None:
+        self._child.stop()
+
+    def kill(self) -> None:
+        self._child.kill()
+
+    async def feed(self) -> None:
+        """One audit at a time, for ever. As many of these run as audits may be in flight."""
+        while True:
+            await self._up.wait()
+            await self._see_through(await self._source.claim())
+
+    def check(self) -> None:
+        """Call it every few seconds."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if psutil.Process(self._child.pid).memory_info().rss > self._settings.auditor_memory_mb * 2**20:
+                log.error("the auditor is past `auditor_memory_mb`")
+                self.kill()
+            elif time.monotonic() - self._heard > _SILENCE_SECONDS:
+                log.error("the auditor has not answered for %s seconds", _SILENCE_SECONDS)
+                self.kill()
+
+    async def _see_through(self, claim: Claim) -> None:
+        job = claim.job
+        if claim.attempt > MOST_ATTEMPTS:
+            log.error("audit %s is set aside after %s attempts", job.id, MOST_ATTEMPTS)
+            finished: Finished | None = Finished(job.id, Outcome.SET_ASIDE)
+        elif job.id in self._running:  # A second copy, from a put that was repeated.
+            await self._source.finish(claim)
+            return
+        else:
+            await self._up.wait()
+            self._running[job.id] = asyncio.get_running_loop().create_future()
+            self._child.link.send(job)
+            finished = await self._running[job.id]
+        if finished is None:
+            self._source.release(claim)
+        elif await self._source.finish(claim):
+            self._books.ended(job.route, job.trigger, finished.outcome)
+            if finished.audit:
+                self._books.metrics.audit(finished.audit, max(0.0, time.time() - job.received))
+
+    def _receive(self, message: object) -> None:
+        self._heard = time.monotonic()
+        self._set_up(True)
+        match message:
+            case Spent(route, model, purpose, input_tokens, output_tokens, dollars):
+                self._books.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
+            case Finished(job_id):
+                self._resolve(job_id, message)
+
+    def _died(self) -> None:
+        self._heard = time.monotonic()
+        self._set_up(False)
+        self._books.metrics.restart("auditor")
+        for job_id in list(self._running):
+            self._resolve(job_id, None)
+
+    def _resolve(self, job_id: str, finished: Finished | None) -> None:
+        if not (waiting := self._running.pop(job_id)).cancelled():
+            waiting.set_result(finished)
+
+    def _set_up(self, up: bool) -> None:
+        (self._up.set if up else self._up.clear)()
+        self._books.metrics.state(auditor_up=up)

@@ -1,0 +1,110 @@
+"""Where audits wait. A job leaves only when it has been counted."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from saidwhy.proxy.audit.messages import Job
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.exchange import Exchange, Outcome
+
+MOST_BYTES = 256 * 2**20
+
+Dropped = Callable[[str, str, Outcome], None]
+"""Told the route, the trigger and the outcome of a job that will never run."""
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    job: Job
+    attempt: int = 1
+    receipt: bytes = b""
+
+
+class Source(Protocol):
+    """The auditor's side of a queue."""
+
+    async def claim(self) -> Claim:
+        """Wait for a job."""
+
+    async def finish(self, claim: Claim) -> bool:
+        """Remove it. False if another worker had finished it first."""
+
+    def release(self, claim: Claim) -> None:
+        """Give it back for another attempt."""
+
+
+class MemoryQueue:
+    def __init__(self, settings: Settings, dropped: Dropped) -> None:
+        self._settings = settings
+        self._dropped = dropped
+        self._waiting: deque[Claim] = deque()
+        self._claimed: set[Claim] = set()
+        self._bytes = 0
+        self._arrived = asyncio.Event()
+
+    def __len__(self) -> int:
+        return len(self._waiting) + len(self._claimed)
+
+    @property
+    def oldest_seconds(self) -> float:
+        return max(0.0, time.time() - self._waiting[0].job.received) if self._waiting else 0.0
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def put(self, job: Job) -> bool:
+        room = room_for(job)
+        if (
+            len(self._waiting) >= self._settings.queue_size * room
+            or self._bytes + _size(job) > MOST_BYTES * room
+        ):
+            self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
+            return False
+        self._bytes += _size(job)
+        self._waiting.append(Claim(job))
+        self._arrived.set()
+        return True
+
+    async def claim(self) -> Claim:
+        while not self._waiting:
+            self._arrived.clear()
+            await self._arrived.wait()
+        self._claimed.add(claim := self._waiting.popleft())
+        return claim
+
+    async def finish(self, claim: Claim) -> bool:
+        self._claimed.remove(claim)
+        self._bytes -= _size(claim.job)
+        return True
+
+    def release(self, claim: Claim) -> None:
+        self._claimed.remove(claim)
+        self._waiting.appendleft(Claim(claim.job, claim.attempt + 1))
+        self._arrived.set()
+
+    def expire(self) -> None:
+        while self.oldest_seconds > self._settings.queue_seconds:
+            self._drop(self._waiting.popleft(), Outcome.EXPIRED)
+
+    def abandon(self) -> None:
+        for claim in (*self._claimed, *self._waiting):
+            self._drop(claim, Outcome.SHUTDOWN)
+        self._claimed.clear()
+        self._waiting.clear()
+
+    def _drop(self, claim: Claim, outcome: Outcome) -> None:
+        self._bytes -= _size(claim.job)
+        self._dropped(claim.job.route, claim.job.trigger, outcome)
+
+
+def room_for(job: Job) -> float:
+    """The share of a queue that a job may fill: replies that are merely kept must not crowd out audits."""
+    return 0.5 if job.trigger == "kept" else 1.0
+
+
+def _size(job: Job) -> int:
+    return job.size if isinstance(job, Exchange) else 0

@@ -1,0 +1,38 @@
+"""A job as the fields of a stream entry. No key of the caller's is among them."""
+
+import json
+from dataclasses import asdict, replace
+
+from saidwhy.proxy import providers
+from saidwhy.proxy.audit.messages import Job, Rerun
+from saidwhy.proxy.exchange import Exchange, Headers
+
+_NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent"}
+_BODIES = ("request_body", "response_body")
+
+
+def to_fields(job: Job) -> dict[str, str | bytes]:
+    facts = asdict(_without_keys(job) if isinstance(job, Exchange) else job)
+    bodies = {name: facts.pop(name) for name in _BODIES if name in facts}
+    return {"route": job.route, "trigger": job.trigger, "facts": json.dumps(facts), **bodies}
+
+
+def from_fields(fields: dict[bytes, bytes]) -> Job:
+    facts = json.loads(fields[b"facts"])
+    if "source" in facts:
+        return Rerun(**facts)
+    headers = {name: tuple(map(tuple, facts[name])) for name in ("request_headers", "response_headers")}
+    return Exchange(**facts | headers | {name: fields[name.encode()] for name in _BODIES})
+
+
+def _without_keys(exchange: Exchange) -> Exchange:
+    def harmless(headers: Headers) -> dict[str, str]:
+        return {name.lower(): value for name, value in headers if name.lower() in _NEEDED_TO_READ}
+
+    sent = exchange.request_headers
+    return replace(
+        exchange,
+        path=providers.public_path(exchange.path),
+        request_headers=tuple((providers.public_headers(sent) | harmless(sent)).items()),
+        response_headers=tuple(harmless(exchange.response_headers).items()),
+    )

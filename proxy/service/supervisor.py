@@ -1,0 +1,192 @@
+"""Joins the parts of a running service, reloads them and stops them. It is the admin port's backend."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from saidwhy.detectors.failures import log_failure
+from saidwhy.detectors.readers.local import shared_models
+from saidwhy.proxy.audit.messages import Rerun
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.errors import UserError
+from saidwhy.proxy.record import new_id
+from saidwhy.proxy.review import make_app
+from saidwhy.proxy.review.backend import Refused
+from saidwhy.proxy.service.books import Books
+from saidwhy.proxy.service.dispatch import Dispatcher
+from saidwhy.proxy.service.queue import MemoryQueue
+from saidwhy.proxy.service.traffic import Forwarders
+from saidwhy.proxy.store import Store, StoreError
+
+if TYPE_CHECKING:
+    from saidwhy.proxy.service.redis_queue import RedisQueue
+
+log = logging.getLogger(__name__)
+
+FIXED_AT_START = (
+    "host",
+    "port",
+    "admin_host",
+    "admin_port",
+    "public_url",
+    "workers",
+    "data_dir",
+    "database_url",
+    "redis_url",
+    "replay_concurrency",
+)
+_TICK_SECONDS = 2
+_GRACE_SECONDS = 5
+
+
+class Supervisor:
+    def __init__(
+        self, settings: Settings, reload: Callable[[], Settings], forwarders: Forwarders | None
+    ) -> None:
+        self.settings = settings
+        self._read_settings, self._forwarders = reload, forwarders
+        self._books = Books(settings)
+        self._queue = MemoryQueue(settings, self._books.ended)  # With Redis, it is the outbox.
+        self._redis: RedisQueue | None = None
+        if settings.redis_url:
+            from saidwhy.proxy.service import redis_queue
+
+            self._redis = redis_queue.RedisQueue(
+                settings.redis_url.get_secret_value(), settings, self._books.ended
+            )
+        audits_here = not (self._redis and forwarders)
+        self._auditor = Dispatcher(settings, self._redis or self._queue, self._books) if audits_here else None
+        self._stopping = asyncio.Event()
+
+    @property
+    def store(self) -> Store:
+        return self._books.store
+
+    def ready(self) -> bool:
+        working = self._forwarders.ready if self._forwarders else bool(self._auditor and self._auditor.up)
+        return working and not self._stopping.is_set()
+
+    def metrics(self) -> bytes:
+        metrics, redis = self._books.metrics, self._redis
+        metrics.state(ready=self.ready())
+        length, oldest = (redis.length, redis.oldest_seconds) if redis else (0, 0.0)
+        metrics.queue(len(self._queue) + length, max(self._queue.oldest_seconds, oldest))
+        return metrics.render()
+
+    async def rerun(self, audit_id: str, detectors: tuple[str, ...] | None, allow_redacted: bool) -> str:
+        source = await asyncio.to_thread(lambda: self.store.audits.get(audit_id))
+        if source is None:
+            raise Refused("That audit has been deleted.")
+        if source.redacted and not allow_redacted:
+            raise Refused(
+                "This record is redacted, so a rerun is another experiment. Ask with `allow_redacted`."
+            )
+        job = Rerun(new_id(), time.time(), source.route, audit_id, detectors)
+        if not self._queue.put(job):
+            raise Refused("The audit queue is full.")
+        return job.id
+
+    async def run(self, listener: socket.socket) -> None:
+        if self._auditor:
+            await self._auditor.start()
+            if not shared_models().installed:
+                log.warning("the `local` extra is not installed: what rules cannot read will be inconclusive")
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGHUP, self._reload)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self._stop)
+        admin = web.AppRunner(make_app(self), access_log=None)
+        await admin.setup()
+        await web.SockSite(admin, listener).start()
+
+        traffic = self._forwarders and loop.create_task(
+            self._forwarders.supervise(self._books, self._queue.put)
+        )
+        auditor = self._auditor and loop.create_task(self._auditor.supervise())
+        chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
+        await self._stopping.wait()
+
+        if self._forwarders and traffic:
+            self._forwarders.drain()
+            if not await _within(self.settings.drain_seconds + _GRACE_SECONDS, traffic):
+                self._forwarders.kill()
+        await _within(_GRACE_SECONDS, self._idle())
+        for chore in chores:
+            chore.cancel()
+        if self._auditor and auditor:
+            self._auditor.stop()
+            await _within(_GRACE_SECONDS, auditor)
+            self._auditor.kill()
+        self._queue.abandon()
+        with contextlib.suppress(StoreError):
+            await _within(_GRACE_SECONDS, self._books.save())
+
+    def _chores(self) -> list[Callable[[], Awaitable[None]]]:
+        """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
+        chores: list[Callable[[], Awaitable[None]]] = [self._books.tend, self._watch]
+        if self._redis:
+            chores += [self._redis.tend, self._ship]
+        if self._auditor:
+            chores += [self._auditor.feed] * self.settings.replay_concurrency
+        return chores
+
+    async def _watch(self) -> None:
+        self._queue.expire()
+        if self._auditor:
+            self._auditor.check()
+
+    async def _ship(self) -> None:
+        while self._redis:
+            claim = await self._queue.claim()
+            await self._redis.put(claim.job)
+            await self._queue.finish(claim)
+
+    async def _idle(self) -> None:
+        while len(self._queue) or (self._auditor and self._auditor.busy):
+            await asyncio.sleep(0.05)
+
+    def _stop(self) -> None:
+        if self._stopping.is_set() and self._forwarders:  # Asked twice: do not wait for open streams.
+            self._forwarders.kill()
+        self._stopping.set()
+
+    def _reload(self) -> None:
+        try:
+            new = self._read_settings()
+        except UserError as error:
+            log.error("the old settings still run: %s", error)
+            self._books.metrics.state(config_ok=False)
+            return
+        fixed = {name: getattr(self.settings, name) for name in FIXED_AT_START}
+        if changed := [name for name, value in fixed.items() if getattr(new, name) != value]:
+            log.warning("a restart is needed to change %s", ", ".join(changed))
+        self.settings = new.model_copy(update=fixed)
+        for part in (self._books, self._queue, self._redis, self._forwarders, self._auditor):
+            if part is not None:
+                part.configure(self.settings)
+        self._books.metrics.state(config_ok=True)
+        log.info("settings reloaded")
+
+
+async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:
+    """Repeat a chore for ever. Its failure must not end the process that keeps the forwarders alive."""
+    while True:
+        try:
+            await chore()
+        except Exception as error:
+            log_failure(chore.__qualname__, error)
+        await asyncio.sleep(_TICK_SECONDS)
+
+
+async def _within(seconds: float, work: Awaitable[None]) -> bool:
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(work, seconds)
+        return True
+    return False

@@ -1,0 +1,95 @@
+"""The traffic port, and the forwarders that share it."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
+from saidwhy.proxy.exchange import Exchange, TrafficReport
+from saidwhy.proxy.forwarding.plan import Drain, Plan, Ready, RoutePlan
+from saidwhy.proxy.providers import AUDITABLE
+from saidwhy.proxy.service.child import Child
+
+if TYPE_CHECKING:
+    from saidwhy.proxy.service.books import Books
+
+
+class Forwarders:
+    """We hold the listening socket, so connections wait for a forwarder that is being restarted."""
+
+    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+        self._listener = listener
+        self._children = [
+            Child("forwarder", "saidwhy.proxy.forwarding", _plan(settings), listener)
+            for _ in range(settings.workers)
+        ]
+        self._ready: set[int] = set()
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._ready)
+
+    async def start(self) -> None:
+        for child in self._children:
+            await child.start()
+
+    def configure(self, settings: Settings) -> None:
+        for child in self._children:
+            child.configure(_plan(settings))
+
+    async def supervise(self, books: "Books", hand_over: Callable[[Exchange], object]) -> None:
+        """Returns when every forwarder has drained."""
+
+        def receive(slot: int, message: object) -> None:
+            match message:
+                case Exchange():
+                    hand_over(message)
+                case TrafficReport():
+                    books.traffic(slot, message)
+                case Ready():
+                    self._ready.add(slot)
+
+        def died(slot: int) -> None:
+            self._ready.discard(slot)
+            books.traffic(slot, TrafficReport())
+            books.metrics.restart("forwarder")
+
+        await asyncio.gather(
+            *(
+                child.supervise(partial(receive, slot), partial(died, slot))
+                for slot, child in enumerate(self._children)
+            )
+        )
+
+    def drain(self) -> None:
+        for child in self._children:
+            child.stop(Drain())
+        self._listener.close()
+
+    def kill(self) -> None:
+        for child in self._children:
+            child.kill()
+
+
+def _plan(settings: Settings) -> Plan:
+    routes = tuple(
+        RoutePlan(
+            name=route.name,
+            upstream=route.upstream,
+            sample_rate=route.sample_rate,
+            path=route.match.path if route.match else None,
+            headers=route.match.headers if route.match else {},
+            named_only=route.match is None and route.name != DEFAULT_ROUTE,
+        )
+        for route in settings.all_routes.values()
+    )
+    return Plan(
+        routes=routes,
+        auditable=AUDITABLE,
+        trust_headers=settings.trust_headers,
+        keep_everything=settings.keep == "everything",
+        max_body=settings.max_body,
+        drain_seconds=settings.drain_seconds,
+    )
