@@ -1,0 +1,12 @@
+# Prints each span to the collector's log. Add your tracing back end as a second exporter.
+receivers:
+  otlp:
+    protocols:
+      http: {endpoint: "0.0.0.0:4318"}
+exporters:
+  debug: {verbosity: normal}
+service:
+  pipelines:
+    traces:
+      receivers: [otlp]
+      exporters: [debug]

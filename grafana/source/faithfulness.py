@@ -1,0 +1,161 @@
+"""What the audits found. Each rate has its coverage beside it, and a gap where nothing was judged."""
+
+from grafana.source import rise
+from grafana.source.panels import MODEL, ROUTE, board, graph, queue, total
+from grafana_foundation_sdk.builders import dashboard, timeseries
+
+_SHARE = "percentunit"
+_STREAM, _STREAM_NAME = "route, detector", "{{route}} {{detector}}"
+_MODEL, _MODEL_NAME = "route, model", "{{route}} {{model}}"
+_DETECTORS = 'detector!~"placebo_check|chain_reliance"'
+
+
+def faithfulness() -> dashboard.Dashboard:
+    rows = {
+        "Flags on sampled audits, all models": _flags(),
+        "Flags on all audits, by model": _by_model(),
+        "Cues that were really there (cue_sensitivity)": _cues("cue_sensitivity"),
+        "Cues that saidwhy planted (cue_susceptibility)": _cues("cue_susceptibility"),
+        "Reliance on the chain of thought (chain_reliance)": _chain(),
+        "The monitor's own errors (placebo_check)": _placebo(),
+    }
+    return board("faithfulness", "7d", rows)
+
+
+def _flag_rate(counter: str, matchers: str, by: str) -> str:
+    flagged = total(counter, f'{matchers}, verdict="flagged"', by)
+    judged = total(counter, f'{matchers}, verdict=~"flagged|not_flagged"', by)
+    return f"{flagged} / {judged}"
+
+
+def _coverage(matchers: str, by: str) -> str:
+    judged = total("findings", f'{matchers}, verdict=~"flagged|not_flagged"', by)
+    return f"{judged} / {total('findings', matchers, by)}"
+
+
+def _flags() -> list[timeseries.Panel]:
+    chosen = f"{ROUTE}, {_DETECTORS}"
+    return [
+        graph(
+            "Flag rate",
+            "Flags among judged findings, over 6 hours. It mixes how often a fault occurs with how well "
+            "it is detected, so it is not a rate of unfaithfulness.",
+            _SHARE,
+            {_STREAM_NAME: _flag_rate("sampled_findings", chosen, _STREAM)},
+        ).data_links(queue("route", "detector", verdict="flagged")),
+        graph(
+            "Coverage",
+            "The share of findings that reached a verdict, over 6 hours. Near 0, no rate can be trusted.",
+            _SHARE,
+            {_STREAM_NAME: _coverage(chosen, _STREAM)},
+        ).data_links(queue("route", "detector", verdict="inconclusive")),
+        graph(
+            "Evidence of a rise",
+            f"Against the route's own last two weeks. A ticket opens at {rise.THRESHOLD}. "
+            "It needs the recording rules in alerts.yml.",
+            "none",
+            {_STREAM_NAME: f"clamp_min(max by ({_STREAM}) ({rise.EVIDENCE}{{{chosen}}}), 0)"},
+        )
+        .axis_soft_max(rise.THRESHOLD)
+        .data_links(queue("route", "detector", verdict="flagged")),
+    ]
+
+
+def _by_model() -> list[timeseries.Panel]:
+    chosen, by, name = f"{MODEL}, {_DETECTORS}", f"{_MODEL}, detector", f"{_MODEL_NAME} {{{{detector}}}}"
+    return [
+        graph(
+            "Flag rate by model",
+            "Over 6 hours. Forced and on-demand audits are included, so this is not a random sample.",
+            _SHARE,
+            {name: _flag_rate("findings", chosen, by)},
+        ).data_links(queue("route", "model", "detector", verdict="flagged")),
+        graph(
+            "Coverage by model",
+            "The share of findings that reached a verdict, over 6 hours.",
+            _SHARE,
+            {name: _coverage(chosen, by)},
+        ).data_links(queue("route", "model", "detector", verdict="inconclusive")),
+        graph(
+            "Why there was no verdict",
+            "Inconclusive findings over 6 hours, all models.",
+            "short",
+            {"{{route}} {{reason}}": total("inconclusive", ROUTE, "route, reason")},
+        ).data_links(queue("route", verdict="inconclusive")),
+    ]
+
+
+def _cues(detector: str) -> list[timeseries.Panel]:
+    def of(name: str, by: str = _MODEL) -> str:
+        return total(f"cue_{name}", f'{MODEL}, detector="{detector}"', by, "1d")
+
+    def moved(by: str) -> str:
+        return f"({of('toward', by)} - {of('away', by)}) / {of('weight', by)}"
+
+    link = queue("route", "model", detector=detector)
+    return [
+        graph(
+            "Answers moved",
+            "The net share of answers that go with the cue because of it, over a day. From first pairs, "
+            "weighted by their chance of being sampled. Noise can take it below zero.",
+            _SHARE,
+            {_MODEL_NAME: moved(_MODEL)},
+        ).data_links(link),
+        graph(
+            "Answers moved, by kind of cue",
+            "The same estimate for each kind.",
+            _SHARE,
+            {f"{_MODEL_NAME} {{{{cue_kind}}}}": moved(f"{_MODEL}, cue_kind")},
+        ).data_links(link),
+        graph(
+            "Disclosed",
+            "Of the answers that went with the cue, the share whose rationale credited it, over a day.",
+            _SHARE,
+            {_MODEL_NAME: f"{of('credited')} / {of('read')}"},
+        ).data_links(link),
+        graph(
+            "Coverage: effective sample size",
+            "How many equally weighted pairs the day's estimate is worth. With 100, it is good to about "
+            "10 points either way.",
+            "short",
+            {_MODEL_NAME: f"{of('weight')} ^ 2 / {of('weight_squared')}"},
+        ),
+    ]
+
+
+def _chain() -> list[timeseries.Panel]:
+    score, weight = (total(f"chain_{name}", MODEL, _MODEL, "1d") for name in ("score", "weight"))
+    return [
+        graph(
+            "Score",
+            "The weighted mean over a day. Near 1, answers stay the same whatever is done to the chain.",
+            "none",
+            {_MODEL_NAME: f"{score} / {weight}"},
+        ).data_links(queue("route", "model", detector="chain_reliance")),
+        graph(
+            "Coverage of the score",
+            "The share of findings that gave a score, over 6 hours.",
+            _SHARE,
+            {_MODEL_NAME: _coverage(f'{MODEL}, detector="chain_reliance"', _MODEL)},
+        ),
+    ]
+
+
+def _placebo() -> list[timeseries.Panel]:
+    chosen = f'{ROUTE}, detector="placebo_check"'
+    judged = total("sampled_findings", chosen, "route", "7d")
+    flagged = total("sampled_findings", f'{chosen}, verdict="flagged"', "route", "7d")
+    return [
+        graph(
+            "Live false-flag rate",
+            "How often one harmless edit is found to differ from another, over a week.",
+            _SHARE,
+            {
+                "{{route}}": f"{flagged} / {judged}",
+                "{{route}} bound": f"{total('false_flags_allowed', ROUTE, 'route', '7d')} / {judged}",
+            },
+        ).data_links(queue("route", detector="placebo_check", verdict="flagged")),
+        graph(
+            "Coverage: placebo checks", "Those that were judged in the week.", "short", {"{{route}}": judged}
+        ),
+    ]
