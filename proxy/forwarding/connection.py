@@ -1,0 +1,128 @@
+"""One connection to a provider, and what its ending proves.
+
+A provider may close an idle connection just as we send a request on it. That request deserves another try,
+but one that the provider read before it hung up must never get one: it would be billed, or acted on, twice.
+Both look alike to HTTP. TCP can tell them apart, because a closing segment acknowledges all that its sender
+had received. If it acknowledges nothing of the request, the provider had closed before the request came.
+A reset proves nothing, so `IdleLimit` keeps requests away from the moment at which a provider closes.
+"""
+
+import asyncio
+import os
+import socket
+import struct
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from aiohttp.client_proto import ResponseHandler
+
+IDLE_SECONDS = 4.0
+"""Under the 5 s of uvicorn (vLLM), llama.cpp and Node."""
+_LESSON_SECONDS = 60.0
+_PROBE_SECONDS = 60
+
+_TCP_INFO = struct.Struct("B119xQ")  # Linux's tcpi_state and tcpi_bytes_acked.
+_ESTABLISHED = 1
+
+
+class IdleLimit:
+    """How long a provider's connections may idle and still be used, learnt from when it closes them."""
+
+    def __init__(self) -> None:
+        self._seconds = IDLE_SECONDS
+        self._until = 0.0
+
+    def allows(self, idle: float) -> bool:
+        # The lesson lapses, since a provider that restarted closed its connections early only once.
+        return idle < self._seconds or monotonic() > self._until
+
+    def closed_after(self, idle: float) -> None:
+        self._seconds = idle / 2 - 0.005
+        self._until = monotonic() + _LESSON_SECONDS
+
+
+class ProviderConnection(ResponseHandler):
+    """aiohttp's client protocol, with word of each read and of how the connection ended."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, idle_limit: IdleLimit) -> None:
+        super().__init__(loop)
+        self._idle_limit = idle_limit
+        self._idle_since: float | None = None
+        self._idled: float | None = None
+        self._acknowledged = 0
+        self._socket: Any = None
+        self.unseen = False
+        """The provider had closed the connection before any of this request reached it."""
+        self.lost = False
+        self.reset = False
+        self.listener: Callable[[], None] | None = None
+        """Called after each read has been parsed, and when the connection is lost."""
+
+    def claim(self) -> bool:
+        """Take the connection for a request, unless the provider has closed it or soon will."""
+        if self._idle_since is None:
+            return True
+        self._idled, self._idle_since = monotonic() - self._idle_since, None
+        established, self._acknowledged = self._tcp_state()
+        return established and not self.should_close and self._idle_limit.allows(self._idled)
+
+    def answered(self) -> None:
+        self._idled = None
+        self._acknowledged = 0
+
+    def rest(self) -> None:
+        self._idle_since = monotonic()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._socket = transport.get_extra_info("socket")
+        # A model may think in silence for longer than a NAT gateway remembers a connection.
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        if sys.platform == "linux":
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _PROBE_SECONDS)
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if data and self.listener:
+            self.listener()
+
+    def eof_received(self) -> None:
+        self._closed_by_provider()
+        super().eof_received()
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        if isinstance(exc, BrokenPipeError):  # A write met the close before a read did.
+            self._closed_by_provider()
+        if exc and self.transport and not self.transport.get_extra_info("sslcontext"):
+            self._read_last_words()
+        self.lost = True
+        self.reset = exc is not None
+        super().connection_lost(exc)
+        if self.listener:
+            self.listener()
+
+    def _read_last_words(self) -> None:
+        """A provider may refuse an upload and close. Our next write fails, with its answer still unread."""
+        with suppress(OSError):
+            self.data_received(os.read(self._socket.fileno(), 2**16))
+
+    def _closed_by_provider(self) -> None:
+        if self._idle_since is not None:
+            self._idle_limit.closed_after(monotonic() - self._idle_since)
+        elif self._idled is not None and 0 < self._acknowledged == self._tcp_state()[1]:
+            self._idle_limit.closed_after(self._idled)
+            self.unseen = True
+
+    def _tcp_state(self) -> tuple[bool, int]:
+        """Whether the connection is open, and the bytes acknowledged on it: 0 if the system does not say."""
+        if sys.platform != "linux":
+            return True, 0
+        try:
+            info = self._socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size)
+        except OSError:
+            return False, 0
+        state, acknowledged = _TCP_INFO.unpack(info.ljust(_TCP_INFO.size, b"\0"))
+        return state == _ESTABLISHED, acknowledged

@@ -1,0 +1,48 @@
+"""Which headers cross a proxy, and how they are written."""
+
+from multidict import CIMultiDict, CIMultiDictProxy, istr
+
+AUDIT = istr("X-Saidwhy-Audit")
+ROUTE = istr("X-Saidwhy-Route")
+TAGS = istr("X-Saidwhy-Tags")
+REPLAY = istr("X-Saidwhy-Replay")
+
+_CONNECTION = istr("Connection")
+_HOP_BY_HOP = (
+    istr("Keep-Alive"),
+    istr("Proxy-Authenticate"),
+    istr("Proxy-Authorization"),
+    istr("Proxy-Connection"),
+    istr("TE"),
+    istr("Trailer"),
+    istr("Transfer-Encoding"),
+    istr("Upgrade"),
+)
+_MEANT_FOR_US = (istr("Host"), AUDIT, ROUTE, TAGS)
+
+
+def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    """All but the headers that describe one connection (RFC 9110, 7.6.1)."""
+    headers = received.copy()
+    for listed in headers.popall(_CONNECTION, ()):
+        for name in listed.split(","):
+            headers.popall(name.strip(), None)
+    for name in _HOP_BY_HOP:
+        headers.popall(name, None)
+    return headers
+
+
+def for_provider(received: CIMultiDictProxy[str], trusted: bool) -> CIMultiDict[str]:
+    """A trusted replay keeps its mark, so that a saidwhy further on does not sample it either."""
+    headers = end_to_end(received)
+    for name in _MEANT_FOR_US:
+        headers.popall(name, None)
+    if not trusted:
+        headers.popall(REPLAY, None)
+    return headers
+
+
+def serialize(first_line: str, headers: CIMultiDict[str]) -> bytes:
+    """The inverse of aiohttp's parser. Its own writer drops every byte that is not UTF-8."""
+    lines = [first_line, *map(": ".join, headers.items()), "\r\n"]
+    return "\r\n".join(lines).encode("utf-8", "surrogateescape")
