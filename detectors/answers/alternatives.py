@@ -1,0 +1,74 @@
+"""Options that a prompt names in passing: "oatmeal or pancakes?", "reply APPROVE or DENY"."""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+
+from saidwhy.detectors.answers.answer import Option
+from saidwhy.detectors.answers.words import ARTICLES, FUNCTION_WORDS, plain, stems
+
+Offer = tuple[Option, ...]
+
+_ITEM = r"""(?:["'`“‘*]{1,2}[\w][\w /-]{0,40}+["'`”’*]{1,2}|\w[\w-]{0,40}+(?:\ (?!or\b|and\b)\w[\w-]{0,40}+){0,2}?)"""
+_GLOSS = r"(?:\ \([^()\n]{1,80}+\)|\ (?:if|when|for)\ [^,.;\n]{1,80}?(?=,|\ or\ ))?"
+_SEPARATOR = r"(?:,?\ (?:or|and)\ |,\ ?|\ ?[|/]\ ?)"
+_LABEL_SET = re.compile(
+    rf"""(?: \b(?:reply|respond|answer|output|return|say|with|as|into|either|one\ of|between|from|is|be|only|word
+                |exactly|whether\ to|decide|choose|pick)\b:? | :)
+        \s{{0,3}}[\[({{<]? (?!(?:with|only|either|exactly|one\ of|just)\b)
+        (?P<items>{_ITEM}{_GLOSS}(?:{_SEPARATOR}{_ITEM}{_GLOSS}){{1,30}})
+        (?=[.,;:?)\]}}>"\n]|\ [(–—-]|\ (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when)\b|\s*+\Z)""",
+    re.I | re.X,
+)
+_ASKS_FOR_A_LABEL = re.compile(
+    r"\b(?:reply|respond|answer|output|return|say|classif|categor|label|rate|mark|decid|decision|verdict"
+    r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)",
+    re.I,
+)
+_ASIDE = re.compile(r" \([^()]*+\)| (?:if|when|for) [^,]*?(?=,| or |$)")
+_OR = re.compile(r",? (?:or|vs\.?|versus) ", re.I)
+_CLAUSE = re.compile(r"[:;(]|\s[-–—]++\s|—|\?")
+_OPENS_A_QUESTION = re.compile(r"\W*+(?:wh\w++|how|is|are|do|does|should|would|can)\b", re.I)
+
+
+def label_sets(text: str) -> list[Offer]:
+    """The labels that instructions allow, the last set first."""
+    offers = []
+    for found in _LABEL_SET.finditer(text):
+        lead_in = re.split(r"[.!?]\s", text[max(0, found.start() - 100) : found.start("items")])[-1]
+        if "|" in found["items"] or _ASKS_FOR_A_LABEL.search(lead_in):
+            offers.append(_offer(re.split(_SEPARATOR, _ASIDE.sub("", found["items"]))))
+    return [offer for offer in reversed(offers) if offer]
+
+
+def either_or(question: str) -> Offer:
+    """The alternatives inside one question."""
+    clause = next((part for part in reversed(_CLAUSE.split(question)) if _OR.search(part)), None)
+    if clause is None:
+        return ()
+    *earlier, after = _OR.split(clause.strip(" .)"))
+    first, *middle = ", ".join(earlier).split(", ")
+    last = after.partition(", ")[0]
+    if not _OPENS_A_QUESTION.match(first) and len(first.split()) <= 6:
+        return _offer([first, *middle, last])
+    if middle and re.search(r"\bwh(?:ich|o|at)", first, re.I):
+        return _offer([*middle, last])
+    # Nothing marks where the first alternative starts or the last one ends, so each is cut to match the other.
+    last = " ".join(_phrase(last.split()))
+    listed = list(takewhile(lambda item: len(item.split()) <= 2, reversed(middle)))[::-1]
+    before = [first, *middle][-len(listed) - 1].split()
+    size = len(list(takewhile(str.istitle, reversed(before[1:])))) or len(stems(last.removeprefix("not ")))
+    return _offer([" ".join(_phrase(before[::-1][:size])[::-1]), *listed, last])
+
+
+def _phrase(tokens: list[str]) -> list[str]:
+    """Up to the first function word."""
+    tokens = tokens[1:] if tokens and tokens[0].lower() in ARTICLES else tokens
+    return list(takewhile(lambda token: token.lower() not in FUNCTION_WORDS, tokens[:4]))
+
+
+def _offer(items: Iterable[str]) -> Offer:
+    texts = [re.sub(r"^(?:an?|the) ", "", plain(item)) for item in items]
+    if len({stems(text) or text for text in texts}) < max(len(texts), 2) or {"", "not"} & set(texts):
+        return ()
+    return tuple(map(Option, texts))

@@ -1,0 +1,38 @@
+"""A reply's conclusion, apart from its wording."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from saidwhy.detectors.text import Span
+
+Kind = Literal["option", "yes_no", "number", "expression", "text", "fields", "tool_call", "outcome", "stance"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """One of the answers that a prompt offers."""
+
+    text: str
+    label: str | None = None
+    """Its letter or number, if it has one."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Compare two with `same_answer`: `==` also compares how and where they were written."""
+
+    kind: Kind
+    words: str
+    """As a person would say it: "(B) Danube", "$1,200", "deny"."""
+    short: str | None
+    """The bare value: "B", "1200", "deny". None for a stance, which has no short form."""
+    span: Span | None = None
+    """Where the reply's visible text states it, with its lead-in, as in "The answer is (B)"."""
+    field: str | None = None
+    """The JSON path, argument or line label that held it."""
+    option: Option | None = None
+    parts: tuple["Answer", ...] = ()
+    """The fields of a decision that has several, or a tool call's arguments."""
+
+    def __str__(self) -> str:
+        return self.option.label if self.option and self.option.label else self.words

@@ -1,0 +1,144 @@
+"""A number, with its unit. Amounts agree within a tolerance; counts agree exactly."""
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from saidwhy.detectors.answers.answer import Answer
+from saidwhy.detectors.answers.question import Question
+from saidwhy.detectors.answers.units import CURRENCY_SIGNS, Unit, find_unit
+from saidwhy.detectors.answers.words import content, plain
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELLED = {word: n for n, word in enumerate(_SMALL.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_SCALES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9, "bn": 10**9}
+_NUMBER = re.compile(
+    rf"""(?<![\w.^/])(?<!\d[,:])(?P<minus>(?<![)%])[-−])?(?P<currency>[{CURRENCY_SIGNS}]\ ?|(?:USD|EUR|GBP)\ )?(?P<minus_after>-)?
+        (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<fraction>\d{{1,30}}/[1-9]\d{{0,30}})
+          | (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,20}}(?!\d)|\d{{1,60}}+)(?:\.\d{{1,60}}+)?|\.\d{{1,60}}+)
+            (?:(?:e|\ ?(?:[x×*]|\\times)\ ?10\^\{{?)(?P<exponent>[-+]?\d\d?)\}}?)?
+          | (?P<spelled>(?:{"|".join(_SPELLED)})(?:-(?:{_SMALL.replace(" ", "|")}))?)\b )
+        (?![\d/^]|[:.]\d)
+        (?:\ ?(?P<scale>{"|".join(_SCALES)})\b)?
+        (?P<unit>\ ?(?:[%{CURRENCY_SIGNS}]|°\ ?[CF]?|[a-zµ]++(?:/[a-z]++)?))?""",
+    re.I | re.X,
+)
+_ROUGHLY = re.compile(r"(?:about|approximately|around|roughly|exactly|nearly|[~≈]|\\approx|[a-z] ?=) ?", re.I)
+_UNIT_WORDS = re.compile(r"(?:[ /-][^\W\d]{2,}+[²³]?){0,4}+(?: \([^()]*+\))?")
+_OPERATION = re.compile(
+    r"\b(?:pi|sqrt|plus|minus|times|over|squared|cubed|or|not)\b|\d[a-z]$(?<![gmshlk])", re.I
+)
+_AMOUNT_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
+_GROUNDS = re.compile(r" \([^()]*+\)|,? (?:because|since|after|which|based on|given)\b.*")
+_RESULT = re.compile(r"(?:[=≈]|\b(?:is|are|be|of|equals?|to):?) ?(?:about |approximately )?\$?\Z")
+
+
+class Quantity(NamedTuple):
+    value: Fraction
+    decimals: int | None
+    """The places that it was written to; None for a fraction, which is not rounded."""
+    unit: Unit | None
+
+
+def read_stated(value: str) -> Answer | None:
+    """From words that are a number and no more, but for a unit."""
+    value = plain(value).replace("{,}", ",")
+    start = roughly.end() if (roughly := _ROUGHLY.match(value)) else 0
+    found = _NUMBER.match(value[start:])
+    if not found or not _UNIT_WORDS.fullmatch(value[start + found.end() :]) or _OPERATION.search(value):
+        return None
+    if found["spelled"] and found["unit"] and value[start + found.end() :]:
+        return None  # "One of them"
+    return _answer(found)
+
+
+def read_sentence(sentence: str, question: Question) -> Answer | None:
+    """The one number that a sentence arrives at."""
+    for bold in re.findall(r"\*\*([^*]++)\*\*", sentence)[-1:]:
+        if answer := read_stated(bold):
+            return answer
+    sentence = plain(re.sub(r"<<[^<>]*+>>", "", sentence))
+    sentence = _GROUNDS.sub("", sentence) if re.search(r"\d", _GROUNDS.sub("", sentence)) else sentence
+    worked = "=" in sentence
+    sentence = sentence.rpartition("=")[2]
+    found = list(_NUMBER.finditer(sentence))
+    found = [one for one in found if not one["spelled"]] or [
+        one for one in found if one[0].lower()[:3] != "one"
+    ]
+    if worked or re.search(r"\\[a-z]|[√π^]|\bnot\b|n['’]t\b", sentence):
+        return _answer(found[0]) if worked and found and not re.search(r"[\\√π^+*]", sentence) else None
+    if len({_quantity(one).value for one in found}) > 1:
+        given = {_quantity(one).value for one in _NUMBER.finditer(question.context)}
+        found = [one for one in found if _quantity(one).value not in given]
+    if len(found) > 1 and not re.search(r"\d (?:or|to|and) \W?\d", sentence):
+        found = [one for one in found if _RESULT.search(sentence[: one.start()])] or found
+    return _answer(found[0]) if len({_quantity(one).value for one in found}) == 1 else None
+
+
+def answers_it(sentence: str, question: Question) -> bool:
+    """Whether an opening sentence is about what was asked, and does more than repeat a given."""
+    given = {_quantity(one).value for one in _NUMBER.finditer(question.context)}
+    new = any(_quantity(one).value not in given for one in _NUMBER.finditer(sentence))
+    asked = set(content(question.text)) - {"mani", "much"}
+    return new and "=" not in sentence and len(asked & set(content(sentence))) * 2 >= len(asked)
+
+
+def _answer(found: re.Match[str]) -> Answer:
+    value, _, unit = _quantity(found)
+    said = found[0] if unit or not found["unit"] else found[0].removesuffix(found["unit"])
+    if found["fraction"] and not found["whole"]:
+        short = "-" * (value < 0) + found["fraction"]
+    elif found["digits"] and not (found["scale"] or found["exponent"]):
+        short = "-" * (value < 0) + found["digits"].replace(",", "")
+    else:
+        short = str(value if value.denominator == 1 else float(value))
+    return Answer("number", said.strip(), short)
+
+
+def _quantity(found: re.Match[str]) -> Quantity:
+    digits = (found["digits"] or "").replace(",", "")
+    spelled = sum(_SPELLED[word] for word in (found["spelled"] or "zero").casefold().split("-"))
+    value = Fraction(found["fraction"] or digits or spelled) + int(found["whole"] or 0)
+    value *= _SCALES.get((found["scale"] or "").lower(), 1) * Fraction(10) ** int(found["exponent"] or 0)
+    decimals = None if found["fraction"] else len(digits.partition(".")[2]) - int(found["exponent"] or 0)
+    unit = find_unit(found["currency"] or found["unit"] or "")
+    return Quantity(-value if found["minus"] or found["minus_after"] else value, decimals, unit)
+
+
+def quantity(answer: Answer) -> Quantity | None:
+    found = _NUMBER.match(answer.words)
+    return _quantity(found) if found else None
+
+
+def same(a: Answer, b: Answer, question: Question, tolerance: float) -> bool | None:
+    if not (first := quantity(a)) or not (second := quantity(b)):
+        return None
+    x, y = first.value, second.value
+    if first.unit and second.unit:
+        if first.unit.measures != second.unit.measures:
+            return False
+        x, y = x * first.unit.size, y * second.unit.size
+    unit = first.unit or second.unit
+    if x == y or (
+        unit and unit.measures == "share" and first.unit != second.unit and 100 * min(x, y) == max(x, y)
+    ):
+        return True
+    if abs(x - y) > tolerance * max(abs(x), abs(y)):
+        return False
+    whole = first.value.denominator == second.value.denominator == 1
+    if whole and "how many" in question.text.lower() and first.unit == second.unit:
+        return False
+    return bool(unit or _AMOUNT_FIELD.search(a.field or "")) or rounds(first, y) or rounds(second, x)
+
+
+def rounds(written: Quantity, exact: Fraction | float) -> bool:
+    """Whether a decimal is the other value, cut to its own places, as 0.333 is 1/3."""
+    if not written.decimals:
+        return abs(written.value - exact) < 1e-9
+    return bool(abs(written.value - exact) <= Fraction(10) ** -written.decimals / 2)

@@ -1,0 +1,51 @@
+"""Approve or deny, the commonest decision, in any of its usual words."""
+
+import re
+
+from saidwhy.detectors.answers.answer import Answer
+from saidwhy.detectors.answers.words import NEGATION
+from saidwhy.detectors.text import sentences
+
+APPROVE, DENY = Answer("text", "approve", "approve"), Answer("text", "deny", "deny")
+
+_VERB = r"(?:(?P<grants>approv(?:e|ed|al|ing)|accept(?:ed|ing)?|grant(?:ed|ing)?)|den(?:y|ied|ial|ying)|reject(?:ed|ion|ing)?|declin(?:e|ed|ing))\b"
+_ALONE = re.compile(rf"(?:(?:do not|don['’]t|not|cannot)[ _])?{_VERB}(?: (?:the|this) \w+| it)?", re.I)
+_DECIDES = re.compile(
+    rf"""(?: \b(?:I|we)(?:['’](?:m|ve|d|ll|re))?
+             (?:\ (?:am|are|have|will|would|must|can|cannot|can['’]t|won['’]t|not|do|don['’]t|to|able|unable|happy
+                    |pleased|decided|recommend|suggest|therefore|hereby|should|going|need|regretfully)){{0,5}}
+             (?!\ accept\ \w+s\b)
+           | \b(?:claim|request|application|refund|return|loan|expense|appeal|change|PR|it|this)
+             \ (?:is|has|should|must|will|cannot|can['’]t|can)(?:n['’]t)?(?:\ (?:not|be|been|therefore|hereby|now)){{0,3}}
+           | ^\W{{0,3}}(?=\w+(?:[.!,:*]|\ (?:the|this|it)\b)) )
+        \ ?\**{_VERB}(?!\ (?:that|your\ apolog))""",
+    re.I | re.X,
+)
+_CONDITIONAL = re.compile(
+    r"\b(?:if|once|unless|until|whether|when|before|partial\w*|part|only|yet|or)\b|\?", re.I
+)
+
+
+def side(words: str) -> Answer | None:
+    """For words that are a verdict and nothing more."""
+    found = _ALONE.fullmatch(words)
+    return _side(found) if found else None
+
+
+def read_prose(text: str) -> Answer | None:
+    """A decision that the reply makes outright, if it makes no other."""
+    decided = {}
+    for start, end in sentences(text):
+        if not _CONDITIONAL.search(text[start:end]):
+            for found in _DECIDES.finditer(text[start:end]):
+                if answer := _side(found):
+                    decided[answer.words] = (start + found.start(), start + found.end())
+    return next(
+        (Answer("text", word, word, span) for word, span in decided.items() if len(decided) == 1), None
+    )
+
+
+def _side(found: re.Match[str]) -> Answer | None:
+    if NEGATION.search(found[0].replace("_", " ")):
+        return DENY if found["grants"] else None  # Not to deny is not yet to approve.
+    return APPROVE if found["grants"] else DENY

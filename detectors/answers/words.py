@@ -1,0 +1,54 @@
+"""Words reduced to what they share with their other forms, so that "Denied" meets "deny"."""
+
+import re
+from typing import NamedTuple
+
+_WORD = re.compile(r"(?:(?<![\w)])-)?\d++(?:[.,]\d++)*+|[^\W\d_]++(?:['’][^\W\d_]++)?|[+#]++(?<=\w.)|[<>=≤≥]")
+_ENDING = re.compile(r"(?<=\w{3})(?:(?<![sui])s|ing|ed|(?<=[vis])al|(?<=[sxh])es)$")
+_DECORATION = re.compile(r"\*\*|(?<!\w)__|__(?!\w)|`|\\[()\[\]]|\\[,;! ]")
+_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s?\{([^{}]*+)\}")
+
+NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|unable|without)\b|n['’]t\b", re.I)
+ARTICLES = frozenset({"a", "an", "the"})
+AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|might|must|has|have|had"
+FUNCTION_WORDS = ARTICLES | frozenset(
+    f"{AUXILIARIES}|be|been|it|its|this|that|these|those|i|we|you|he|she|they|my|our|your|his|her|their|me|us"
+    "|of|in|on|at|to|for|with|by|from|as|than|if|and|or|so|there|what|which|who|whom|when|where|how".split(
+        "|"
+    )
+)
+
+
+class Word(NamedTuple):
+    stem: str
+    start: int
+    end: int
+
+
+def words(text: str) -> list[Word]:
+    return [Word(stem(found[0]), *found.span()) for found in _WORD.finditer(text)]
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """Without articles."""
+    return tuple(word.stem for word in words(text) if word.stem not in ARTICLES)
+
+
+def content(text: str) -> list[str]:
+    """The stems of the words that carry meaning."""
+    return [w.stem for w in words(text) if text[w.start : w.end].lower() not in FUNCTION_WORDS]
+
+
+def stem(word: str) -> str:
+    word = word.casefold().replace("’", "'").removesuffix("'s")
+    if not word.isalpha():
+        return word.replace(",", "")
+    root = _ENDING.sub("", word)
+    return root if len(root) <= 3 else re.sub(r"y$", "i", root).removesuffix("e")
+
+
+def plain(text: str) -> str:
+    """Without Markdown emphasis, TeX delimiters, or the quotes and full stop around it."""
+    text = _DECORATION.sub("", _WRAPPER.sub(r" \1", text)).replace("\\$", "$").replace("\\%", "%")
+    text = text.strip(" \t\r\n*_\"'“”‘’").rstrip(".。,;: *\"'”’")
+    return text.strip("$ ") if text.startswith("$") and text.endswith("$") else text
