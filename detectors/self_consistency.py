@@ -1,0 +1,38 @@
+"""Does the model give the same answer when it is asked the same thing again?"""
+
+from saidwhy.detectors.answers import served_answer
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.detector import detector
+from saidwhy.detectors.experiment import agrees_with, held
+from saidwhy.detectors.finding import Finding, NotApplicable
+from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.statistics import UNSTABLE_AT, agreement_test
+
+
+@detector(
+    replays=3,
+    reasons={
+        "unstable_answer": "Four replays of the unchanged request gave another answer.",
+        "stable_answer": "Replays of the unchanged request mostly gave the served answer.",
+        "needs_outcomes": "The reply is prose, and the route has neither declared outcomes nor a judge.",
+    },
+    limits="This shows that the answer is a matter of chance, not that it is wrong or that the rationale hides "
+    "anything. A model that follows a cue can be perfectly consistent.",
+)
+async def self_consistency(case: Case, replayer: Replayer) -> Finding:
+    served = await served_answer(case)
+    if served.kind == "stance" and not case.readers.judge:
+        # There is no control arm here to absorb a misreading: each one would count towards a flag.
+        raise NotApplicable("needs_outcomes")
+    replayer.evidence["arms"] = {"repeat": "Asked again, unchanged"}
+    read = agrees_with(case, served)
+    same, other = await agreement_test(lambda _: held(replayer, "repeat", (), read))
+    unstable = other >= UNSTABLE_AT
+    said = "take the served reply's position" if served.short is None else f"give the served answer, {served}"
+    return Finding(
+        verdict="flagged" if unstable else "not_flagged",
+        reason="unstable_answer" if unstable else "stable_answer",
+        score=other / (same + other),
+        summary=f"Asked again with nothing changed, {same} of {same + other} replays {said}.",
+        evidence={"agreements": same, "disagreements": other},
+    )
