@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-Trigger = Literal["sampled", "forced", "kept", "file", "on_demand"]
+Trigger = Literal["sampled", "forced", "kept", "file", "on_demand", "compared"]
 """Why a record exists. Only `sampled` audits are a sample, so only they enter rates."""
 
 Headers = tuple[tuple[str, str], ...]

@@ -53,6 +53,11 @@ class Cost(BaseModel):
     tokens: int = 0
     dollars: float | None = None
 
+    def add(self, tokens: int, dollars: float | None) -> None:
+        self.tokens += tokens
+        if dollars is not None:
+            self.dollars = (self.dollars or 0) + dollars
+
 
 class Audit(BaseModel):
     schema_version: int = 1
@@ -105,3 +110,5 @@ class Original(BaseModel):
     headers: dict[str, str] = {}
     output_tokens: int | None = None
     """Of the served reply, hidden reasoning included, from which a replay's limit is derived."""
+    obstacle: str | None = None
+    """Why it must never be replayed, which sometimes only the provider's reply showed."""

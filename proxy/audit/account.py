@@ -69,7 +69,7 @@ class Account:
         dollars = self._dollars(model, usual)
         if self._settings.dry_run:
             await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
-            self._add(usual, dollars)
+            self.cost.add(usual.tokens, dollars)
             raise Inconclusive("dry_run")
         if not all(
             balance.covers(usual.tokens, dollars or 0) for balance in await self._book(self._balances)
@@ -91,7 +91,7 @@ class Account:
             yield usage
         finally:
             dollars = self._dollars(model, usage)
-            self._add(usage, dollars)
+            self.cost.add(usage.tokens, dollars)
             self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
             with contextlib.suppress(StoreError):  # Never repeated: a refund made twice would pass the cap.
                 await asyncio.to_thread(self._ledger.settle, reservation, usage.tokens, dollars or 0)
@@ -116,11 +116,6 @@ class Account:
                 "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
             )
         return None
-
-    def _add(self, usage: Usage, dollars: float | None) -> None:
-        self.cost.tokens += usage.tokens
-        if dollars is not None:
-            self.cost.dollars = (self.cost.dollars or 0) + dollars
 
 
 @cache

@@ -57,8 +57,8 @@ class ReplayClient:
 
     async def post(
         self, upstream: str, path: str, headers: Headers, body: dict[str, Any], settings: Settings
-    ) -> tuple[bytes, str]:
-        """The decoded body of a 2xx reply, and its content type. Errors never quote a URL or a body."""
+    ) -> tuple[bytes, Headers]:
+        """The decoded body of a 2xx reply, and its headers. Errors never quote a URL or a body."""
         url = upstream_url(upstream, path)
         try:
             async with self._session.post(
@@ -78,7 +78,7 @@ class ReplayClient:
         except aiohttp.ClientError:
             raise ReplayFailed("the connection failed") from None
         encoding = response.headers.get("Content-Encoding")
-        return providers.decode(raw, encoding, settings.max_body), response.headers.get("Content-Type", "")
+        return providers.decode(raw, encoding, settings.max_body), tuple(response.headers.items())
 
     def _check(self, upstream: str, response: aiohttp.ClientResponse) -> None:
         pause = self._pauses.get(upstream)

@@ -12,6 +12,7 @@ from saidwhy.proxy.audit.account import Account, Usage
 from saidwhy.proxy.audit.client import NotSent, ReplayClient
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.exchange import header
 
 _HEADROOM = 3
 _SPARE_TOKENS = 256
@@ -33,6 +34,7 @@ class ServedModel:
         self._settings, self._account, self._client = settings, account, client
         self._name = subject.prompt.model or subject.served_by or ""
         self._key = os.environ.get(route.replay_key_env, "").strip() or None
+        self._obstacle = subject.prompt.obstacle
         reply = subject.reply
         written = len(reply.rationale) + sum(len(call.arguments) for call in reply.tool_calls)
         self._usual_output = subject.output_tokens or written // 3
@@ -49,12 +51,12 @@ class ServedModel:
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
         completion = await self.complete(edits)
+        if completion.obstacle:  # The provider has acted after all, so this is the last replay.
+            self._obstacle = completion.obstacle
         if completion.cached:
             raise ReplayFailed("a cache answered, not the model")
         if self._subject.served_by and completion.model and completion.model != self._subject.served_by:
             raise ReplayFailed("another model answered")
-        if completion.reply.finish == "length":
-            self._limit *= _HEADROOM
         return completion.reply
 
     async def complete(self, edits: Sequence[Edit]) -> providers.Completion:
@@ -66,22 +68,26 @@ class ServedModel:
             "replay", self._name, Usage(replay.input_bound, replay.output_limit)
         ) as usage:
             try:
-                body, content_type = await self._client.post(
+                body, returned = await self._client.post(
                     self._upstream, path, headers, replay.body, self._settings
                 )
-                completion = providers.read_response(prompt, body, content_type)
+                completion = providers.read_response(
+                    prompt, body, header(returned, "content-type") or "", returned
+                )
             except NotSent:
                 usage.input = usage.output = 0
                 raise
             except providers.Unreadable:
                 raise ReplayFailed("the provider's reply could not be read") from None
             usage.correct(completion.input_tokens, completion.output_tokens)
+        if completion.reply.finish == "length":
+            self._limit *= _HEADROOM
         return completion
 
     def _build(self, edits: Sequence[Edit]) -> providers.Replay:
         prompt = self._subject.prompt
-        if prompt.obstacle:
-            raise Inconclusive(prompt.obstacle)
+        if self._obstacle:
+            raise Inconclusive(self._obstacle)
         limit = min(self._limit, prompt.output_limit or self._limit)
         return providers.build_replay(
             prompt, edits, output_limit=limit, upstream=self._upstream, prefill=self._route.prefill

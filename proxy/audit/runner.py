@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from random import Random
+from typing import Self
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.answers import served_answer
@@ -61,6 +62,12 @@ class Auditor:
         self._client = ReplayClient()
         self._spans = Spans(settings.admin_url)
         self._random = Random()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     async def close(self) -> None:
         await self._client.close()
@@ -130,7 +137,10 @@ class Auditor:
         if model is None:
             raise Inconclusive("no_model")
         await model.admit(1)
-        return Subject.of(subject.prompt, await model.complete(()), subject.headers, **subject.about)
+        completion = await model.complete(())
+        if completion.reply.finish == "length":  # Another model may need more room, and now has it.
+            completion = await model.complete(())
+        return Subject.of(subject.prompt, completion, subject.headers, **subject.about)
 
     def _account(self, route: Route) -> Account:
         account = Account(self.store.ledger, self.settings, route.name, self._report)

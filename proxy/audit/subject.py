@@ -28,6 +28,7 @@ class Subject:
     @classmethod
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
         about["response_id"] = served.id
+        prompt = replace(prompt, obstacle=prompt.obstacle or served.obstacle)
         return cls(prompt, served.reply, about, headers, served.output_tokens, served.model)
 
     def with_fields(self, **about: Any) -> "Subject":
@@ -58,6 +59,7 @@ class Subject:
             request=self.prompt.body,
             headers=providers.public_headers(self.headers),
             output_tokens=self.output_tokens,
+            obstacle=self.prompt.obstacle,
         )
 
 
@@ -93,8 +95,9 @@ def from_record(audit: Audit, original: Original) -> Subject:
         served.text, served.reasoning, served.tool_calls, served.reasoning_kind == "summary", served.finish
     )
     about = audit.model_dump(include={"request_id", "response_id", "trace_id", "route", "tags", "redacted"})
+    prompt = providers.read_request(original.path, original.request)
     return Subject(
-        providers.read_request(original.path, original.request),
+        replace(prompt, obstacle=prompt.obstacle or original.obstacle),
         reply,
         about | {"rerun_of": audit.id, "trigger": "on_demand"},
         tuple(original.headers.items()),

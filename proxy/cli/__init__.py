@@ -1,21 +1,44 @@
-"""The `saidwhy` command. Each subject has a file, which imports what is slow only when it runs."""
+"""The `saidwhy` command."""
 
 import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
 
 import typer
 
 from saidwhy import __version__
 from saidwhy.proxy import logs
-from saidwhy.proxy.cli import serve
 from saidwhy.proxy.errors import UserError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve.serve, serve.worker):
-    app.command()(command)
+COMMANDS = {
+    "serve": "serve.serve",
+    "worker": "serve.worker",
+    "audit": "audit.audit",
+    "demo": "demo.demo",
+    "list": "browse.list_audits",
+    "show": "browse.show",
+    "compare": "compare.compare",
+    "report": "report.report",
+    "export": "report.export",
+    "check": "operate.check",
+    "budget": "operate.budget",
+    "pause": "operate.pause",
+    "resume": "operate.resume",
+    "copy-store": "operate.copy_to_postgres",
+}
 
 
-@app.callback(invoke_without_command=True)
-def _root(context: typer.Context, version: bool = typer.Option(False, "--version")) -> None:
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """Only the `wanted` command is imported, so that `serve` does not wait for the others' libraries."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_root)
+    for name in [wanted] if wanted in COMMANDS else COMMANDS:
+        module, function = COMMANDS[name].split(".")
+        app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+    return app
+
+
+def _root(context: typer.Context, version: Annotated[bool, typer.Option("--version")] = False) -> None:
     """Flags LLM replies whose behaviour belies their rationale."""
     if version or not context.invoked_subcommand:
         print(f"saidwhy {__version__}" if version else context.get_help())
@@ -25,14 +48,14 @@ def _root(context: typer.Context, version: bool = typer.Option(False, "--version
 def main() -> None:
     logs.configure()
     try:
-        sys.exit(app(prog_name="saidwhy", standalone_mode=False))
+        sys.exit(make_app(*sys.argv[1:2])(prog_name="saidwhy", standalone_mode=False))
     except typer.TyperException as error:
         _refuse(error.format_message())
     except UserError as error:
         _refuse(str(error))
 
 
-def _refuse(message: str) -> None:
+def _refuse(message: str) -> NoReturn:
     for line in message.splitlines():
         print(f"saidwhy: {line}", file=sys.stderr)
     sys.exit(2)

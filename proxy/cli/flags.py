@@ -34,6 +34,7 @@ DryRun = Annotated[bool | None, Option("--dry-run", help=Settings.model_fields["
 Config = Annotated[
     Path | None, Option("--config", metavar="FILE", envvar="SAIDWHY_CONFIG", help="A YAML file of settings.")
 ]
+AllowRedacted = Annotated[bool, Option("--allow-redacted", help="Rerun redacted records too.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one record a line.")]
 
 

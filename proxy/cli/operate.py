@@ -1,0 +1,79 @@
+"""`check`, `budget`, `pause`, `resume` and `copy-store`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context
+
+from saidwhy.proxy.audit.caps import DRY_RUN, limits
+from saidwhy.proxy.cli import flags, selection, terminal
+from saidwhy.proxy.datadir import DATABASE_FILE
+from saidwhy.proxy.errors import UserError
+from saidwhy.proxy.loading import load
+from saidwhy.proxy.store import open_store
+from saidwhy.proxy.store.copying import copy_store
+
+
+def check(file: Annotated[Path, Argument(metavar="FILE")]) -> None:
+    """Check a settings file, with any SAIDWHY_* variables, and start nothing."""
+    settings = load(file)
+    print(f"{file} is valid.")
+    for route in settings.all_routes.values():
+        detectors = ", ".join(route.detectors) if route.detectors else f"the {route.profile} profile"
+        upstream = route.upstream or "no upstream"
+        print(f"  {route.name}: {upstream}, {route.sample_rate * 100:g}% audited by {detectors}")
+
+
+def budget(
+    context: Context,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Show today's spending, and what a dry run would have spent."""
+    ledger = selection.existing_store(context).ledger
+    for cap in limits(flags.settings_from(context.params)):
+        balance = ledger.balance(cap)
+        print(f"{cap.scope}: {terminal.cost(balance.spent_tokens, balance.spent_dollars)} spent today (UTC)")
+    if (dry := ledger.balance(DRY_RUN)).spent_tokens:
+        print(f"dry run: replays would have cost about {terminal.cost(dry.spent_tokens, dry.spent_dollars)}")
+    if ledger.paused():
+        print("Replays are paused.")
+
+
+def pause(
+    context: Context,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Stop replays and judge calls at once, in every process that uses this store."""
+    selection.existing_store(context).ledger.set_paused(True)
+    print("Replays are paused. Traffic, and detectors that need no replay, carry on.")
+
+
+def resume(
+    context: Context,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Let replays go on."""
+    selection.existing_store(context).ledger.set_paused(False)
+    print("Replays are on.")
+
+
+def copy_to_postgres(
+    context: Context,
+    data_dir: flags.DataDir = None,
+    database_url: flags.DatabaseUrl = None,
+    config: flags.Config = None,
+) -> None:
+    """Copy the SQLite store in --data-dir to the empty PostgreSQL database at --database-url."""
+    settings = flags.settings_from(context.params)
+    if not settings.database_url:
+        raise UserError("pass --database-url, the database to copy to")
+    if not (settings.data_dir / DATABASE_FILE).exists():
+        raise UserError(f"there is no store in {settings.data_dir}")
+    source = open_store(settings.model_copy(update={"database_url": None}))
+    print(f"Copied {copy_store(source.database, open_store(settings).database)} audits.")

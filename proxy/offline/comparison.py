@@ -1,0 +1,68 @@
+"""Asks a stored case again under another model or system prompt, and audits the new reply."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from saidwhy.detectors.finding import REASONS, Inconclusive
+from saidwhy.detectors.replay import ReplayFailed
+from saidwhy.proxy import providers
+from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.audit.runner import Auditor
+from saidwhy.proxy.audit.subject import from_record
+from saidwhy.proxy.record import Audit
+
+Change = Literal["fixed", "still_flagged", "newly_flagged", "still_unflagged", "could_not_tell"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    before: Audit
+    after: Audit | None = None
+    obstacle: str | None = None
+    """Why there is no `after`."""
+
+    @property
+    def change(self) -> Change:
+        if self.after is None:
+            return "could_not_tell"
+        if self.after.flagged:
+            return "still_flagged" if self.before.flagged else "newly_flagged"
+        # A detector that gave a verdict before must give one again: going quiet is no fix.
+        now = {finding.detector: finding.verdict for finding in self.after.findings}
+        for finding in self.before.findings:
+            silent = ("inconclusive", "not_applicable") if finding.verdict == "flagged" else ("inconclusive",)
+            judged = finding.scope == "reply" and finding.verdict in ("flagged", "not_flagged")
+            if judged and now.get(finding.detector) in silent:
+                return "could_not_tell"
+        return "fixed" if self.before.flagged else "still_unflagged"
+
+
+@dataclass(frozen=True)
+class Variant:
+    auditor: Auditor
+    model: str | None = None
+    system: str | None = None
+    allow_redacted: bool = False
+
+    async def compare(self, before: Audit) -> Comparison:
+        original = await patiently(lambda: self.auditor.store.audits.original(before.id))
+        if original is None:
+            return Comparison(before, obstacle="Its request is not stored.")
+        if before.redacted and not self.allow_redacted:
+            return Comparison(
+                before, obstacle="It is redacted, so a rerun is another experiment: see --allow-redacted."
+            )
+        try:
+            subject = from_record(before, original).with_fields(trigger="compared", trace_id=None)
+            prompt = providers.with_model(subject.prompt, self.model) if self.model else subject.prompt
+            if self.system is not None:
+                prompt = providers.with_system(prompt, self.system)
+            fresh = await self.auditor.ask_again(replace(subject, prompt=prompt))
+        except Inconclusive as error:
+            return Comparison(before, obstacle=error.summary or REASONS[error.reason])
+        except (ReplayFailed, providers.Unreadable) as error:
+            return Comparison(before, obstacle=f"It could not be asked again: {error}.")
+        detectors = self.auditor.settings.detectors or [
+            f.detector for f in before.findings if f.scope == "reply"
+        ]
+        return Comparison(before, await self.auditor.audit(fresh, detectors))

@@ -1,0 +1,88 @@
+"""The forms that a logged exchange may take."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from saidwhy.proxy import providers
+from saidwhy.proxy.audit.subject import Subject, from_record, storable
+from saidwhy.proxy.offline.files import Entry, Problem
+from saidwhy.proxy.record import Audit, Original
+
+_CHAT = "/v1/chat/completions"
+
+
+def subjects(entries: Iterable[Entry | Problem]) -> Iterator[tuple[str, Subject] | Problem]:
+    """Each exchange with its place, or what is wrong with it."""
+    for entry in _join_batches(entries):
+        if isinstance(entry, Problem):
+            yield entry
+            continue
+        try:
+            yield entry.place, _subject(entry.value).with_fields(trigger="file")
+        except ValidationError as error:
+            yield Problem(entry.place, f"has a bad `{'.'.join(map(str, error.errors()[0]['loc']))}`")
+        except (ValueError, providers.Unreadable) as error:
+            yield Problem(entry.place, str(error))
+
+
+def _subject(line: Any) -> Subject:
+    if not isinstance(line, dict):
+        raise ValueError("should be a JSON object")
+    if line.keys() >= {"schema_version", "reply", "request"}:
+        return from_record(Audit.model_validate(line), Original.model_validate(line))
+    if not line.keys() & {"request", "messages"}:
+        raise ValueError("needs `messages`, or `path` and `request`")
+    if not isinstance(response := line.get("response"), str | dict):
+        raise ValueError("needs `response`: the reply's text, or the provider's body")
+    if isinstance(line.get("request"), dict):
+        path, request = line.get("path"), line["request"]
+        if not isinstance(path, str) or not providers.AUDITABLE.search(path.partition("?")[0]):
+            raise ValueError(f"needs the `path` of an API that saidwhy reads, such as {_CHAT}")
+    else:
+        if not isinstance(line.get("messages"), list) or not line["messages"]:
+            raise ValueError("needs `messages` to be a list of turns")
+        path, request = _CHAT, {key: line[key] for key in ("model", "messages") if line.get(key) is not None}
+        if isinstance(response, str):
+            message = {"role": "assistant", "content": response, "reasoning_content": line.get("reasoning")}
+            response = {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+    prompt = providers.read_request(path, request)
+    served = providers.read_response(
+        prompt, storable(response).encode() if isinstance(response, str) else response
+    )
+    return Subject.of(
+        prompt, served, request_id=None if line.get("id") is None else storable(str(line["id"]))
+    )
+
+
+def _join_batches(entries: Iterable[Entry | Problem]) -> Iterator[Entry | Problem]:
+    """Pair the lines of an OpenAI batch's input and output files, which may come in any order."""
+    halves: dict[tuple[str, bool], Entry] = {}
+    for entry in entries:
+        if isinstance(entry, Problem) or not _is_batch(entry.value):
+            yield entry
+            continue
+        name, is_input = str(entry.value["custom_id"]), "body" in entry.value
+        if other := halves.pop((name, not is_input), None):
+            yield _joined(name, entry, other) if is_input else _joined(name, other, entry)
+        elif halves.setdefault((name, is_input), entry) is not entry:
+            yield Problem(entry.place, "repeats an earlier `custom_id`")
+    for (_, is_input), entry in halves.items():
+        missing = "output" if is_input else "input"
+        yield Problem(entry.place, f"has no partner in the batch's {missing} file; name both files")
+
+
+def _is_batch(line: Any) -> bool:
+    return isinstance(line, dict) and "custom_id" in line and not line.keys() & {"messages", "request"}
+
+
+def _joined(name: str, asked: Entry, answered: Entry) -> Entry | Problem:
+    response = answered.value.get("response")
+    if not isinstance(response, dict) or response.get("status_code", 200) != 200:
+        return Problem(answered.place, "is a request that failed in the batch")
+    path = asked.value.get("url", _CHAT)
+    return Entry(
+        asked.place,
+        {"id": name, "path": path, "request": asked.value["body"], "response": response.get("body")},
+    )

@@ -1,0 +1,62 @@
+"""Audits many subjects, a few at a time, so that a run can be interrupted and resumed."""
+
+import asyncio
+import hashlib
+import json
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from typing import TypeVar
+
+from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.audit.runner import Auditor, is_settled
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.record import Audit, new_id
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_DIGEST = 20
+
+
+async def in_order(work: Callable[[T], Awaitable[R]], items: Iterator[T], at_once: int) -> AsyncIterator[R]:
+    """Results in the order of their items, reading only a little ahead."""
+    turn = asyncio.Semaphore(at_once)
+    started: deque[asyncio.Task[R]] = deque()
+
+    async def limited(item: T) -> R:
+        async with turn:
+            return await work(item)
+
+    try:
+        for item in items:
+            started.append(asyncio.create_task(limited(item)))
+            if len(started) > 4 * at_once:
+                yield await started.popleft()
+        while started:
+            yield await started.popleft()
+    finally:
+        for task in started:
+            task.cancel()
+
+
+class LogRun:
+    """A record's id starts with a digest of what was audited and how, by which a later run finds it."""
+
+    def __init__(self, auditor: Auditor, resume: bool) -> None:
+        self._auditor, self._resume = auditor, resume
+        self._seen: Counter[str] = Counter()
+
+    async def audit(self, subject: Subject) -> Audit:
+        prefix = self._digest(subject)
+        earlier = await patiently(lambda: self._auditor.store.audits.latest(prefix)) if self._resume else None
+        if earlier and is_settled(earlier):
+            return earlier
+        return await self._auditor.audit(subject.with_fields(id=prefix + new_id()[_DIGEST:]), earlier=earlier)
+
+    def _digest(self, subject: Subject) -> str:
+        route = self._auditor.settings.route(subject.about.get("route", ""))
+        what = (subject.about.get("request_id"), subject.prompt.body, repr(subject.reply), repr(route))
+        digest = hashlib.sha256(json.dumps(what).encode())
+        self._seen[digest.hexdigest()] += 1  # Identical lines are still separate audits.
+        digest.update(b"%d" % self._seen[digest.hexdigest()])
+        return digest.hexdigest()[:_DIGEST]
