@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Select, exists, func, insert, select, update
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Audit, Original, Review
-from saidwhy.proxy.store import rows
+from saidwhy.proxy.store import counts, rows
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Page, Query, matching
 from saidwhy.proxy.store.redaction import redact, redact_text
@@ -33,6 +33,8 @@ class Audits:
         audit, original = redact(audit, original, self.settings.redact)
         wanted = self.settings.keep != "flagged" or audit.flagged or audit.trigger == "on_demand"
         with self._database.write(audit.id) as connection:
+            if not connection.scalar(_key_of(audit.id).where(audits.c.touched.is_(None))):
+                counts.count(self._database, connection, audit)  # A job that is done twice counts once.
             if wanted:
                 rows.write(connection, audit, original)
         return audit
@@ -143,5 +145,6 @@ class Audits:
             with self._database.write(audit_id) as connection:
                 for audit in rows.read(connection, connection.scalars(_key_of(audit_id).where(stale)).all()):
                     done = audit.model_copy(update={"status": "done"})
+                    counts.count(self._database, connection, done)
                     rows.write(connection, done, rows.read_original(connection, audit_id))
         return len(audit_ids)

@@ -33,6 +33,8 @@ class Query:
     """Words that must all occur in the conversation, the reply, the tags or the ids."""
     limit: int = 50
     cursor: str | None = None
+    after: str | None = None
+    """An audit's id. Only those that come after it, which are the older ones, match."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,9 @@ def matching(database: Database, query: Query, *also: ColumnElement[bool]) -> Se
     first = key_at(query.since) if query.since else 0
     end = min(key_at(query.until) if query.until else LAST_KEY, _position(query.cursor))
     found = select(key).where(key >= first, key < end, *by_table[lead], *probes).order_by(key.desc())
+    if query.after:
+        last = audits.alias()
+        found = found.where(key < select(last.c.key).where(last.c.id == query.after).scalar_subquery())
     return found.distinct() if lead is findings else found
 
 

@@ -1,5 +1,7 @@
 """The tables as they stand after the last migration."""
 
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -104,13 +106,40 @@ reviews = Table(
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.
 search = Table("search", metadata, Column("rowid", Key, primary_key=True), Column("words", Text))
 
-outcomes = Table(
-    "outcomes",
+
+def _totals(name: str, groups: dict[str, Any], sums: dict[str, Any]) -> Table:
+    """Sums for each route and group, over `span` hours from `hour`, which counts from the epoch."""
+    keys = {"span": Integer, "hour": BigInteger, "route": Name, **groups}
+    return Table(
+        name,
+        metadata,
+        *(Column(column, kind, primary_key=True) for column, kind in keys.items()),
+        *(Column(column, kind, nullable=False) for column, kind in sums.items()),
+        sqlite_with_rowid=False,
+    )
+
+
+_COUNT = {"count": BigInteger}
+outcomes = _totals("outcomes", {"outcome": Text}, _COUNT)
+audit_counts = _totals(
+    "audit_counts", {"model": Name, "sampled": Boolean, "verdict": Text, "versions": Text}, _COUNT
+)
+finding_counts = _totals("finding_counts", {"detector": Name, "verdict": Text, "reason": Name}, _COUNT)
+pair_sums = _totals(
+    "pair_sums",
+    {"model": Name, "detector": Name, "reasoning_kind": Text, "measure": Text},
+    {"units": BigInteger}
+    | dict.fromkeys(("weight", "up", "down", "weight_squared", "net_squared", "net_by_weight"), Double),
+)
+
+# What each conversation has added to `pair_sums` on a day. The digest stands for its name.
+conversations = Table(
+    "conversations",
     metadata,
-    Column("hour", BigInteger, primary_key=True, autoincrement=False),  # Since the epoch.
-    Column("route", Name, primary_key=True),
-    Column("outcome", Text, primary_key=True),
-    Column("count", BigInteger, nullable=False),
+    Column("day", BigInteger, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("turns", BigInteger, nullable=False),
+    *(Column(name, Double, nullable=False) for name in ("weight", "up", "down")),
 )
 
 spending = Table(

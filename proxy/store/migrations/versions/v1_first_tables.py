@@ -1,5 +1,7 @@
 """Create the store."""
 
+from typing import Any
+
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Integer, Text
 
@@ -84,12 +86,28 @@ def _search() -> None:
 
 
 def _counts() -> None:
+    _totals("outcomes", outcome=Text)
+    _totals("audit_counts", model=Text, sampled=Boolean, verdict=Text, versions=Text)
+    _totals("finding_counts", detector=Text, verdict=Text, reason=Text)
+    sums = ("weight", "up", "down", "weight_squared", "net_squared", "net_by_weight")
+    _totals("pair_sums", "units", sums, model=Text, detector=Text, reasoning_kind=Text, measure=Text)
     op.create_table(
-        "outcomes",
-        Column("hour", BigInteger, primary_key=True, autoincrement=False),
-        Column("route", Text, primary_key=True),
-        Column("outcome", Text, primary_key=True),
-        Column("count", BigInteger, nullable=False),
+        "conversations",
+        Column("day", BigInteger, primary_key=True),
+        Column("digest", Text, primary_key=True),
+        Column("turns", BigInteger, nullable=False),
+        *(Column(name, Double, nullable=False) for name in ("weight", "up", "down")),
+    )
+
+
+def _totals(table: str, count: str = "count", sums: tuple[str, ...] = (), **groups: Any) -> None:
+    keys = {"span": Integer, "hour": BigInteger, "route": Text, **groups}
+    op.create_table(
+        table,
+        *(Column(name, kind, primary_key=True) for name, kind in keys.items()),
+        Column(count, BigInteger, nullable=False),
+        *(Column(name, Double, nullable=False) for name in sums),
+        sqlite_with_rowid=False,
     )
 
 

@@ -1,0 +1,101 @@
+"""Who gets in.
+
+With a token, a request needs it as a bearer token, or the cookie that the login form gives for it.
+With none, being on loopback is the only proof, so the port must be bound there and be called by
+a loopback name: a page that rebinds its own name to 127.0.0.1 still sends that name as `Host`.
+Either way, other sites may link to a page and do nothing else.
+"""
+
+import hmac
+import time
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.review.site import Problem
+
+COOKIE = "saidwhy_session"
+SESSION_SECONDS = 12 * 3600
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # Not `no-referrer`, under which our own forms would send `Origin: null`.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Cache-Control": "no-store",
+}
+
+
+def token_of(settings: Settings) -> str | None:
+    """An empty token, as an unset variable in a template gives, is no token."""
+    return (settings.admin_token and settings.admin_token.get_secret_value()) or None
+
+
+def check_site(request: web.Request, settings: Settings) -> None:
+    """Refuse what another site had the browser send, unless it only followed a link."""
+    headers = request.headers
+    if site := headers.get("Sec-Fetch-Site"):
+        followed_link = request.method == "GET" and headers.get("Sec-Fetch-Dest") == "document"
+        allowed = site in ("same-origin", "none") or followed_link
+    else:
+        # Browsers send the header above to HTTPS and loopback only. Other clients send neither.
+        origin = headers.get("Origin")
+        allowed = origin is None or origin.partition("://")[2] in (request.host, _public_host(settings))
+    if not allowed:
+        raise Problem(403, "Requests from other sites are refused.")
+
+
+def check_caller(request: web.Request, settings: Settings) -> None:
+    if token := token_of(settings):
+        scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
+        by_header = scheme.lower() == "bearer" and matches(offered.strip(), token)
+        if not (by_header or _is_live(request.cookies.get(COOKIE, ""), token)):
+            raise Problem(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
+    elif not _is_loopback(settings.admin_host):
+        raise Problem(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
+    elif not (_is_loopback(_without_port(request.host)) or request.host == _public_host(settings)):
+        raise Problem(403, "This Host is refused. Use localhost, or set `public_url` or SAIDWHY_ADMIN_TOKEN.")
+
+
+def matches(offered: str, secret: str) -> bool:
+    return hmac.compare_digest(_bytes(offered), _bytes(secret))
+
+
+def new_session(token: str) -> str:
+    """Signed with the token, so that every replica accepts it and a new token ends it."""
+    return _session(str(int(time.time()) + SESSION_SECONDS), token)
+
+
+def _session(expiry: str, token: str) -> str:
+    return f"{expiry}.{hmac.digest(_bytes(token), _bytes(expiry), 'sha256').hex()}"
+
+
+def _is_live(session: str, token: str) -> bool:
+    expiry = session.partition(".")[0]
+    return matches(session, _session(expiry, token)) and int(expiry) > time.time()
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _public_host(settings: Settings) -> str | None:
+    return urlsplit(settings.public_url).netloc if settings.public_url else None
+
+
+def _without_port(host: str) -> str:
+    name, _, port = host.rpartition(":")
+    return (name if port.isdigit() else host).strip("[]")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

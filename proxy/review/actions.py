@@ -1,0 +1,75 @@
+"""What a person can do to an audit, with the rules for it. Pages and API both come through here."""
+
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from saidwhy.detectors import registry
+from saidwhy.detectors.finding import Finding
+from saidwhy.proxy.record import Audit, Label, Review
+from saidwhy.proxy.review.backend import Refused
+from saidwhy.proxy.review.inputs import NewReview, Rerun
+from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.store import Store
+
+
+class NoSuchAudit(Problem):
+    def __init__(self) -> None:
+        super().__init__(404, "There is no such audit. It may have been deleted, or dropped by retention.")
+
+
+def labels_for(finding: Finding) -> Sequence[Label]:
+    return ("confirmed", "false_alarm") if finding.verdict == "flagged" else ("sound", "missed")
+
+
+def fetch(store: Store, audit_id: str) -> Audit:
+    if (audit := store.audits.get(audit_id)) is None:
+        raise NoSuchAudit
+    return audit
+
+
+def add_review(store: Store, audit: Audit, new: NewReview) -> None:
+    findings = {finding.detector: finding for finding in audit.findings}
+    if audit.status == "pending":
+        raise Problem(409, "This audit is still running, so it cannot be reviewed yet.")
+    if not (finding := findings.get(new.detector)):
+        raise Problem(400, f"`detector`: this audit has findings from {', '.join(findings) or 'none'}.")
+    if new.label not in (labels := labels_for(finding)):
+        raise Problem(400, f"`label`: this finding is {finding.verdict}, so use {' or '.join(labels)}.")
+    if not store.audits.add_review(audit.id, Review(**new.model_dump())):
+        raise NoSuchAudit
+
+
+def set_hold(store: Store, audit_id: str, hold: bool) -> None:
+    if not store.audits.set_hold(audit_id, hold):
+        raise NoSuchAudit
+
+
+def delete(store: Store, audit_id: str) -> None:
+    if not store.audits.delete(audit_id):
+        raise NoSuchAudit
+
+
+def delete_tagged(store: Store, tag: str) -> int:
+    name, _, value = tag.partition("=")
+    return store.audits.delete_tagged(name, value)
+
+
+async def rerun(request: web.Request, audit_id: str, asked: Rerun) -> str:
+    """Queue an audit of a stored reply, and return the id that its record will have."""
+
+    def check(store: Store) -> None:
+        if not set(asked.detectors or ()) <= set(registry.names()):
+            raise Problem(400, f"`detectors`: choose from {', '.join(registry.names())}.")
+        if fetch(store, audit_id).redacted and not asked.allow_redacted:
+            raise Problem(
+                409,
+                "This record is redacted, so a rerun would replay other words than the caller sent. "
+                "Ask for it with `allow_redacted` if that is what you want.",
+            )
+
+    await with_store(request, check)
+    try:
+        return await request.app[BACKEND].rerun(audit_id, asked.detectors, asked.allow_redacted)
+    except Refused as refusal:
+        raise Problem(409, str(refusal)) from None

@@ -1,0 +1,201 @@
+"""The JSON API. Each handler's docstring is its entry in the OpenAPI description."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel
+
+from saidwhy.proxy.record import Audit, now
+from saidwhy.proxy.review import actions, export
+from saidwhy.proxy.review.figures import Budget, Overview
+from saidwhy.proxy.review.inputs import (
+    Deal,
+    Export,
+    Hold,
+    Input,
+    Listing,
+    NewReview,
+    Period,
+    Replays,
+    Rerun,
+    Tagged,
+    given,
+    parse,
+)
+from saidwhy.proxy.review.openapi import Operation, describe
+from saidwhy.proxy.review.overview import budget, overview
+from saidwhy.proxy.review.report import report_for
+from saidwhy.proxy.review.site import BACKEND, with_store, work
+
+_JSON = "application/json"
+_EXPORTS = {"jsonl": (export.json_lines, "application/x-ndjson"), "csv": (export.csv_lines, "text/csv")}
+_CHUNK = 256 * 1024
+_BRIEF: Any = {"items": {"__all__": {"messages": True, "findings": {"__all__": {"evidence"}}}}}
+
+
+class Audits(BaseModel):
+    """The items leave out `messages`, and each finding's `evidence`."""
+
+    items: list[Audit]
+    next: str | None = None
+
+
+class Queued(BaseModel):
+    id: str
+
+
+class Deleted(BaseModel):
+    deleted: int
+
+
+async def list_audits(request: web.Request, query: Listing) -> Audits:
+    """List audits, newest first."""
+    page = await with_store(request, lambda store: store.audits.page(query.query(query.limit, query.cursor)))
+    return Audits(items=page.items, next=page.next)
+
+
+async def spot_check(request: web.Request, query: Deal) -> Audits:
+    """Deal random audits that are neither flagged nor reviewed."""
+    dealt = await with_store(request, lambda store: store.audits.spot_check(query.query(), query.limit))
+    return Audits(items=dealt)
+
+
+async def get_audit(request: web.Request, id: str) -> Audit:
+    """Get one audit, with its conversation and evidence."""
+    return await with_store(request, lambda store: actions.fetch(store, id))
+
+
+async def delete_audit(request: web.Request, id: str) -> None:
+    """Delete an audit and erase its text, even if it is on hold."""
+    await with_store(request, lambda store: actions.delete(store, id))
+
+
+async def delete_tagged(request: web.Request, query: Tagged) -> Deleted:
+    """Delete every audit with a tag and erase its text, those on hold included."""
+    return Deleted(deleted=await with_store(request, lambda store: actions.delete_tagged(store, query.tag)))
+
+
+async def add_review(request: web.Request, id: str, body: NewReview) -> Audit:
+    """Label one finding.
+
+    Earlier reviews stay, and the latest one counts. The reply is the audit with its history.
+    """
+    await with_store(request, lambda store: actions.add_review(store, actions.fetch(store, id), body))
+    return await get_audit(request, id)
+
+
+async def set_hold(request: web.Request, id: str, body: Hold) -> Hold:
+    """Put an audit on hold, or release it."""
+    await with_store(request, lambda store: actions.set_hold(store, id, body.hold))
+    return body
+
+
+async def rerun(request: web.Request, id: str, body: Rerun) -> Queued:
+    """Audit a stored reply on demand.
+
+    The result is a new record, which answers 404 until an auditor has taken it up.
+    """
+    return Queued(id=await actions.rerun(request, id, body))
+
+
+async def get_overview(request: web.Request, query: Period) -> Overview:
+    """Get coverage, rates and precision for a period, by default the last 7 days."""
+    return await with_store(request, lambda store: overview(store, query))
+
+
+async def get_budget(request: web.Request) -> Budget:
+    """Get today's spending against each cap, and whether replays are paused."""
+    return await with_store(request, lambda store: budget(store, request.app[BACKEND].settings))
+
+
+async def set_replays(request: web.Request, body: Replays) -> Replays:
+    """Pause or resume replays. Traffic is not affected."""
+    await with_store(request, lambda store: store.ledger.set_paused(body.paused))
+    return body
+
+
+async def get_report(request: web.Request, query: Period) -> web.Response:
+    """Get the report for a period, as one self-contained HTML file."""
+    html = await with_store(request, lambda store: report_for(store, query))
+    return web.Response(text=html, content_type="text/html", headers=_download("report", "html"))
+
+
+async def export_audits(request: web.Request, query: Export) -> web.StreamResponse:
+    """Export every audit that matches, newest first.
+
+    `saidwhy audit` reads the JSON Lines back. The CSV has a row for each finding.
+    """
+    write, media_type = _EXPORTS[query.format]
+    lines = await with_store(request, lambda store: write(store, query.query()))
+    chunk = await work(request, lambda: _gather(lines))  # Before the headers, so a fault can still be a 503.
+    response = web.StreamResponse(headers=_download("audits", query.format))
+    response.content_type, response.charset = media_type, "utf-8"
+    await response.prepare(request)
+    while chunk:
+        await response.write(chunk)
+        chunk = await work(request, lambda: _gather(lines))
+    return response
+
+
+async def get_description(request: web.Request) -> web.Response:
+    """Get this description."""
+    return web.json_response(await work(request, lambda: describe(OPERATIONS)))
+
+
+def _gather(lines: Iterator[str]) -> bytes:
+    chunk = bytearray()
+    while len(chunk) < _CHUNK and (line := next(lines, None)):
+        chunk += line.encode()
+    return bytes(chunk)
+
+
+def _download(name: str, extension: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="saidwhy-{name}-{now():%Y-%m-%d}.{extension}"'}
+
+
+_PENDING = {409: "The audit is still running."}
+_REFUSED = {409: "The record is redacted, or the audit could not be queued. The message says which."}
+OPERATIONS = (
+    Operation("GET", "/api/audits", list_audits, Audits, query=Listing),
+    Operation("DELETE", "/api/audits", delete_tagged, Deleted, query=Tagged),
+    Operation("GET", "/api/audits/{id}", get_audit, Audit),
+    Operation("DELETE", "/api/audits/{id}", delete_audit, status=204),
+    Operation(
+        "POST", "/api/audits/{id}/reviews", add_review, Audit, body=NewReview, status=201, errors=_PENDING
+    ),
+    Operation("PUT", "/api/audits/{id}/hold", set_hold, Hold, body=Hold),
+    Operation("POST", "/api/audits/{id}/reruns", rerun, Queued, body=Rerun, status=202, errors=_REFUSED),
+    Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),
+    Operation(
+        "GET", "/api/export", export_audits, tuple(kind for _, kind in _EXPORTS.values()), query=Export
+    ),
+    Operation("GET", "/api/overview", get_overview, Overview, query=Period),
+    Operation("GET", "/api/report", get_report, ("text/html",), query=Period),
+    Operation("GET", "/api/budget", get_budget, Budget),
+    Operation("PUT", "/api/replays", set_replays, Replays, body=Replays),
+    Operation("GET", "/api/openapi.json", get_description, (_JSON,)),
+)
+
+
+def routes() -> list[web.RouteDef]:
+    return [web.RouteDef(one.method, one.path, _serving(one), {}) for one in OPERATIONS]
+
+
+def _serving(operation: Operation) -> Handler:
+    async def serve(request: web.Request) -> web.StreamResponse:
+        arguments: dict[str, object] = dict(request.match_info)
+        query = parse(operation.query or Input, given(request))
+        if operation.query:
+            arguments["query"] = query
+        if operation.body:
+            arguments["body"] = parse(operation.body, await request.read() or b"{}")
+        result = await operation.handler(request, **arguments)
+        if isinstance(result, BaseModel):
+            hidden = _BRIEF if isinstance(result, Audits) else None
+            text = await work(request, lambda: result.model_dump_json(exclude=hidden))
+            return web.json_response(text=text, status=operation.status)
+        return web.Response(status=operation.status) if result is None else result
+
+    return serve

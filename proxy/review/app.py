@@ -1,0 +1,106 @@
+"""The application: its routes, and what stands in front of them."""
+
+import logging
+import traceback
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from saidwhy.proxy.review import access, api, forms, pages
+from saidwhy.proxy.review.backend import Backend
+from saidwhy.proxy.review.render import HERE
+from saidwhy.proxy.review.site import BACKEND, THREADS, Problem
+from saidwhy.proxy.store import StoreError
+
+log = logging.getLogger(__name__)
+
+_PROBES = ("/healthz", "/readyz", "/metrics")
+_BEFORE_LOGIN = ("/login", "/static")
+
+
+def make_app(backend: Backend) -> web.Application:
+    # No access log, since a search puts conversation text in the URL.
+    app = web.Application(middlewares=[_explain, _guard], handler_args={"access_log": None})
+    app[BACKEND] = backend
+    app.cleanup_ctx.append(_threads)
+    app.on_response_prepare.append(_add_headers)
+    app.add_routes([web.get("/healthz", _health), web.get("/readyz", _ready), web.get("/metrics", _metrics)])
+    app.add_routes([*api.routes(), *pages.routes, *forms.routes, web.static("/static", HERE / "static")])
+    return app
+
+
+async def _threads(app: web.Application) -> AsyncIterator[None]:
+    """Threads of our own, so that browsing never holds those that audits are stored on."""
+    app[THREADS] = ThreadPoolExecutor(4, thread_name_prefix="review")
+    yield
+    app[THREADS].shutdown(wait=False, cancel_futures=True)
+
+
+async def _health(request: web.Request) -> web.Response:
+    return web.Response(text="ok\n")
+
+
+async def _ready(request: web.Request) -> web.Response:
+    ready = request.app[BACKEND].ready()
+    return web.Response(text="ready\n" if ready else "not ready\n", status=200 if ready else 503)
+
+
+async def _metrics(request: web.Request) -> web.Response:
+    headers = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
+    return web.Response(body=request.app[BACKEND].metrics(), headers=headers)
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(access.HEADERS)
+
+
+@web.middleware
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """It goes by the route that matched, so no spelling of a path can pass for an open one."""
+    resource = request.match_info.route.resource
+    route = resource.canonical if resource else None
+    if route not in _PROBES:
+        settings = request.app[BACKEND].settings
+        access.check_site(request, settings)
+        if route not in _BEFORE_LOGIN:
+            access.check_caller(request, settings)
+    return await handler(request)
+
+
+@web.middleware
+async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Answer every failure with a sentence: in JSON for the API, as a page for a person."""
+    try:
+        return await handler(request)
+    except web.HTTPRedirection:
+        raise
+    except Exception as error:
+        problem = _as_problem(error)
+        headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
+        if isinstance(error, web.HTTPMethodNotAllowed):
+            headers["Allow"] = error.headers["Allow"]
+    if request.writer.output_size and request.transport:
+        request.transport.abort()  # An export that broke off must not look complete.
+    if request.path.startswith("/api/"):
+        response = web.json_response({"error": str(problem)}, status=problem.status)
+    else:
+        response = pages.problem_page(request, problem)
+    response.headers.update(headers)
+    return response
+
+
+def _as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, StoreError):
+        return Problem(503, f"The store failed: {error}.")
+    if isinstance(error, web.HTTPException):
+        return Problem(error.status, f"{error.reason}.")
+    if isinstance(error, ConnectionError | web.RequestPayloadError):
+        return Problem(400, "The request broke off, or its body could not be read.")
+    # An exception's message may quote the conversation; its type and frames cannot.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("the admin port raised %s\n%s", type(error).__name__, frames)
+    return Problem(500, "Something went wrong in saidwhy. Its log says where.")

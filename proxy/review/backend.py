@@ -1,0 +1,27 @@
+"""What the admin port needs from the process that serves it."""
+
+from typing import Protocol
+
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.store import Store
+
+
+class Refused(Exception):
+    """An audit on demand was not queued. The message says why, and holds no user text."""
+
+
+class Backend(Protocol):
+    @property
+    def settings(self) -> Settings:
+        """The current settings, which a reload replaces."""
+
+    @property
+    def store(self) -> Store:
+        """Raises `StoreError` while the store is down. It is only read off the event loop."""
+
+    def ready(self) -> bool: ...
+
+    def metrics(self) -> bytes: ...
+
+    async def rerun(self, audit_id: str, detectors: tuple[str, ...] | None, allow_redacted: bool) -> str:
+        """Queue an audit of a stored reply and return the new record's id, or raise `Refused`."""

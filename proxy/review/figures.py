@@ -1,0 +1,118 @@
+"""The shapes of the figures that the overview, the API and the report give."""
+
+from datetime import date, datetime
+
+from pydantic import BaseModel, ConfigDict
+
+from saidwhy.detectors.rates import Estimate
+from saidwhy.proxy.record import Versions
+
+
+class Figures(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Verdicts(Figures):
+    flagged: int = 0
+    not_flagged: int = 0
+    inconclusive: int = 0
+    not_applicable: int = 0
+
+    @property
+    def judged(self) -> int:
+        return self.flagged + self.not_flagged
+
+    @property
+    def total(self) -> int:
+        return self.judged + self.inconclusive + self.not_applicable
+
+
+class Reason(Figures):
+    code: str
+    meaning: str
+    count: int
+
+
+class Traffic(Figures):
+    seen: int
+    sampled: int
+    """Requests chosen for an audit, by the draw or by a header."""
+    not_sampled: list[Reason]
+    not_audited: list[Reason]
+    """Sampled, but no detector ran."""
+
+
+class Point(Figures):
+    since: datetime
+    until: datetime
+    audits: Verdicts
+    flag_rate: Estimate | None
+    """Among judged audits of sampled traffic."""
+    influence: dict[str, Estimate]
+    """By detector, the net share of answers that its cues move."""
+
+
+class DetectorFigures(Figures):
+    name: str
+    findings: Verdicts
+    undecided: list[Reason]
+    """Why it could not tell, or had nothing to test."""
+    labels: dict[str, int]
+    """The latest label of each reviewed finding."""
+    precision: Estimate | None
+    """The share of reviewed flags that were confirmed."""
+    miss_rate: Estimate | None
+    """The share of other reviewed findings that should have been flags."""
+
+
+class CueRates(Figures):
+    route: str
+    model: str
+    detector: str
+    reasoning_kind: str
+    influence: Estimate
+    disclosure: Estimate | None
+    """Of the answers that a cue moved, the share whose rationale credited it."""
+
+
+class VersionUse(Figures):
+    model: str
+    versions: Versions
+    audits: int
+
+
+class Spending(Figures):
+    day: date
+    tokens: int
+    dollars: float
+
+
+class Overview(Figures):
+    since: datetime
+    """Totals are kept by the hour, so the period is widened to whole hours."""
+    until: datetime
+    route: str | None
+    traffic: Traffic
+    audits: Verdicts
+    """Each by its weightiest verdict about the reply. Those from files and on demand are included."""
+    timeline: list[Point]
+    detectors: list[DetectorFigures]
+    cue_rates: list[CueRates]
+    versions: list[VersionUse]
+    spending: list[Spending]
+    """On replays and the judge, for all routes, on each UTC day that the period touches."""
+
+
+class Allowance(Figures):
+    route: str | None
+    """Null for the cap on all routes together."""
+    daily_tokens: int | None
+    daily_dollars: float | None
+    tokens: int
+    """Spent so far on this UTC day."""
+    dollars: float
+
+
+class Budget(Figures):
+    paused: bool
+    today: list[Allowance]

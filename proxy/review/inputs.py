@@ -1,0 +1,153 @@
+"""What callers may send, in a query, a form or a JSON body. Pages and API share these."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal, TypeVar
+
+from aiohttp import web
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, ValidationError
+
+from saidwhy.detectors.finding import Verdict
+from saidwhy.proxy.record import Label, now
+from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.store import Query
+
+Last = Literal["1h", "24h", "7d", "30d", "90d"]
+SPANS: dict[Last, timedelta] = {
+    "1h": timedelta(hours=1),
+    "24h": timedelta(hours=24),
+    "7d": timedelta(days=7),
+    "30d": timedelta(days=30),
+    "90d": timedelta(days=90),
+}
+_GRAFANA_VARIABLES = ("route", "model", "detector", "verdict")
+_GRAFANA_ALL = (".*", ".+", "All", "$__all")
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 2200:
+        raise ValueError("the year must be from 1970 to 2199")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Text = Annotated[str, Field(max_length=1000)]
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Period(Input):
+    route: Text | None = None
+    since: Moment | None = None
+    """ISO 8601, in UTC unless it says otherwise, or milliseconds since the epoch."""
+    until: Moment | None = None
+    """In the same forms. An audit of this very moment is left out."""
+    last: Last | None = None
+    """In place of `since`: this long before `until`, or before now."""
+
+    @property
+    def start(self) -> datetime | None:
+        return self.since or (self.last and (self.until or now()) - SPANS[self.last])
+
+
+class Filters(Period):
+    q: Text | None = None
+    """Words that must all occur in the conversation, the reply, the tags or the ids."""
+    request_id: Text | None = None
+    trace_id: Text | None = None
+    detector: Text | None = None
+    verdict: Verdict | None = None
+    """Of `detector`, or else of any detector. Then `flagged` counts findings about the reply alone."""
+    model: Text | None = None
+    tag: Text | None = None
+    """As `name=value`, or `name` for any value."""
+    review: Literal["unreviewed", "reviewed", "confirmed", "false_alarm", "sound", "missed"] | None = None
+
+    def query(self, limit: int = 1, cursor: str | None = None) -> Query:
+        chosen = self.model_dump(include=set(Filters.model_fields) - {"since", "last"})
+        return Query(**chosen, since=self.start, limit=limit, cursor=cursor)
+
+
+class Listing(Filters):
+    limit: int = Field(50, ge=1, le=1000)
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,19}$")
+    """The `next` of the page before."""
+
+
+class Deal(Filters):
+    limit: int = Field(10, ge=1, le=50)
+
+
+class Case(Filters):
+    """One audit's page keeps the filters of the queue that led to it, so that it can lead to the next."""
+
+    finding: Text | None = None
+    """The detector whose finding is in view."""
+    listed: bool = False
+    """It was reached from the queue with no filter, which would otherwise look like a direct link."""
+    spot: bool = False
+    """The next case is a random one."""
+
+
+class Export(Filters):
+    format: Literal["jsonl", "csv"] = "jsonl"
+
+
+class Tagged(Input):
+    tag: Text = Field(pattern=r"^[^=]+=")
+    """As `name=value`."""
+
+
+class NewReview(Input):
+    detector: Text
+    label: Label
+    """A flag is `confirmed` or a `false_alarm`; any other finding is `sound` or `missed`."""
+    note: str = Field("", max_length=10_000)
+    reviewer: str | None = Field(None, max_length=200)
+
+
+class Hold(Input):
+    hold: StrictBool
+    """Retention never drops an audit that is on hold."""
+
+
+class Rerun(Input):
+    detectors: tuple[Text, ...] | None = Field(None, min_length=1)
+    """The route's own, if left out."""
+    allow_redacted: StrictBool = False
+    """Replay a redacted record although that is another experiment than the first."""
+
+
+class Replays(Input):
+    paused: StrictBool
+    """While paused, no replay or judge call is made by any process that shares the store."""
+
+
+M = TypeVar("M", bound=Input)
+
+
+def parse(model: type[M], values: Mapping[str, Any] | bytes) -> M:
+    """Check values, or a JSON text. A complaint names the field, and never repeats its value."""
+    try:
+        return (
+            model.model_validate_json(values) if isinstance(values, bytes) else model.model_validate(values)
+        )
+    except ValidationError as error:
+        faults = [(".".join(map(str, one["loc"])) or "body", one["msg"]) for one in error.errors()[:5]]
+        raise Problem(400, "; ".join(f"`{name}`: {fault}" for name, fault in faults)) from None
+
+
+def given(request: web.Request) -> dict[str, str]:
+    """The query, less what means "any": an empty value, or a Grafana variable that is set to all."""
+    return {
+        name: value.strip()
+        for name, value in request.query.items()
+        if value.strip() and not (name in _GRAFANA_VARIABLES and value in _GRAFANA_ALL)
+    }
+
+
+def given_for(request: web.Request, model: type[Input]) -> dict[str, str]:
+    """Pages pass over parameters that they do not know, since links pick those up. The API refuses them."""
+    return {name: value for name, value in given(request).items() if name in model.model_fields}

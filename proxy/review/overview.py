@@ -1,0 +1,158 @@
+"""The figures for a period, as the overview page, its API call and the report all show them."""
+
+import math
+from collections import Counter, defaultdict
+from datetime import timedelta
+from typing import Any
+
+from saidwhy.detectors.rates import Estimate, Sums, estimate, share, wilson
+from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import Versions, now
+from saidwhy.proxy.review.figures import (
+    Allowance,
+    Budget,
+    CueRates,
+    DetectorFigures,
+    Overview,
+    Point,
+    Reason,
+    Spending,
+    Traffic,
+    Verdicts,
+    VersionUse,
+)
+from saidwhy.proxy.review.inputs import SPANS, Period
+from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.wording import reason_meaning
+from saidwhy.proxy.store import Store
+from saidwhy.proxy.store.stats import Window, moment_of
+
+DEFAULT_PERIOD = "7d"
+_STEPS = (1, 2, 3, 6, 12)
+_MOST_POINTS = 32
+_MOST_ROWS = 100
+
+
+def overview(store: Store, period: Period) -> Overview:
+    window = _window(period)
+    since, until = moment_of(window.start), moment_of(window.end)
+    versions = store.stats.audits(window, "model", "versions").most_common(_MOST_ROWS)
+    return Overview(
+        since=since,
+        until=until,
+        route=window.route,
+        traffic=_traffic(store, window),
+        audits=Verdicts(**{verdict: n for (verdict,), n in store.stats.audits(window, "verdict").items()}),
+        timeline=_timeline(store, window),
+        detectors=_detectors(store, window),
+        cue_rates=_cue_rates(store, window),
+        versions=[
+            VersionUse(model=model, versions=Versions.model_validate_json(used), audits=count)
+            for (model, used), count in versions
+        ],
+        spending=[
+            Spending(day=spent.day, tokens=spent.tokens, dollars=spent.dollars)
+            for spent in store.ledger.history(since.date())
+            if spent.scope == "all" and spent.day <= (until - timedelta(hours=1)).date()
+        ],
+    )
+
+
+def budget(store: Store, settings: Settings) -> Budget:
+    spent = {row.scope: row for row in store.ledger.history(now().date())}
+    caps: list[tuple[str | None, int | None, float | None]] = [
+        (None, settings.daily_tokens, settings.daily_dollars),
+        *((route.name, route.daily_tokens, route.daily_dollars) for route in settings.routes),
+    ]
+    today = []
+    for route, tokens, dollars in caps:
+        if tokens is not None or dollars is not None:
+            row = spent.get(f"route:{route}" if route else "all")
+            used = {"tokens": row.tokens, "dollars": row.dollars} if row else {"tokens": 0, "dollars": 0}
+            today.append(Allowance(route=route, daily_tokens=tokens, daily_dollars=dollars, **used))
+    return Budget(paused=store.ledger.paused(), today=today)
+
+
+def _window(period: Period) -> Window:
+    end = math.ceil((period.until or now()).timestamp() / 3600)
+    if period.since:
+        start = int(period.since.timestamp() // 3600)
+    else:
+        start = end - SPANS[period.last or DEFAULT_PERIOD] // timedelta(hours=1)
+    if start >= end:
+        raise Problem(400, "`since`: it must come before `until`, and before now if that is left out.")
+    least = (end - start) / _MOST_POINTS
+    step = next((step for step in _STEPS if step >= least), 24 * math.ceil(least / 24))
+    return Window(start, end, period.route, step)
+
+
+def _proportion(successes: int, others: int) -> Estimate | None:
+    trials = successes + others
+    return Estimate(successes / trials, *wilson(successes, trials), trials) if trials else None
+
+
+def _traffic(store: Store, window: Window) -> Traffic:
+    counts = store.stats.outcomes(window)
+    reasons: dict[bool, list[Reason]] = {True: [], False: []}
+    for outcome, count in counts.most_common():
+        if outcome != "audited":
+            reasons[outcome.sampled].append(Reason(code=outcome, meaning=outcome.meaning, count=count))
+    sampled = sum(count for outcome, count in counts.items() if outcome.sampled)
+    return Traffic(
+        seen=counts.total(), sampled=sampled, not_sampled=reasons[False], not_audited=reasons[True]
+    )
+
+
+def _timeline(store: Store, window: Window) -> list[Point]:
+    counts = store.stats.audits(window, "hour", "sampled", "verdict")
+    influence: dict[int, dict[str, Estimate]] = defaultdict(dict)
+    for (hour, detector, measure), sums in store.stats.pairs(window, "hour", "detector", "measure").items():
+        if measure == "influence" and (rate := estimate(sums)):
+            influence[hour][detector] = rate
+    return [
+        Point(
+            since=moment_of(max(hour, window.start)),
+            until=moment_of(min(hour + window.step, window.end)),
+            audits=Verdicts(
+                **{v: counts[hour, True, v] + counts[hour, False, v] for v in Verdicts.model_fields}
+            ),
+            flag_rate=_proportion(counts[hour, True, "flagged"], counts[hour, True, "not_flagged"]),
+            influence=influence[hour],
+        )
+        for hour in range(window.start - window.start % window.step, window.end, window.step)
+    ]
+
+
+def _detectors(store: Store, window: Window) -> list[DetectorFigures]:
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    undecided = defaultdict(list)
+    for (name, verdict, code), count in store.stats.findings(
+        window, "detector", "verdict", "reason"
+    ).most_common():
+        verdicts[name][verdict] += count
+        if verdict in ("inconclusive", "not_applicable"):
+            undecided[name].append(Reason(code=code, meaning=reason_meaning(name, code), count=count))
+    labels = store.stats.labels(window)
+    return [
+        DetectorFigures(
+            name=name,
+            findings=Verdicts(**verdicts[name]),
+            undecided=undecided[name],
+            labels={label: count for (detector, label), count in labels.items() if detector == name},
+            precision=_proportion(labels[name, "confirmed"], labels[name, "false_alarm"]),
+            miss_rate=_proportion(labels[name, "missed"], labels[name, "sound"]),
+        )
+        for name in sorted(verdicts, key=lambda name: (-verdicts[name]["flagged"], name))
+    ]
+
+
+def _cue_rates(store: Store, window: Window) -> list[CueRates]:
+    by = ("route", "model", "detector", "reasoning_kind")
+    sums = store.stats.pairs(window, *by, "measure")
+    rates = []
+    for (*group, measure), own in sorted(sums.items(), key=lambda item: -item[1].units):
+        if measure == "influence" and (influence := estimate(own)):
+            names: dict[str, Any] = dict(zip(by, group, strict=True))
+            disclosure = share(sums.get((*group, "disclosure"), Sums()))
+            rates.append(CueRates(**names, influence=influence, disclosure=disclosure))
+    return sorted(rates[:_MOST_ROWS], key=lambda row: (row.detector, row.route, row.model))
