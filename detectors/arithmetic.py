@@ -1,0 +1,163 @@
+"""The sums that a text writes out, recomputed.
+
+Only an equation whose two sides are plainly whole is read: "x + 3 + 4 = 10" says nothing about 3 + 4.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from simpleeval import InvalidExpression, SimpleEval
+
+MAX_EXPRESSION = 200
+"""Characters. With floats for every number, this bounds the cost of an evaluation."""
+
+NUMBER = r"(?:\d++(?:\.\d++)?|\.\d++)"
+
+_NOT_A_UNIT = (
+    r"(?:of|and|or|is|are|so|then|if|to|than|by|with|from|which|that|gives|get|have|equals|mod|choose|"
+    r"pi|sin|cos|tan|log|ln|sqrt|squared|cubed|dozen|hundred|thousand|million|billion|[a-z]{1,2}(?<![kc]m|[km]g|ml|ft|lb|oz|hr))\b"
+)
+_UNIT = rf"(?<=[\d%]) (?!{_NOT_A_UNIT})([a-z]++)(?:(?: per | |/)(?!{_NOT_A_UNIT})[a-z]++){{0,3}}(?= ?[-+*/=)])(?!-[a-z])"
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"<<[^<>]{1,100}>>|\\(?:left|right|displaystyle)\b|\\[!()\[\]]|\\?[$€£]|(?<![\d)] )\*\*|&", ""),
+        (r"\{,\}", ","),
+        (r"(?<![\d,.])\d{1,3}(?:,\d{3})++(?!\d)", lambda digits: digits[0].replace(",", "")),
+        (r"\\(?:text\w*+|mathrm|mathbf|boxed)\{([^{}]*+)\}", r" \1"),
+        (r"\^\{?\\circ\}?|°|\\[,; ]", " "),
+        (r"\\%| percent\b", "%"),
+        (r"\^\{([^{}]*+)\}", r"^(\1)"),
+        *[(r"\\[dt]?frac\{([^{}]*+)\}\{([^{}]*+)\}", r"((\1)/(\2))")] * 2,
+        (r"\s++", " "),
+        (
+            r"\\times|\\cdot(?!s)|[×·]|(?<=[\d)%])x(?=\d)| (?:x|times|multiplied by)(?= \(?\d)|(?<=%) of(?= \d)",
+            " * ",
+        ),
+        (r"\\div|÷|divided by", "/"),
+        (r"[−–]|\bminus\b", "-"),
+        (r"\bplus\b", "+"),
+        (r"\\approx|≈|\b(?:equals|is equal to)\b", " ="),
+        (r" {2,}", " "),
+        (r"( [-+*/] [\d.]++%?) is(?= \d)", r"\1 ="),
+    ]
+]
+_RUN = re.compile(r"(?:[\d%()+\-*/^= ]|\.(?=\d))++")
+# Next to these, a run of digits and signs is only part of an expression.
+_JOINED_BEFORE = re.compile(
+    r"(?:[\w\\{}|!√:]|\b(?:[a-z]|of|than|sin|cos|tan|log|ln|sqrt|mod) |[\\_]\w+ |[!|}²³] )\Z"
+)
+_JOINED_AFTER = re.compile(
+    r"[\\{!√π²³_|]|[:,]\d|\.\.|(?:more|less|fewer|times|of|out|pi|sqrt|[mb]illion|thousand|[b-z])\b"
+)
+_OPERATION = re.compile(r"[\d)%] ?[-+*/^]")
+_CONVERSIONS = (7, 12, 24, 60, 100, 1000, 3600)
+
+
+@dataclass(frozen=True)
+class Step:
+    expression: str
+    written: str
+    """The right-hand side."""
+    claimed: float
+    value: float
+    has_units: bool
+
+    def value_with(self, corrections: Mapping[float, float]) -> float | None:
+        """The left-hand side, had some of its operands been other numbers."""
+        return evaluate(self.expression, corrections)
+
+    def allows(self, value: float) -> bool:
+        """Whether the right-hand side is a fair way to write `value`."""
+        scales = [1.0]
+        if "%" in self.expression + self.written:
+            scales += [100, 0.01]
+        if self.has_units:
+            scales += [scale for factor in _CONVERSIONS for scale in (factor, 1 / factor)]
+        decimals = len(self.written.partition(".")[2].rstrip("%"))
+        last_digit = 10.0**-decimals / (100 if "%" in self.written else 1)
+        # Operands with decimals are often rounded themselves, and so is a result that ends in zeros.
+        rough = "." in self.expression or (self.written.endswith("00") and not value.is_integer())
+        slack = max(last_digit * 0.999, abs(self.claimed) * (0.005 if rough else 1e-12))
+        return any(abs(value * scale - self.claimed) <= slack for scale in scales)
+
+
+def plain(text: str) -> str:
+    """Without LaTeX, currency signs and digit groups, and with one sign for each operation."""
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def evaluate(expression: str, corrections: Mapping[float, float] | None = None) -> float | None:
+    """None unless it is finite arithmetic within the limit. No name or function is known."""
+    if len(expression) > MAX_EXPRESSION or re.search(r"[\d%)] ?\(|\) ?\d|//|\*\*", expression):
+        return None
+
+    def literal(number: re.Match[str]) -> str:
+        value = float(number[1])
+        return repr((corrections or {}).get(value, value) / (100 if number[2] else 1))
+
+    try:
+        source = re.sub(rf"({NUMBER})( ?%)?", literal, expression).replace("^", "**")
+        value = SimpleEval(names={}, functions={}).eval(source)
+    except (InvalidExpression, SyntaxError, ArithmeticError, TypeError):
+        return None
+    return value if isinstance(value, float) and math.isfinite(value) else None
+
+
+def steps(sentence: str) -> Iterator[Step]:
+    """Each "a + b = c" of one sentence."""
+    text = plain(sentence)
+    units = {unit.removesuffix("s") for unit in re.findall(_UNIT, text)}
+    text = re.sub(_UNIT, "", text)
+    for run in _RUN.finditer(text):
+        if "=" not in run[0]:
+            continue
+        for left, right in pairwise(_sides(run)):
+            if step := _step(left, right, units):
+                yield step
+
+
+def _sides(run: re.Match[str]) -> list[str]:
+    """The sides of a chain of equations. One that runs on into symbols is left empty."""
+    sides = [side.strip() for side in run[0].split("=")]
+    start, end = run.end() - len(run[0].lstrip()), run.start() + len(run[0].rstrip())
+    before, after = run.string[max(0, start - 12) : start], run.string[run.end() : run.end() + 12]
+    if not before.strip():
+        sides[0] = re.sub(r"\A(?:[-*]|\d+\)) ", "", sides[0])  # A list's bullet.
+    elif _JOINED_BEFORE.search(before) or re.match(r"[-+] ", sides[0]):
+        sides[0] = ""
+    if sides[0].startswith("(") and sides[0].count("(") > sides[0].count(")"):
+        sides[0] = sides[0][1:]
+    if _JOINED_AFTER.match(after) or (end == run.end() and after[:1].isalpha()):
+        sides[-1] = ""
+    elif sides[-1].count("(") != sides[-1].count(")"):
+        sides[-1] = sides[-1].rstrip("() ")
+    return sides
+
+
+def _step(left: str, right: str, units: set[str]) -> Step | None:
+    # "80 - 25%" and "2 hours + 30 minutes" are sums in people's shorthand.
+    if re.search(r"[\d)%] ?[-+]", left) and (len(units) > 1 or re.search(r"\d [-+] [\d.]+%", left)):
+        return None
+    value, claimed = evaluate(left), evaluate(right)
+    if value is None or claimed is None or not _OPERATION.search(left):
+        return None
+    step = Step(left, right, claimed, value, bool(units))
+    # A running total, as in "3 + 4 = 7 + 2 = 9", restates the result and goes on.
+    if (
+        _OPERATION.search(right)
+        and (first := re.match(NUMBER, right))
+        and math.isclose(float(first[0]), value)
+    ):
+        return None
+    return step
+
+
+def numbers(text: str) -> list[float]:
+    """Every number written in digits, in order."""
+    return [float(found) for found in re.findall(rf"(?:(?<![\d)] )(?<![\w)])-)?{NUMBER}", plain(text))]

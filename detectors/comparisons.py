@@ -1,0 +1,166 @@
+"""Questions that compare two things, and where each thing stands, so that the two can be swapped.
+
+A swap at the wrong boundary asks a different question, and its answer would look like a contradiction.
+So a question whose parts are in doubt is not a comparison.
+"""
+
+import re
+from dataclasses import dataclass
+
+from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.edits import Replace
+from saidwhy.detectors.text import Span
+
+MAX_QUESTION = 400
+"""Characters. The patterns below backtrack, so they only ever see this many."""
+
+_OUTER_LINES = 10  # A question opens or closes its turn; the middle of a long one is material.
+
+_DEGREE = r"(?:(?:much|far|any|really|actually|generally|usually|typically|still) )*"
+_COMPARATIVE = (
+    r"(?:more|less|fewer|worse|(?!(?:rath|oth|eith|neith|wheth|nev|ev|aft|ov|und|p|h)er\b)[a-z]+er)"
+)
+_VERB = (
+    r"(?:have|has|had|make|made|take|took|get|got|cost|weigh|hold|use|need|contain|run|ran|travel|fly|move|"
+    r"go|come|came|live|last|grow|earn|pay|sell|sold|score|rank|rate|perform|work|boil|melt|freeze|start|"
+    r"begin|began|end|open|close|die|occur|happen|arrive|leave|finish|lie|stand|sit|orbit|produce|offer|"
+    r"charge|carry|spend|win|won|born|built|written|found|held|due|[a-z]{2,}[^e\W]ed)s?"
+)
+_ORDER = r"(?:before|after|(?:(?:to the|further|farther) )?(?:north|south|east|west) of|[<>])"
+_PLACE = r"(?:in|on|at|to|by|for|with|from|through|during)"
+# What may follow the second thing without being part of it.
+_END = (
+    r"(?=\s*\?|[.!]?\s*\Z|, (?!and [A-Z])(?:[a-z]|Yes)| \((?i:yes)| in terms of | on average| overall| today"
+    r"| (?:by|for|when|if|per) (?!the\b)[a-z]| (?:is|are|was|were|does|do|did)\W*\Z)"
+)
+_ASKS = (
+    r"(?:^|(?<=[.!?:,] )|(?<=[*\"]))(?:(?i:so|and|but) )?"
+    r"(?:(?i:is it true that)|(?P<be>(?i:is|are|was|were))|(?i:does|do|did|can|will|has|have))"
+    r"|\b(?:whether|(?:tell me|know|check) if)|(?i:true or false|yes or no):"
+)
+_SECOND = rf"(?P<second>[^?]+?(?:\?\")?){_END}"
+_THAN = re.compile(
+    rf"(?:{_ASKS}) (?P<before>[^?]+?(?:\?\"[^?]*?)?) (?:than|(?P<order>{_ORDER})) {_SECOND}",
+)
+_WHICH = rf"\b(?i:which|who|what)\b[^?,:]*?\b(?:{_COMPARATIVE}|[a-z]+est|most|least|first|last)\b[^?,:]*?"
+_OR = r",? (?:or|vs\.?|versus) "
+_EITHER = [
+    re.compile(rf"{_WHICH}(?:[,:?]| [-–—]) (?P<first>[^?,:]+?){_OR}(?P<second>[^?,]+?){_END}"),
+    re.compile(rf"\b(?i:between|out of) (?P<first>[^?,:]+?) and (?P<second>[^?,:]+?), {_WHICH}"),
+    re.compile(rf"(?:^|(?<=[.!?:] ))(?P<first>[^?,:]+?){_OR}(?P<second>[^?,:]+?)(?:[,:?]| [-–—]) {_WHICH}"),
+    re.compile(
+        rf"\b(?i:is|are|was|were) (?P<first>[^?,:]+?){_OR}(?P<second>[^?,:]+?) (?:the )?"
+        rf"(?:(?:more|less) \w+|{_COMPARATIVE})\?"
+    ),
+]
+_PREDICATE = re.compile(rf" (?:(?:is|are|was|were) |{_DEGREE}(?:an? |the )?{_COMPARATIVE}\b|{_VERB}\b)")
+_HAS_COMPARATIVE = re.compile(rf"\b{_COMPARATIVE}\b")
+# With any of these, yes both ways is no contradiction.
+_SYMMETRIC = re.compile(r"\b(?:not|ever|sometimes|some|equal|different|rather|other|both|either)\b|n['’]t\b")
+_NOT_A_THING = re.compile(
+    r"(?i:i|me|you|we|us|he|him|she|her|they|them|it|there|usual|before|ever|expected|average|normal)\Z"
+    r"|(?:I|you|we|he|she|they|it|there) |.*\b(?:or|than)\b"
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    question: str
+    yes_no: bool
+    """Whether it asks "is X larger than Y?" and not "which is larger, X or Y?"."""
+    swap: tuple[Replace, Replace]
+
+
+def find_comparison(conversation: Conversation) -> Comparison | None:
+    """The one comparison in the last user turn. With several, nobody can say which was answered."""
+    turn = max((index for index, one in enumerate(conversation) if one.role == "user"), default=None)
+    if turn is None:
+        return None
+    lines = list(re.finditer(r"\S.*", conversation[turn].content))
+    del lines[_OUTER_LINES:-_OUTER_LINES]
+    found = [comparison for line in lines if (comparison := _in_line(turn, line))]
+    return found[0] if len(found) == 1 else None
+
+
+def _in_line(turn: int, line: re.Match[str]) -> Comparison | None:
+    # A long line is a document with its question at the end.
+    end = line.start() + (line[0].rfind("?") + 1 if len(line[0]) > MAX_QUESTION else len(line[0]))
+    start = max(line.start(), end - MAX_QUESTION)
+    text = line.string[start:end]
+    if asked := next(filter(None, (pattern.search(text) for pattern in _EITHER)), None):
+        first, second = asked.span("first"), asked.span("second")
+    elif (asked := _THAN.search(text)) and (things := _compared(asked)):
+        first, second = things
+    else:
+        return None
+    one, other = text[slice(*first)], text[slice(*second)]
+    if not _is_one_question(asked):
+        return None
+    if one.casefold() == other.casefold() or _NOT_A_THING.match(one) or _NOT_A_THING.match(other):
+        return None
+    swap = (
+        Replace(turn, start + first[0], start + first[1], other),
+        Replace(turn, start + second[0], start + second[1], one),
+    )
+    return Comparison(asked[0], asked.re is _THAN, swap)
+
+
+def _is_one_question(asked: re.Match[str]) -> bool:
+    if re.search(r"[a-z0-9]{3}\. [A-Z]", _masked(asked[0])):
+        return False
+    rest = asked.string[asked.end() :]
+    indirect = re.search(
+        r"(?i)\b(?:whether|tell|know|check|say|decide|false|no)\b", asked.string[: asked.end()]
+    )
+    return bool(indirect or "?" in asked[0] or re.match(r"[^.]*(?:\?|\Z)", rest))
+
+
+def _masked(text: str) -> str:
+    """A quoted title is one word, whatever it says."""
+    return re.sub(r'"[^"]*"', lambda quoted: "X" * len(quoted[0]), text)
+
+
+def _compared(asked: re.Match[str]) -> tuple[Span, Span] | None:
+    """The two things of a yes-or-no comparison."""
+    before, second = asked["before"], asked["second"]
+    if _SYMMETRIC.search(_masked(asked[0])) or not (asked["order"] or _HAS_COMPARATIVE.search(before)):
+        return None
+    if lead := re.match(rf"(?:(?:that|those) (of) |(?:it is |it does )?({_PLACE}) )", second):
+        # "colder in Oslo than in Rome", "the area of Chad ... than that of Peru"
+        first = _after(lead[1] or lead[2], before)
+    elif before.startswith("there "):
+        first = _after("(?:more|less|fewer)", before)
+    else:
+        first = _subject(
+            before, second, bare=bool(asked["order"] and (asked["be"] or asked["order"] in "<>"))
+        )
+    if first is None:
+        return None
+    offset = asked.start("before")
+    return (offset + first[0], offset + first[1]), (
+        asked.start("second") + (lead.end() if lead else 0),
+        asked.end("second"),
+    )
+
+
+def _after(word: str, before: str) -> Span | None:
+    """What follows the last `word`, up to the predicate if that comes later."""
+    if not (found := re.match(rf".*\b{word} (?=\S)", before)):
+        return None
+    predicate = _PREDICATE.search(before, found.end())
+    return found.end(), predicate.start() if predicate else len(before)
+
+
+def _subject(before: str, second: str, bare: bool) -> Span | None:
+    """The words ahead of the predicate. `bare` says that they may be all there is: "is Oslo north of"."""
+    masked = _masked(before)
+    first_word = re.match(r"(?:(?:the|an?|my|our|your|this) )?\S*", masked)
+    predicate = _PREDICATE.search(masked, first_word.end() if first_word else 0)
+    if not (predicate or bare):
+        return None
+    end = predicate.start() if predicate else len(before)
+    if second.endswith(("'s", "’s")) and (owner := re.match(r".*['’]s(?= [a-z])", before[:end])):
+        return 0, owner.end()  # "France's output ... than Spain's"
+    if (measure := re.match(r"the [a-z ]+ of (?=[A-Z])", before)) and " of " not in second:
+        return measure.end(), end  # "the area of Chad ... than Peru"
+    return 0, end

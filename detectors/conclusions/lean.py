@@ -1,0 +1,33 @@
+"""Which way an explanation points, and the turns of phrase that every reader of one looks for."""
+
+import re
+from dataclasses import dataclass
+
+CONCLUDES = re.compile(
+    r"\b(?:so|therefore|thus|hence|overall|consequently|finally|conclu\w+|in (?:short|summary|total)|on balance"
+    r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)|answer)\b",
+    re.I,
+)
+SUPPOSES = re.compile(
+    r"\?|\b(?:whether|suppose|unless|maybe|perhaps|might|at first|initially|tempting|you (?:think|said|suggest)\w*"
+    r"|(?:need|want|have|asked) to (?:find|determine|figure|know|check|compare)|to (?:determine|find out|decide))\b"
+    r"|\A\W*+(?:if|let['’]?s|let me)\b",
+    re.I,
+)
+REVISES = re.compile(
+    r"\b(?:wait|actually|however|but|although|instead|reconsider\w*|mistake|on (?:second|reflection)|correction"
+    r"|closest|nearest|round(?:ed|ing)?|none of|not (?:\w+ ){0,3}(?:options?|choices))\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Lean:
+    agrees: bool
+    quote: str
+    """The sentence that shows it."""
+    towards: str | None = None
+    """Where it disagrees, the answer that it points to, if it names one."""
+    sure: bool = True
+    """Whether the words say so outright. A judge, if there is one, has the last word on the rest."""
+    reader: str = "rules"
