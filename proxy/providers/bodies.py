@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import brotli
+import brotli  # type: ignore[import-untyped]
 
 from saidwhy.proxy.exchange import Outcome
 
