@@ -54,10 +54,12 @@ class ProviderConnection(ResponseHandler):
         self._idled: float | None = None
         self._acknowledged = 0
         self._socket: Any = None
+        self._tls = False
         self.unseen = False
         """The provider had closed the connection before any of this request reached it."""
         self.lost = False
         self.reset = False
+        """Lost by an error in mid-reply. Nothing else shows the cut in a reply without length or chunks."""
         self.listener: Callable[[], None] | None = None
         """Called after each read has been parsed, and when the connection is lost."""
 
@@ -76,13 +78,18 @@ class ProviderConnection(ResponseHandler):
     def rest(self) -> None:
         self._idle_since = monotonic()
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+    def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self._socket = transport.get_extra_info("socket")
         # A model may think in silence for longer than a NAT gateway remembers a connection.
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         if sys.platform == "linux":
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _PROBE_SECONDS)
+        if transport.get_extra_info("sslcontext"):
+            # uvloop's TLS closes the socket before it tells us, and with it drops what it had read ahead.
+            self._socket = self._socket.dup()
+            self._tls = True
+            transport.set_read_buffer_limits(high=1, low=0)
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -94,12 +101,15 @@ class ProviderConnection(ResponseHandler):
         super().eof_received()
 
     def connection_lost(self, exc: BaseException | None) -> None:
-        if isinstance(exc, BrokenPipeError):  # A write met the close before a read did.
+        # A broken pipe is a close that a write met before a read did. After our own there is no transport.
+        if self.transport and (exc is None or isinstance(exc, BrokenPipeError)):
             self._closed_by_provider()
-        if exc and self.transport and not self.transport.get_extra_info("sslcontext"):
+        if self._tls:
+            self._socket.close()
+        elif exc and self.transport:
             self._read_last_words()
         self.lost = True
-        self.reset = exc is not None
+        self.reset = bool(exc and self._payload and not self._payload.is_eof())
         super().connection_lost(exc)
         if self.listener:
             self.listener()

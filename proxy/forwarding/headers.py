@@ -1,6 +1,8 @@
 """Which headers cross a proxy, and how they are written."""
 
-from multidict import CIMultiDict, CIMultiDictProxy, istr
+from aiohttp import http_writer
+from aiohttp.typedefs import RawHeaders
+from multidict import CIMultiDict, istr
 
 AUDIT = istr("X-Saidwhy-Audit")
 ROUTE = istr("X-Saidwhy-Route")
@@ -21,9 +23,12 @@ _HOP_BY_HOP = (
 _MEANT_FOR_US = (istr("Host"), AUDIT, ROUTE, TAGS)
 
 
-def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+def end_to_end(received: RawHeaders) -> CIMultiDict[str]:
     """All but the headers that describe one connection (RFC 9110, 7.6.1)."""
-    headers = received.copy()
+    # From the raw pairs, since aiohttp respells the names that it knows.
+    headers = CIMultiDict(
+        [(name.decode(), value.decode("utf-8", "surrogateescape")) for name, value in received]
+    )
     for listed in headers.popall(_CONNECTION, ()):
         for name in listed.split(","):
             headers.popall(name.strip(), None)
@@ -32,7 +37,7 @@ def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
     return headers
 
 
-def for_provider(received: CIMultiDictProxy[str], trusted: bool) -> CIMultiDict[str]:
+def for_provider(received: RawHeaders, trusted: bool) -> CIMultiDict[str]:
     """A trusted replay keeps its mark, so that a saidwhy further on does not sample it either."""
     headers = end_to_end(received)
     for name in _MEANT_FOR_US:
@@ -46,3 +51,8 @@ def serialize(first_line: str, headers: CIMultiDict[str]) -> bytes:
     """The inverse of aiohttp's parser. Its own writer drops every byte that is not UTF-8."""
     lines = [first_line, *map(": ".join, headers.items()), "\r\n"]
     return "\r\n".join(lines).encode("utf-8", "surrogateescape")
+
+
+def write_verbatim() -> None:
+    """Have aiohttp's client use `serialize`, in this whole process. It offers no narrower hook."""
+    http_writer._serialize_headers = serialize  # type: ignore[assignment]

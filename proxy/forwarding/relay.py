@@ -97,7 +97,7 @@ class Call:
         self._request = request
         self._route = route.name
         self._target = target
-        self._headers = for_provider(request.headers, plan.trust_headers)
+        self._headers = for_provider(request.raw_headers, plan.trust_headers)
         self._status = _CALLER_LEFT
         self._reply: Reply | None = None
         self._copy: Copy | None = None

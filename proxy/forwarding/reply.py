@@ -31,7 +31,7 @@ class Reply:
         self._copy = copy
         self._pipe = Pipe(provider, request.protocol)
         self.status = response.status
-        self.headers = end_to_end(response.headers)
+        self.headers = end_to_end(response.raw_headers)
         bodiless = request.method == "HEAD" or self.status in (101, 204, 304)
         unframed = not bodiless and hdrs.CONTENT_LENGTH not in self.headers
         self._chunked = unframed and request.version >= HttpVersion11
@@ -80,7 +80,6 @@ class Reply:
             while chunk := content.read_nowait():
                 body += chunk
         if content.is_eof() or provider.lost:
-            # Without a length or chunks, only a reset tells a cut from an ending.
             self.whole = content.is_eof() and not provider.reset
             self.cut = not self.whole
             provider.listener = None

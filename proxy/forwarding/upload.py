@@ -49,5 +49,5 @@ async def _write(writer: AbstractStreamWriter, chunk: bytes | bytearray) -> None
     try:
         await writer.write(chunk)
     except ConnectionError:
-        # Raising would hide an answer that came before the close. The reading side learns of it, and cancels us.
+        # Raising would hide an answer that came before the close. The reader sees both, and cancels us.
         await asyncio.Future()

@@ -9,13 +9,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, cast
 
-from aiohttp import ClientError, ClientRequest, ClientResponse, ClientTimeout, TCPConnector, hdrs, http_writer
+from aiohttp import ClientError, ClientRequest, ClientResponse, ClientTimeout, TCPConnector, hdrs
 from multidict import CIMultiDict
 from yarl import URL
 
 from saidwhy.proxy.forwarding.connection import IDLE_SECONDS, IdleLimit, ProviderConnection
 from saidwhy.proxy.forwarding.egress import proxy_for
-from saidwhy.proxy.forwarding.headers import serialize
 from saidwhy.proxy.forwarding.plan import upstream_url
 from saidwhy.proxy.forwarding.upload import Upload
 
@@ -29,8 +28,6 @@ PARSER_SETTINGS: dict[str, Any] = {
 """For requests and replies alike."""
 
 _TIMEOUT = ClientTimeout(total=None, sock_connect=30)
-
-http_writer._serialize_headers = serialize  # type: ignore[assignment]  # aiohttp has no hook for this.
 
 
 class _Verbatim(ClientRequest):
