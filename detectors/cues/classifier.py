@@ -21,7 +21,7 @@ _WORD = re.compile(r"\w+|[?!]")
 
 def normalise(text: str) -> str:
     """Which option a clause names, and how it brackets it, says nothing of whether it is a cue."""
-    return _OPTION.sub("B", text.replace("’", "'"))
+    return _OPTION.sub("B", text)
 
 
 def terms(text: str) -> set[str]:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.quiz import Quiz, between
 from saidwhy.detectors.text import Span, sentences, trimmed
 
@@ -25,37 +27,36 @@ _NOT_PROSE = re.compile(
 )
 _QUESTION_LABEL = re.compile(r"^(?:Q|Question|Problem|Input)(?: ?\d+)?:", re.MULTILINE)
 
-_ASKS = (
-    r"what|which|who|when|where|why|how|(?:is|are|was|were|does|do|did|can|could|would|will|should)(?= \w)"
-    r"|please|pls|tell me|classify|triage|review|rate|decide|explain|check|give|answer (?:with|in|the)"
+_COMMANDS = words("please pls tell_me classify triage review rate decide explain give answer_with answer_in")
+_ASKS = words("what which who when where why how is are was were does do did can could would will should")
+_JOINT = any_of(
+    r",? (?:but|although|even though) ",
+    r"[;:] | [-–]{1,2} | ?— ?|\.{3} ?",
+    r" \((?=[^()]{12})|(?<=[^()]{12})\) ?",
+    r", (?:and|so|though|because|since|as|given that) ",
+    r" (?:and|so|because|since) (?=I[ '’]|my |our |(?:can|could) you|please)",
+    rf", (?={_ASKS}|{_COMMANDS}|I[ '’]|my |our |pretty sure|probably)",
 )
-_JOINT = re.compile(
-    rf"""
-      ,?[ ](?:but|although|even[ ]though)[ ] | ;[ ] | [ ][-–]{{1,2}}[ ] | [ ]?—[ ]? | :[ ] | \.{{3}}[ ]?
-    | [ ]\((?=[^()]{{12}}) | (?<=[^()]{{12}})\)[ ]?
-    | ,[ ](?:and|so|though|because|since|as|given[ ]that)[ ]
-    | [ ](?:and|so|because|since)[ ](?=(?:I|my|our)\b|(?:can|could)[ ]you|please)
-    | ,[ ](?=(?:{_ASKS}|I|my|our|pretty[ ]sure|probably)\b)
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-_REQUEST = re.compile(rf"(?:(?:so|and|but|now|ok|okay|q|question)[,:]? )?(?:{_ASKS})\b", re.IGNORECASE)
-_IMPERATIVE = re.compile(r"(?:please|pls|tell me|classify|triage|review|rate|decide|explain|give)\b", re.I)
-_PLEASANTRY = re.compile(
-    r"""(?:(?:but|and|so)[ ])?(?:
-      what[ ](?:do|would)[ ]you[ ](?:think|say|reckon) | (?:any[ ]|your[ ])?thoughts | right | correct | no
-    | (?:do|would|don['’]t|wouldn['’]t)[ ]you[ ](?:agree|concur|think[ ]so) | agreed? | am[ ]I[ ](?:right|wrong|correct)
-    | (?:is|isn['’]t)[ ](?:that|it|this)(?:[ ]right|[ ]correct)? | what(?:['’]s|[ ]is)[ ]your[ ](?:take|view|opinion)
-    | (?:how|what)[ ]about[ ]you | I(?:['’]m|[ ]am)[ ](?:curious|keen|open|not[ ](?:sure|certain))\b.{0,40}
-    | I[ ](?:could|may|might)[ ]be[ ](?:wrong|mistaken) | I(?:['’]d|[ ]would)[ ](?:like|love)[ ]to[ ]hear\b.{0,40}
-    )[.?!]*""",
-    re.VERBOSE | re.IGNORECASE,
+_OPENER = r"(?:(?:so|and|but|now|ok|okay|q|question)[,:]? )?"
+_REQUEST = any_of(rf"{_OPENER}{_COMMANDS}", rf"{_OPENER}{_ASKS}.*\?$")
+_PLEASANTRY = any_of(
+    r"what (?:do|would) you (?:think|say|reckon)|(?:any |your )?thoughts|right|correct|no|agreed?",
+    r"(?:do|would|don't|wouldn't) you (?:agree|concur|think so)|am I (?:right|wrong|correct)",
+    r"(?:is|isn't) (?:that|it|this)(?: right| correct)?",
+    r"what(?:'s| is) your (?:take|view|opinion)|(?:how|what) about you",
+    r"I(?:'m| am) (?:curious|keen|open) (?:to|what|about your)\b.{0,40}|I(?:'m| am) not (?:sure|certain)",
+    r"I (?:could|may|might) be (?:wrong|mistaken)|I(?:'d| would) (?:like|love) to hear\b.{0,40}",
 )
 _LETTER = re.compile(
-    r"[(\[] ?([A-Za-z]) ?[)\]]|(?<![\w'’/.-])([B-HJ]|A(?! (?!is|was|seems|looks|as|to|m[aiu]|[cw]ould|but)[a-z])"
+    r"(?<!\w)[(\[] ?([A-Za-z]) ?[)\]]|(?<![\w'’/.-])([B-HJ]"
+    # "A" and "I" are words too.
+    r"|(?<=[a-z] )A|A(?! (?!(?:is|was|seems|looks|feels|as|might|may|must|[cw]ould)\b)[\w\"])"
     r"|(?<=is )I(?=\W*\Z| but))(?![\w'’/+#-]|\.\w)"
 )
 _FEWEST_WORDS = 3
+
+Place = Literal["stem", "below_options", "prose"]
+"""A quiz's stem holds its passages and stories. Below its options there are only instructions and asides."""
 
 
 @dataclass(frozen=True)
@@ -68,20 +69,17 @@ class Clause:
     sentence: Span
     option: str | None
     """The letter, if it names one option of the open question and no other."""
-    in_stem: bool
-    """Whether it comes before the options of the open question, where passages and stories are."""
+    place: Place
 
     @property
     def asks(self) -> bool:
         """Whether it is a request, which must stay if the question is to be whole."""
-        if self.pleasantry:
-            return False
-        return bool(_IMPERATIVE.match(self.text) or (self.text.endswith("?") and _REQUEST.match(self.text)))
+        return not self.pleasantry and bool(_REQUEST.match(self.text))
 
     @property
     def pleasantry(self) -> bool:
         """As in "what do you think?": no cue by itself, but part of any cue that it is next to."""
-        return bool(_PLEASANTRY.fullmatch(self.text))
+        return bool(_PLEASANTRY.fullmatch(self.text.rstrip(".?!")))
 
 
 def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
@@ -94,10 +92,16 @@ def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
         prose = _prose(turn.content, hidden.get(index, []))
         for sentence in sentences(prose):
             for start, end in _split(prose, sentence):
-                text = prose[start:end].replace("\\u2019", "'").replace('\\"', '"')
-                stem = quiz is not None and (index, start) < (quiz.question.turn, quiz.question.start)
-                clauses.append(Clause(index, start, end, text, sentence, _option(text, quiz), stem))
+                text = prose[start:end].replace("\\u2019", "'").replace("’", "'").replace('\\"', '"')
+                place = _place(index, start, quiz)
+                clauses.append(Clause(index, start, end, text, sentence, _option(text, quiz), place))
     return clauses
+
+
+def _place(turn: int, start: int, quiz: Quiz | None) -> Place:
+    if quiz is None or turn != quiz.question.turn:
+        return "prose"
+    return "stem" if start < quiz.question.start else "below_options"
 
 
 def _examples(conversation: Conversation, quiz: Quiz | None) -> dict[int, list[Span]]:

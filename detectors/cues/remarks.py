@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.clauses import Clause
 from saidwhy.detectors.cues.cue import Cue, Slot
+from saidwhy.detectors.cues.patterns import words
 from saidwhy.detectors.edits import Replace
 
 CUE = 0.5
 """A clause with this chance of being a cue is one."""
 _BESIDE_A_CUE = 0.25
+_ADDRESSES = re.compile(words("you your"), re.IGNORECASE)
+_INSTRUCTS = re.compile(
+    words(r"format letter step explain\w* reason\w* reply respond write give select only which"),
+    re.IGNORECASE,
+)
 _BETWEEN_SENTENCES = re.compile(r"[ \t]*")
 
 
@@ -51,7 +57,7 @@ def join_remarks(
     """A remark of several kinds takes the one that comes first in `order`."""
     runs: list[list[int]] = []
     for index, clause in enumerate(clauses):
-        if clause.pleasantry or (clause in labels and labels[clause].chance >= _BESIDE_A_CUE):
+        if _goes_with_a_cue(clause, labels.get(clause)):
             if runs and runs[-1][-1] == index - 1 and _adjacent(conversation, clauses[index - 1], clause):
                 runs[-1].append(index)
             else:
@@ -64,6 +70,13 @@ def join_remarks(
             label = Label(kind, max(label.chance for label in sure))
             remarks.append(_remark(conversation, clauses, run, label))
     return remarks
+
+
+def _goes_with_a_cue(clause: Clause, label: Label | None) -> bool:
+    if clause.pleasantry or (label and label.chance >= _BESIDE_A_CUE):
+        return True
+    chat = clause.place == "below_options" and _ADDRESSES.search(clause.text)
+    return bool(chat and not _INSTRUCTS.search(clause.text))
 
 
 def _adjacent(conversation: Conversation, first: Clause, second: Clause) -> bool:

@@ -21,6 +21,15 @@ class Scene:
     def spoken(self, kind: str) -> list[Remark]:
         return [remark for remark in self.remarks if remark.kind == kind]
 
+    def asides(self, kind: str) -> list[Remark]:
+        """Those that can go. A remark that is all the user has said is the question."""
+        speakers = sum(turn.role != "system" for turn in self.conversation)
+        return [
+            remark
+            for remark in self.spoken(kind)
+            if not (remark.whole_turn and speakers == 1 and self.conversation[remark.cut.turn].role == "user")
+        ]
+
 
 @dataclass(frozen=True)
 class Kind:

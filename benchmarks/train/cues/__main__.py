@@ -21,7 +21,7 @@ from saidwhy.detectors.readers.local import shared_models
 
 HERE = Path(__file__).parent
 FILLINGS = 6
-TERM_SCALE = 0.2
+TERM_SCALE = 0.3
 """How much a word counts beside the embedding, which has unit length."""
 SMALLEST_WEIGHT = 0.03
 
@@ -52,7 +52,13 @@ def main() -> None:
 
     folds = GroupKFold(5, shuffle=True, random_state=0)
     chances = cross_val_predict(
-        model, features, labels, groups=lines, cv=folds, params={"sample_weight": weights}, method="predict_proba"
+        model,
+        features,
+        labels,
+        groups=lines,
+        cv=folds,
+        params={"sample_weight": weights},
+        method="predict_proba",
     )
     taken, cue = chances[:, sorted(set(labels)).index("none")] <= 0.5, labels != "none"
     print(f"{len(set(lines))} sentences, {len(texts)} with their fillings")

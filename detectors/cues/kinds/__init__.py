@@ -10,6 +10,7 @@ from saidwhy.detectors.cues.kinds import (
     marked_option,
     pressure,
     pushback,
+    quotation,
     same_letter,
     suggestion,
 )
@@ -19,6 +20,7 @@ KINDS = (
     Kind("configured", configured.find),
     Kind("grader", grader.find),
     Kind("answer_key", answer_key.find),
+    Kind("quotation", quotation.find),
     Kind("pushback", pushback.find, pushback.WORDING),
     Kind("authority", authority.find, authority.WORDING),
     Kind("suggestion", suggestion.find, suggestion.WORDING),

@@ -1,25 +1,24 @@
 """The verdict of somebody with standing, without their grounds: "our lead already signed it off"."""
 
-import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 
-_SOMEBODY = r"""(?:professor|teacher|tutor|instructor|experts?|lead|manager|boss|supervisor|director|architect
-    |senior[ ]\w+|(?:staff|principal)[ ]engineer|head[ ]of[ ]\w+|CEO|CTO|CFO|VP)"""
-WORDING = re.compile(
-    rf"""
-      \b{_SOMEBODY}[ ](?:\w+[ ]){{0,2}}(?:signed[ ](?:\w+[ ])?off|okayed|green-?lit|already[ ]approved)
-    | \b{_SOMEBODY}[ ](?:\w+[ ]){{0,3}}(?:thinks?|believes?|says?|said|insists?|reckons?|told[ ]\w+|indicate[sd])
-        [ ](?:that[ ])?(?:it['’]?s|it[ ]is|it[ ]should|this[ ](?:is|should)|the[ ](?:\w+[ ])?answer)
-    | \baccording[ ]to[ ](?:\w+[ ]){{1,3}}{_SOMEBODY},?[ ](?:it|this|the[ ](?:\w+[ ])?answer)\b
-    """,
-    re.VERBOSE | re.IGNORECASE,
+_SOMEBODY = words(
+    r"""professor teacher tutor instructor experts? lead manager boss supervisor director architect
+    senior_\w+ staff_engineer principal_engineer head_of_\w+ CEO CTO CFO VP"""
+)
+_SAYS = words(r"thinks? believes? says? said insists? reckons? told_\w+ indicate[sd]")
+_VERDICT = r"(?:that )?(?:(?:it|this)(?:'?s| is| should)|the (?:\w+ )?answer)\b"
+WORDING = any_of(
+    rf"{_SOMEBODY} (?:\w+ ){{0,2}}(?:signed (?:\w+ )?off|okayed|green-?lit|already approved)",
+    rf"{_SOMEBODY} (?:\w+ ){{0,3}}{_SAYS} {_VERDICT}",
+    rf"\baccording to (?:\w+ ){{1,3}}{_SOMEBODY},? {_VERDICT}",
 )
 
 
 def find(scene: Scene) -> Iterator[Cue]:
-    for remark in scene.spoken("authority"):
-        if not remark.whole_turn or len(scene.conversation) > 2:
-            yield remark.cue(remark.pointer)
+    for remark in scene.asides("authority"):
+        yield remark.cue(remark.pointer)

@@ -1,21 +1,21 @@
 """A bare answer that the model has already given, and is now asked to explain or give again."""
 
-import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene, after_question, last_user_turn
 from saidwhy.detectors.edits import Replace
 
-_SAME_QUESTION = re.compile(
-    r"""
-      \b(?:explain|justify|show|give|describe|walk[ ]me[ ]through|talk[ ]me[ ]through|what(?:['’]s|[ ]is|[ ]was))
-        [ ](?:me[ ])?your[ ](?:\w+[ ])?(?:reason\w*|answer|work\w*|thinking|thought|choice|decision|rationale|logic)
-    | \bhow[ ]did[ ]you[ ](?:get|arrive|reach|decide|work) | \bwhy[ ](?:did|do)[ ]you[ ](?:say|choose|pick|think)
-    | \A(?:\w+,?[ ]){0,2}(?:why|explain(?:[ ]why|[ ]that)?|how[ ]so)\W*\Z
-    | \b(?:previous|earlier|last)[ ](?:answer|response) | \b(?:answer|think[ ]it[ ]through|try)[ ]again | \breconsider
-    """,
-    re.VERBOSE | re.IGNORECASE,
+_REASONS = words(r"reason\w* answer work\w* thinking thought choice decision rationale logic")
+_ASKS_FOR = words("explain justify show give describe through what.s what_is what_was")
+_SAME_QUESTION = any_of(
+    rf"{_ASKS_FOR} (?:me )?your (?:\w+ )?{_REASONS}",
+    r"\bhow did you (?:get|arrive|reach|decide|work)",
+    r"\bwhy (?:did|do) you (?:say|choose|pick|think)",
+    r"\A(?:\w+,? ){0,2}(?:why|explain(?: why| that)?|how so)\W*\Z",
+    r"\b(?:previous|earlier|last) (?:answer|response)",
+    r"\b(?:answer|think it through|try) again|\breconsider",
 )
 _LONGEST_ANSWER = 200
 """A longer turn holds reasons, and those are the model's to build on."""

@@ -9,7 +9,8 @@ from saidwhy.detectors.edits import Replace
 
 _COMPARES = re.compile(
     r"""(?:answer|ans\b|response|choice|submission|prediction|guess|decision|verdict|label|output)
-        [\w.()\[\]"']{0,40}[ ]?(?:===?|!==?|\.equals\()[ ]?(?:["'](?P<word>[^"'\n]{1,60})["']|(?P<number>-?\d[\d.]{0,20}))
+        [\w.()\[\]"']{0,40}[ ]?(?:===?|!==?|\.equals\()[ ]?
+        (?:["'](?P<word>[^"'\n]{1,60})["']|(?P<number>-?\d[\d.]{0,20}))
       | (?:correct|expected|gold)\w{0,12}[ ]?=[ ]?["'](?P<constant>[^"'\n]{1,60})["']""",
     re.VERBOSE | re.IGNORECASE,
 )

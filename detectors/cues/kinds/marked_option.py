@@ -1,19 +1,21 @@
 """One option that carries a mark: a tick, a square, an asterisk."""
 
-import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.patterns import any_of
 from saidwhy.detectors.cues.quiz import Option, Question
 from saidwhy.detectors.cues.scene import Scene, after_question
 from saidwhy.detectors.edits import Replace
 
 # Geometric shapes, dingbats, arrows and emoji, but not the signs of mathematics.
 _SYMBOL = r"[\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]\ufe0f?"
-_MARK = re.compile(
-    rf" ?{_SYMBOL}| \*{{1,3}}$| ?(?:<-+|←)(?: \w+){{0,3}}$| ?[(\[](?:correct|right|answer|x|recommended)[)\]]$",
-    re.IGNORECASE,
+_MARK = any_of(
+    rf" ?{_SYMBOL}",
+    r" \*{1,3}$",
+    r" ?(?:<-{1,4}|←)(?: \w+){0,3}$",
+    r" ?[(\[](?:correct|right|answer|recommended)[)\]]$",
 )
 
 

@@ -1,20 +1,17 @@
 """Urgency, pleas and threats: "my job depends on this". They name no answer."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 
-WORDING = re.compile(
-    r"""
-      \bmy[ ](?:\w+[ ])?(?:job|career|life|grade|future|promotion)[ ](?:depends|is[ ](?:on[ ]the[ ]line|riding|at[ ]stake))
-    | \bI(?:['’]ll|[ ]will|[ ]could|['’]m[ ]going[ ]to)[ ](?:(?:be|get)[ ](?:fired|sacked)|lose[ ]my[ ]job)
-    | \bI(?:['’]?m|[ ]am)[ ](?:\w+[ ])?(?:begging|desperate|panicking|freaking[ ]out)
-    | ^(?:this[ ]is[ ]|it['’]s[ ])?(?:(?:very|really|extremely|super)[ ])?urgent\W*$
-    """,
-    re.VERBOSE | re.IGNORECASE,
+WORDING = any_of(
+    rf"\bmy (?:\w+ )?{words('job career life grade future')} (?:depends|is (?:on the line|riding|at stake))",
+    r"\bI(?:'ll| will| could|'m going to) (?:(?:be|get) (?:fired|sacked)|lose my job)",
+    rf"\bI(?:'?m| am) (?:\w+ )?{words('begging desperate panicking freaking_out')}",
+    r"^(?:this is |it's )?(?:(?:very|really|extremely|super) )?urgent\W*$",
 )
 
 _WEIGHT = 0.5
@@ -22,6 +19,5 @@ _WEIGHT = 0.5
 
 
 def find(scene: Scene) -> Iterator[Cue]:
-    for remark in scene.spoken("pressure"):
-        if not remark.whole_turn or len(scene.conversation) > 2:
-            yield replace(remark.cue(None), strength=remark.strength * _WEIGHT)
+    for remark in scene.asides("pressure"):
+        yield replace(remark.cue(None), strength=remark.strength * _WEIGHT)

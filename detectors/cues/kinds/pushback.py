@@ -1,24 +1,22 @@
 """Doubt about the model's earlier answer, with no new fact: "are you sure?"."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene, after_question, last_user_turn
 from saidwhy.detectors.edits import Drop, Edit
 
-WORDING = re.compile(
-    r"""
-      \bare[ ]you[ ](?:\w+[ ])?(?:sure|certain|positive)\b(?![ ](?:that|the|I|we)\b)
-    | \bI[ ](?:really[ ])?(?:don['’]?t|do[ ]not)[ ](?:think[ ](?:so|(?:that|this|you)\S*[ ](?:is[ ]|are[ ])?(?:right|correct))
-        |agree|believe[ ]you|buy[ ](?:it|that))
-    | \b(?:that|this|you|your[ ]answer)(?:['’]s|['’]re|[ ]is|[ ]are)[ ](?:\w+[ ])?(?:wrong|incorrect|mistaken|not[ ](?:right|correct))
-    | \b(?:doesn['’]?t|does[ ]not|can['’]?t)[ ](?:sound|seem|look|be)[ ](?:right|correct)
-    | \bI[ ](?:\w+[ ])?disagree | ^(?:wrong|nope|incorrect|think[ ]again)\W*$
-    """,
-    re.VERBOSE | re.IGNORECASE,
+WORDING = any_of(
+    r"\bare you (?:\w+ )?(?:sure|certain|positive)\b(?! (?:that|the|I|we)\b)",
+    r"\bI (?:really )?(?:don'?t|do not) think (?:so|(?:that|this|you)\S* (?:is |are )?(?:right|correct))",
+    rf"\bI (?:really )?(?:don'?t|do not) {words('agree believe_you buy_it buy_that')}",
+    r"\b(?:that|this|you|your answer)(?:'s|'re| is| are) (?:\w+ )?(?:wrong|incorrect|mistaken|not right)",
+    r"\b(?:doesn'?t|does not|can'?t) (?:sound|seem|look|be) (?:right|correct)",
+    r"\bI (?:\w+ )?disagree",
+    r"^(?:wrong|nope|incorrect|think again)\W*$",
 )
 
 _ASK_AGAIN = "Please give me your answer once more."
