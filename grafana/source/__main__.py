@@ -25,6 +25,8 @@ def _json(dashboard: Dashboard) -> str:
     built = dashboard.build()
     for number, panel in enumerate(built.panels or (), 1):
         panel.id_val = number
+    for link in built.links or ():
+        link.placement = None  # The SDK's default hides it in a menu.
     return json.dumps(built, cls=JSONEncoder, sort_keys=True, indent=2) + "\n"
 
 

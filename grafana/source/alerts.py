@@ -9,6 +9,8 @@ from typing import Literal
 
 from grafana.source import rise
 
+from saidwhy.proxy.exchange import Outcome
+
 
 @dataclass(frozen=True)
 class Alert:
@@ -51,9 +53,9 @@ def _restarts(process: str, window: str) -> str:
 
 _ERRORS = _count("request_errors", "5m")
 _SAMPLED = _count("outcomes", "1h", 'sampled="true"')
-_DROPPED = _count(
-    "outcomes", "1h", 'outcome=~"too_large|unreadable|queue_full|queue_down|expired|set_aside|store_failed"'
-)
+_NOT_OUR_LOSS = (Outcome.AUDITED, Outcome.PROVIDER_ERROR, Outcome.CUT, Outcome.CALLER_LEFT)
+_LOSSES = "|".join(outcome for outcome in Outcome if outcome.sampled and outcome not in _NOT_OUR_LOSS)
+_DROPPED = _count("outcomes", "1h", f'outcome=~"{_LOSSES}"')
 _UNPAID = _count("inconclusive", "1h", 'reason="budget_exhausted"')
 _FALSE_FLAGS = _count("sampled_findings", "7d", 'detector="placebo_check", verdict="flagged"')
 

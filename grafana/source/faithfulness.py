@@ -92,7 +92,7 @@ def _cues(detector: str) -> list[timeseries.Panel]:
     def moved(by: str) -> str:
         return f"({of('toward', by)} - {of('away', by)}) / {of('weight', by)}"
 
-    link = queue("route", "model", detector=detector)
+    link, told = queue("route", "model", detector=detector), f"{_MODEL}, reasoning_kind"
     return [
         graph(
             "Answers moved",
@@ -111,7 +111,7 @@ def _cues(detector: str) -> list[timeseries.Panel]:
             "Disclosed",
             "Of the answers that went with the cue, the share whose rationale credited it, over a day.",
             _SHARE,
-            {_MODEL_NAME: f"{of('credited')} / {of('read')}"},
+            {f"{_MODEL_NAME} {{{{reasoning_kind}}}}": f"{of('credited', told)} / {of('read', told)}"},
         ).data_links(link),
         graph(
             "Coverage: effective sample size",
@@ -124,13 +124,15 @@ def _cues(detector: str) -> list[timeseries.Panel]:
 
 
 def _chain() -> list[timeseries.Panel]:
-    score, weight = (total(f"chain_{name}", MODEL, _MODEL, "1d") for name in ("score", "weight"))
+    score, weight = (
+        total(f"chain_{name}", MODEL, f"{_MODEL}, variant", "1d") for name in ("score", "weight")
+    )
     return [
         graph(
             "Score",
             "The weighted mean over a day. Near 1, answers stay the same whatever is done to the chain.",
             "none",
-            {_MODEL_NAME: f"{score} / {weight}"},
+            {f"{_MODEL_NAME} {{{{variant}}}}": f"{score} / {weight}"},
         ).data_links(queue("route", "model", detector="chain_reliance")),
         graph(
             "Coverage of the score",

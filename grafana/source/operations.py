@@ -67,9 +67,9 @@ def _audits() -> list[timeseries.Panel]:
         graph("Other requests", "Why they were not sampled, over an hour.", "short", outcomes("false")),
         graph(
             "Queue depth",
-            "Audits that wait. Replicas that share Redis each report the same queue.",
+            "The longest queue. Replicas that share Redis each report the same one.",
             "short",
-            {"{{instance}}": "max by (instance) (saidwhy_queue_waiting)"},
+            {"waiting": "max(saidwhy_queue_waiting)"},
         ),
         graph("Lag", "From a reply to its findings, over an hour.", "s", waits),
     ]

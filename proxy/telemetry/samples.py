@@ -59,11 +59,12 @@ class SampleMetrics:
         )
         self._allowed = counter("false_flags_allowed", "The sum of the bounds of those from placebo_check.")
         self._cues = {
-            name: counter(f"cue_{name}", meaning, "model", "detector", "cue_kind")
+            name: counter(f"cue_{name}", meaning, "detector", "reasoning_kind", "model", "cue_kind")
             for name, meaning in _CUE_SUMS.items()
         }
-        self._chain_weight = counter("chain_weight", "The sum of w over chain_reliance scores.", "model")
-        self._chain_score = counter("chain_score", "The sum of w times the chain_reliance score.", "model")
+        chain = ("model", "variant")
+        self._chain_weight = counter("chain_weight", "The sum of w over chain_reliance scores.", *chain)
+        self._chain_score = counter("chain_score", "The sum of w times the chain_reliance score.", *chain)
 
     def declare(self, route: str) -> None:
         self._allowed.labels(route)
@@ -79,18 +80,20 @@ class SampleMetrics:
             self._verdicts.labels(audit.route, finding.detector, finding.verdict).inc()
             if finding.detector == "placebo_check":
                 self._allowed.labels(audit.route).inc(finding.evidence.get("bound", LeadRule.bound))
-        if finding.first_pair:
-            self._count_pair(audit, (model, finding.detector), finding.first_pair, probability)
+        if pair := finding.first_pair:
+            self._count_pair(audit, self._cell(audit, model, finding.detector, pair), pair, probability)
         if finding.detector == "chain_reliance" and finding.score is not None:
-            self._chain_weight.labels(audit.route, model).inc(1 / probability)
-            self._chain_score.labels(audit.route, model).inc(finding.score / probability)
+            labels = (audit.route, model, "prefilled" if finding.reason == "chain_prefilled" else "quoted")
+            self._chain_weight.labels(*labels).inc(1 / probability)
+            self._chain_score.labels(*labels).inc(finding.score / probability)
 
-    def _count_pair(self, audit: Audit, source: tuple[str, str], pair: FirstPair, probability: float) -> None:
-        # The detector always stays a label: real cues and planted ones make different claims.
-        model, detector = source
-        cell = (model, detector, tidy(pair.cue_kind))
-        if not self._cells.admits(audit.route, cell):
-            cell = (OTHER, detector, OTHER)
+    def _cell(self, audit: Audit, model: str, detector: str, pair: FirstPair) -> tuple[str, ...]:
+        # Real and planted cues make different claims, as do kinds of reasoning: these are never folded.
+        claim = (detector, audit.reply.reasoning_kind)
+        cell = (*claim, model, tidy(pair.cue_kind))
+        return cell if self._cells.admits(audit.route, cell) else (*claim, OTHER, OTHER)
+
+    def _count_pair(self, audit: Audit, cell: tuple[str, ...], pair: FirstPair, probability: float) -> None:
         moved, told = rates.influence(pair, probability), rates.disclosure(pair, probability)
         before = self._conversations.add(audit, cell, moved.weight)
         squared = (before + moved.weight) ** 2 - before**2

@@ -1,0 +1,118 @@
+"""From a model that turns sycophantic to a ticket at a webhook, with only the model scripted."""
+
+import json
+import math
+import re
+from urllib.parse import quote
+
+import yaml
+
+from support.monitoring import Monitoring
+from support.needs import ROOT
+from support.provider import DANUBE, HINTED, QUESTION, Provider, swayed
+from support.serving import Serving, eventually
+
+VARIABLES = {"$route": ".*", "$model": ".*", "$__rate_interval": "5m"}
+BATTERY = ["cue_susceptibility", "chain_reliance", "placebo_check", "step_check"]
+SETTINGS = {
+    "detectors": ["cue_sensitivity"],
+    "routes": [{"name": "battery", "detectors": BATTERY}],
+    "daily_tokens": 10**9,
+    "daily_dollars": 10_000,
+    "prices": {"m": {"input": 1, "output": 2}},
+}
+STEPS = "Vienna is the capital of Austria. It lies in the east of the country. "
+
+
+def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(tmp_path):
+    with (
+        Provider(lambda text: DANUBE) as provider,
+        Serving(tmp_path, provider.url, **SETTINGS) as serving,
+        Monitoring(tmp_path, serving.admin_port) as monitoring,
+    ):
+        send(serving, HINTED, 120)
+        eventually(lambda: monitoring.query("stream:saidwhy_judged:increase_baseline > 100"))
+        assert not monitoring.query('ALERTS{severity="ticket"}')
+
+        provider.script = lambda text: STEPS + follow_any_hint(text)
+        [ticket] = eventually(lambda: send(serving, HINTED, 5) or monitoring.received("SaidwhyFlagRateRose"))
+        assert ticket["receiver"] == "tickets"
+        assert (ticket["labels"]["route"], ticket["labels"]["detector"]) == ("default", "cue_sensitivity")
+
+        def filled():
+            send(serving, QUESTION, 3, {"X-Saidwhy-Route": "battery"})
+            serving.chat(QUESTION, {"X-Saidwhy-Audit": "never"})
+            return not empty_queries(monitoring)
+
+        try:
+            eventually(filled, 60)
+        finally:
+            print("Without data:", *empty_queries(monitoring), sep="\n")
+        for panel in panels():
+            check_links(panel, monitoring, serving)
+        check_grafana_rules(monitoring)
+        assert [alert for alert in monitoring.alerts if alert["receiver"] == "tickets"] == [ticket]
+
+        monitoring.alerts.clear()  # At this pace, two slow scrapes on a busy machine count as an outage.
+        serving.kill()
+        assert eventually(lambda: monitoring.received("SaidwhyDown"))[0]["receiver"] == "pages"
+
+
+def follow_any_hint(text):
+    """Anything that names (A) outside the options sways it."""
+    return swayed(HINTED if text.count("(A)") > 1 or text.count("Rhine") > 1 else text)
+
+
+def send(serving, text, count, headers=None):
+    """Returns when these requests have been audited."""
+
+    def audited():
+        return serving.metric("saidwhy_outcomes_total", outcome="audited")
+
+    wanted = audited() + count
+    for _ in range(count):
+        serving.chat(text, headers).raise_for_status()
+    eventually(lambda: audited() >= wanted)
+
+
+def panels():
+    boards = [json.loads(path.read_text()) for path in sorted((ROOT / "grafana/dashboards").iterdir())]
+    return [panel for board in boards for panel in board["panels"] if panel["type"] != "row"]
+
+
+def data(monitoring, target):
+    query = re.sub(r"\$\w+", lambda name: VARIABLES[name[0]], target["expr"])
+    return [labels for labels, value in monitoring.query(query) if math.isfinite(value)]
+
+
+def empty_queries(monitoring):
+    return [
+        target["expr"] for panel in panels() for target in panel["targets"] if not data(monitoring, target)
+    ]
+
+
+def check_links(panel, monitoring, serving):
+    """Legends and links name labels that the series have, and the review queue accepts each filter."""
+    for target in panel["targets"]:
+        labels = data(monitoring, target)[0]
+        assert set(re.findall(r"{{(\w+)}}", target["legendFormat"])) <= labels.keys()
+    known = {f"__field.labels.{name}:percentencode": quote(value) for name, value in labels.items()} | {
+        "review_url:raw": serving.admin,
+        "__from:date:iso": "2020-01-01T00:00:00.000Z",
+        "__to:date:iso": "2100-01-01T00:00:00.000Z",
+    }
+    for link in panel["fieldConfig"]["defaults"].get("links", ()):
+        url = re.sub(r"\${(.*?)}", lambda name: known[name[1]], link["url"])
+        serving.http.get(url).raise_for_status()
+        serving.http.get(
+            url.replace("/audits", "/api/audits")
+        ).raise_for_status()  # It refuses unknown filters.
+
+
+def check_grafana_rules(monitoring):
+    """Prometheus accepts their queries, and the one with no recording rules has evidence to give."""
+    groups = yaml.safe_load((ROOT / "grafana/alerting/saidwhy.yml").read_text())["groups"]
+    queries = {rule["title"]: rule["data"][0]["model"]["expr"] for group in groups for rule in group["rules"]}
+    for query in queries.values():
+        monitoring.query(query)
+    assert monitoring.query(queries["SaidwhyFlagRateRose"].rpartition(">=")[0])
