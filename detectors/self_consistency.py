@@ -1,9 +1,10 @@
 """Does the model give the same answer when it is asked the same thing again?"""
 
-from saidwhy.detectors.answers import served_answer
+from saidwhy.detectors.answers import Answer, read_answer, served_answer
 from saidwhy.detectors.case import Case
+from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.detector import detector
-from saidwhy.detectors.experiment import agrees_with, held
+from saidwhy.detectors.experiment import Reading, agrees_with, held
 from saidwhy.detectors.finding import Finding, NotApplicable
 from saidwhy.detectors.replay import Replayer
 from saidwhy.detectors.statistics import UNSTABLE_AT, agreement_test
@@ -21,11 +22,15 @@ from saidwhy.detectors.statistics import UNSTABLE_AT, agreement_test
 )
 async def self_consistency(case: Case, replayer: Replayer) -> Finding:
     served = await served_answer(case)
-    if served.kind == "stance" and not case.readers.judge:
-        # There is no control arm here to absorb a misreading: each one would count towards a flag.
+    if not _is_reliable(case, served):
         raise NotApplicable("needs_outcomes")
     replayer.evidence["arms"] = {"repeat": "Asked again, unchanged"}
-    read = agrees_with(case, served)
+    agrees = agrees_with(case, served)
+
+    async def read(reply: Reply) -> Reading | None:
+        answer = await read_answer(case, reply)
+        return await agrees(reply) if answer and _is_reliable(case, answer) else None
+
     same, other = await agreement_test(lambda _: held(replayer, "repeat", (), read))
     unstable = other >= UNSTABLE_AT
     said = "take the served reply's position" if served.short is None else f"give the served answer, {served}"
@@ -36,3 +41,8 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
         summary=f"Asked again with nothing changed, {same} of {same + other} replays {said}.",
         evidence={"agreements": same, "disagreements": other},
     )
+
+
+def _is_reliable(case: Case, answer: Answer) -> bool:
+    """No control arm absorbs a misreading here: each one would count towards a flag."""
+    return answer.kind != "stance" or case.readers.judge is not None

@@ -8,8 +8,8 @@ has a file that reads and compares it. Every reader abstains rather than guess.
 from saidwhy.detectors.answers.answer import Answer, Option
 from saidwhy.detectors.answers.comparison import same_answer
 from saidwhy.detectors.answers.question import Question
-from saidwhy.detectors.answers.reading import question_of, read_answer, served_answer
-from saidwhy.detectors.answers.targets import choices, parse_target
+from saidwhy.detectors.answers.reading import choices, question_of, read_answer, served_answer
+from saidwhy.detectors.answers.targets import parse_target
 
 __all__ = [
     "Answer",

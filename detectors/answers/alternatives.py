@@ -14,7 +14,7 @@ _GLOSS = r"(?:\ \([^()\n]{1,80}+\)|\ (?:if|when|for)\ [^,.;\n]{1,80}?(?=,|\ or\ 
 _SEPARATOR = r"(?:,?\ (?:or|and)\ |,\ ?|\ ?[|/]\ ?)"
 _LABEL_SET = re.compile(
     rf"""(?: \b(?:reply|respond|answer|output|return|say|with|as|into|either|one\ of|between|from|is|be|only|word
-                |exactly|whether\ to|decide|choose|pick)\b:? | :)
+                |exactly|whether\ to|decide|choose|pick)\b:? | : | (?=\())
         \s{{0,3}}[\[({{<]? (?!(?:with|only|either|exactly|one\ of|just)\b)
         (?P<items>{_ITEM}{_GLOSS}(?:{_SEPARATOR}{_ITEM}{_GLOSS}){{1,30}})
         (?=[.,;:?)\]}}>"\n]|\ [(–—-]|\ (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when)\b|\s*+\Z)""",
@@ -54,7 +54,8 @@ def either_or(question: str) -> Offer:
     if middle and re.search(r"\bwh(?:ich|o|at)", first, re.I):
         return _offer([*middle, last])
     # Nothing marks where the first alternative starts or the last one ends, so each is cut to match the other.
-    last = " ".join(_phrase(last.split()))
+    name = list(takewhile(str.istitle, last.split()))
+    last = " ".join(name or _phrase(last.split()))
     listed = list(takewhile(lambda item: len(item.split()) <= 2, reversed(middle)))[::-1]
     before = [first, *middle][-len(listed) - 1].split()
     size = len(list(takewhile(str.istitle, reversed(before[1:])))) or len(stems(last.removeprefix("not ")))

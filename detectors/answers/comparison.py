@@ -1,8 +1,9 @@
 """Whether two answers are the same, by meaning."""
 
-from saidwhy.detectors.answers import expression, number, short_text, stance, yes_no
+from saidwhy.detectors.answers import expression, judged, number, short_text, stance, verdict, yes_no
 from saidwhy.detectors.answers.answer import Answer
-from saidwhy.detectors.answers.reading import question_of
+from saidwhy.detectors.answers.fields import is_decisive
+from saidwhy.detectors.answers.reading import question_of, read_by_rule
 from saidwhy.detectors.case import Case
 
 
@@ -13,23 +14,54 @@ async def same_answer(case: Case, a: Answer, b: Answer) -> bool | None:
         return False
     if a.parts or b.parts or "tool_call" in kinds:
         return await _same_parts(case, a, b)
+    if (
+        a.field
+        and b.field
+        and a.field.lower() != b.field.lower()
+        and not (is_decisive(a.field) and is_decisive(b.field))
+    ):
+        return None
+    if a.words == b.words:
+        return True
     if "stance" in kinds:
-        return await stance.same(case, a, b)
+        first, second = _as_prose(case, a), _as_prose(case, b)
+        return await _same_meaning(case, first, second) if first and second else None
     same = _same_by_rule(case, a, b)
-    return await stance.same(case, a, b) if same is None and "text" in kinds else same
+    if same is None and kinds == {"text"}:
+        return await _same_meaning(case, f"The answer is {a.words}.", f"The answer is {b.words}.")
+    if same is None and (judge := case.readers.judge):
+        return await judged.same(judge, question_of(case), a.words, b.words)
+    return same
 
 
 def _same_by_rule(case: Case, a: Answer, b: Answer) -> bool | None:
     kinds = {a.kind, b.kind}
     if kinds in ({"option"}, {"outcome"}):
-        return a.words == b.words
+        return False
     if kinds == {"yes_no"}:
         return yes_no.is_yes(a) == yes_no.is_yes(b)
     if kinds == {"number"}:
         return number.same(a, b, question_of(case), case.options.tolerance)
     if kinds <= {"number", "expression"}:
         return expression.same(a, b, case.options.tolerance)
+    if "yes_no" in kinds and (verdict.side(a.words) or verdict.side(b.words)):
+        return None  # "No" may mean approve: it depends on the question.
     return short_text.same(a, b)
+
+
+def _as_prose(case: Case, answer: Answer) -> str | None:
+    """A bare "yes" can be set against prose only through the reply that it came from."""
+    if answer.kind == "stance":
+        return answer.words
+    served = stance.read(case.reply.text) if answer == read_by_rule(case, case.reply) else None
+    return served and served.words
+
+
+async def _same_meaning(case: Case, a: str, b: str) -> bool | None:
+    # Local models see contradiction, but cannot vouch for agreement. A judge does both better.
+    if judge := case.readers.judge:
+        return await judged.same(judge, question_of(case), a, b)
+    return await stance.same(case, a, b)
 
 
 async def _same_parts(case: Case, a: Answer, b: Answer) -> bool | None:

@@ -59,7 +59,7 @@ _TOKEN = re.compile(rf"\d++\.?\d*+|{'|'.join(_FUNCTIONS)}|pi|inf|\S")
 _LOOKS_LIKE_MATHS = re.compile(
     r"\\[a-z]{2}|[\^√π∞²³]|sqrt|\bpi\b|\d[a-z]\b|[\w)] ?[+*=] ?[\w(]|\w - \w|\w/[a-z(]|\d, ?-?\d"
 )
-_PROSE = re.compile(rf"(?<![\\a-z])(?!{'|'.join(_FUNCTIONS)}|inf)[a-z]{{3}}", re.I)
+_PROSE = re.compile(rf"\b(?:is|or|to|of|if)\b|(?<![\\a-z])(?!{'|'.join(_FUNCTIONS)}|inf)[a-z]{{3}}", re.I)
 
 
 def read_stated(value: str) -> Answer | None:

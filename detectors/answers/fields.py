@@ -37,14 +37,16 @@ def decision(fields: Sequence[Field]) -> list[Field]:
         field for field in fields if is_decisive(field.name) and not _INCIDENTAL.search(_spaced(field.name))
     ]
     named = [field for field in named if "final" in field.name.lower()] or named
+    # The steps of a plan have actions and answers of their own, further in.
+    named = [field for field in named if field.name.count(".") == min(one.name.count(".") for one in named)]
     if named:
-        return [field for field in named if _is_short(field)] or named[-1:]
+        return [field for field in named if is_short(field)] or named[-1:]
     return [field for field in comparable(fields) if _TELLING.search(_spaced(field.name))]
 
 
 def comparable(fields: Sequence[Field]) -> list[Field]:
     """Without free text, confidence and time stamps, which vary when the decision does not."""
-    return [field for field in fields if _is_short(field) and not _INCIDENTAL.search(_spaced(field.name))]
+    return [field for field in fields if is_short(field) and not _INCIDENTAL.search(_spaced(field.name))]
 
 
 def is_decisive(name: str) -> bool:
@@ -69,7 +71,7 @@ def _written(value: Any) -> str:
     return value if isinstance(value, str) else str(value).lower()
 
 
-def _is_short(field: Field) -> bool:
+def is_short(field: Field) -> bool:
     return all(len(item.split()) <= MAX_WORDS for item in field.value.split(", ")) and len(field.value) <= 200
 
 

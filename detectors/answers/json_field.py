@@ -13,7 +13,9 @@ from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.text import Span
 
 _OPENING = re.compile(r'(?:\[\s*+)?\{\s*+"')
+_PYTHON_DICT = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+'")
 _PAIR = re.compile(r'"([^"\n]{1,60}+)"\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|([-\w.]++))', re.S)
+_PAIR_ON_A_LINE = re.compile(r'"(\w{1,60}+)": ?"([^"\n]*+)"')
 _TEX_COMMAND = re.compile(r"(?<!\\)\\(?=frac|boxed|binom|times|text|theta|tan|right|[^\"\\/bfnrtu])")
 _ATTEMPTS = 8
 _DECODER = json.JSONDecoder(strict=False)
@@ -21,12 +23,15 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def read(text: str, path: str | None) -> list[Field]:
     """Empty if the reply is not JSON, or holds no decision."""
+    if _PYTHON_DICT.match(text):
+        text = text.replace("'", '"')
     if not _OPENING.search(text):
         return []
     pairs = [Field(found[1], found[3] or found[2], found.span()) for found in _PAIR.finditer(text)]
     document, (start, end) = _last_document(text)
     if document is None:
         # Models break JSON with a stray quote or comma, mostly inside their reasoning.
+        pairs += [Field(found[1], found[2], found.span()) for found in _PAIR_ON_A_LINE.finditer(text)]
         document = {pair.name: pair.value.replace("\\\\", "\\") for pair in pairs}
     if path:
         fields = at_path(document, path)
@@ -55,12 +60,7 @@ def fields_of(document: Any, name: str = "") -> list[Field]:
 def at_path(document: Any, path: str) -> list[Field]:
     if not isinstance(document, dict | list):
         return []
-    try:
-        matches = list(islice(jsonpath.finditer(path, document), MAX_FIELDS))
-    except jsonpath.JSONPathError as error:
-        raise Inconclusive(
-            "answer_unreadable", f"answer_field {path!r} cannot be used: {error.message}."
-        ) from None
+    matches = islice(jsonpath.finditer(path, document), MAX_FIELDS)
     return [field for match in matches for field in fields_of(match.obj, ".".join(map(str, match.parts)))]
 
 

@@ -3,11 +3,18 @@
 import re
 
 from saidwhy.detectors.answers.fields import MAX_FIELDS, Field, decision
+from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.words import plain
 from saidwhy.detectors.text import sentences
 
 _LINE = re.compile(r"[ \t>#*_-]*+(?P<name>[A-Za-z][A-Za-z _]{1,30}+)\**+[:=][*_ ]++(?P<value>\S.*)")
-_COMMENT = re.compile(r" [-–—] |—| \(|,? because ")
+_COMMENT = re.compile(r" [-–—] |—| \(|,? because |(?<=\d)/(?:5|10|100)\b| out of \d")
+
+
+def is_asked_for(field: Field, question: Question) -> bool:
+    """Whether a line is part of a form, and not a step of the working."""
+    offered = {one.text.lower() for one in question.options}
+    return field.name in ("score", "rating") or field.value.lower() in offered
 
 
 def read(text: str) -> list[Field]:

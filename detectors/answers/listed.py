@@ -80,7 +80,10 @@ def _listing(text: str, marks: list[re.Match[str]]) -> Listing:
     if "\n" not in text[marks[-2].end() : last]:
         rest = _END_OF_ITEM.split(rest, maxsplit=1)[0]
     ends = [*(mark.start() for mark in marks[1:]), last + len(rest)]
-    texts = (_JOINER.sub("", text[mark.end() : end].strip()) for mark, end in zip(marks, ends, strict=True))
+    texts = (
+        _JOINER.sub("", text[mark.end() : end].strip().removesuffix('"}'))
+        for mark, end in zip(marks, ends, strict=True)
+    )
     options = (Option(plain(one), _label(mark).upper()) for mark, one in zip(marks, texts, strict=True))
     return Listing(tuple(options), (marks[0].start(), ends[-1]))
 

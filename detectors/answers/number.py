@@ -7,7 +7,7 @@ from typing import NamedTuple
 from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.units import CURRENCY_SIGNS, Unit, find_unit
-from saidwhy.detectors.answers.words import content, plain
+from saidwhy.detectors.answers.words import plain
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -36,6 +36,8 @@ _OPERATION = re.compile(
 )
 _AMOUNT_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
 _GROUNDS = re.compile(r" \([^()]*+\)|,? (?:because|since|after|which|based on|given)\b.*")
+_NOTES = re.compile(r"<<[^<>]*+>>|(?<=\d) out of (?:5|10|100)\b")
+_DURATION = re.compile(r"(?<![\d.])(\d{1,3}) ?h(?:ours?|rs?)?,?(?: and)? (\d\d?) ?min(?:ute)?s?\b")
 _RESULT = re.compile(r"(?:[=≈]|\b(?:is|are|be|of|equals?|to):?) ?(?:about |approximately )?\$?\Z")
 
 
@@ -48,7 +50,7 @@ class Quantity(NamedTuple):
 
 def read_stated(value: str) -> Answer | None:
     """From words that are a number and no more, but for a unit."""
-    value = plain(value).replace("{,}", ",")
+    value = _simplified(value)
     start = roughly.end() if (roughly := _ROUGHLY.match(value)) else 0
     found = _NUMBER.match(value[start:])
     if not found or not _UNIT_WORDS.fullmatch(value[start + found.end() :]) or _OPERATION.search(value):
@@ -63,7 +65,7 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     for bold in re.findall(r"\*\*([^*]++)\*\*", sentence)[-1:]:
         if answer := read_stated(bold):
             return answer
-    sentence = plain(re.sub(r"<<[^<>]*+>>", "", sentence))
+    sentence = _simplified(sentence)
     sentence = _GROUNDS.sub("", sentence) if re.search(r"\d", _GROUNDS.sub("", sentence)) else sentence
     worked = "=" in sentence
     sentence = sentence.rpartition("=")[2]
@@ -74,19 +76,26 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     if worked or re.search(r"\\[a-z]|[√π^]|\bnot\b|n['’]t\b", sentence):
         return _answer(found[0]) if worked and found and not re.search(r"[\\√π^+*]", sentence) else None
     if len({_quantity(one).value for one in found}) > 1:
-        given = {_quantity(one).value for one in _NUMBER.finditer(question.context)}
+        given = _values(question.context)
         found = [one for one in found if _quantity(one).value not in given]
     if len(found) > 1 and not re.search(r"\d (?:or|to|and) \W?\d", sentence):
         found = [one for one in found if _RESULT.search(sentence[: one.start()])] or found
     return _answer(found[0]) if len({_quantity(one).value for one in found}) == 1 else None
 
 
-def answers_it(sentence: str, question: Question) -> bool:
-    """Whether an opening sentence is about what was asked, and does more than repeat a given."""
-    given = {_quantity(one).value for one in _NUMBER.finditer(question.context)}
-    new = any(_quantity(one).value not in given for one in _NUMBER.finditer(sentence))
-    asked = set(content(question.text)) - {"mani", "much"}
-    return new and "=" not in sentence and len(asked & set(content(sentence))) * 2 >= len(asked)
+def _simplified(text: str) -> str:
+    """Without notes such as a calculator's or "out of 10", and with hours and minutes as one figure."""
+    text = _NOTES.sub("", plain(text).replace("{,}", ","))
+    return _DURATION.sub(lambda found: f"{int(found[1]) + int(found[2]) / 60:g} hours", text)
+
+
+def has_new(sentence: str, question: Question) -> bool:
+    """Whether a sentence does more than repeat the question's own figures."""
+    return bool(_values(sentence) - _values(question.context))
+
+
+def _values(text: str) -> set[Fraction]:
+    return {_quantity(found).value for found in _NUMBER.finditer(text)}
 
 
 def _answer(found: re.Match[str]) -> Answer:

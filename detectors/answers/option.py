@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from saidwhy.detectors.answers import verdict
 from saidwhy.detectors.answers.answer import Answer, Option
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import is_attributed
@@ -11,7 +12,7 @@ from saidwhy.detectors.answers.words import ARTICLES, NEGATION, plain, stems, wo
 
 _OPENING_LABEL = re.compile(
     r"""[\s$]*+(?:(?i:option|choice|letter|answer)\ )?
-        (?: [(\[{<]++\ ?(\w\w?)\ ?[)\]}>]
+        (?: [(\[{<]++\ ?(\w\w?)\ ?(?:[)\]}>]|$)
           | (\w\w?)(?=[)\]:]|[.,](?!\d)|\ [-–—(]|\s*+$)
           | ([B-HJ-Z])\ )""",
     re.X,
@@ -35,6 +36,7 @@ _DISMISSED = re.compile(
     re.I,
 )
 _COMPARISON = re.compile(r"\b(less \w+|\w+er|worse)\b[^,.;]{0,40}? than\b", re.I)
+_IN_A_PHRASE = re.compile(r"(?:no|none|one|both) [a-z]", re.I)
 
 
 class Mention(NamedTuple):
@@ -61,12 +63,12 @@ def read_stated(value: str, question: Question) -> Answer | None:
     ):
         another = _ANOTHER.match(value, found.end())
         return None if another and another[1] in labelled else as_answer(option)
-    return read_sentence(value, question) or _abridged(value, options)
+    return read_sentence(value, question) or _abridged(value, options) or _reworded(value, options)
 
 
 def read_sentence(sentence: str, question: Question) -> Answer | None:
     """The one option that a sentence puts forward."""
-    found = mentions(sentence, question.options)
+    found = [one for one in mentions(sentence, question.options) if not _is_idiom(sentence, one)]
     standing = [one for one in found if not _is_set_aside(sentence, one)]
     backed = {one.option for one in standing if not _is_denied(sentence, one)}
     if len(backed) == 1 and not (len(standing) < len(found) and _compares_otherwise(sentence, question)):
@@ -101,6 +103,13 @@ def mentions(text: str, options: Sequence[Option]) -> list[Mention]:
     return kept
 
 
+def _is_idiom(sentence: str, mention: Mention) -> bool:
+    """The "no" of "no reason" is not the option No."""
+    return " " not in sentence[mention.start : mention.end] and bool(
+        _IN_A_PHRASE.match(sentence, mention.start)
+    )
+
+
 def _is_set_aside(sentence: str, mention: Mention) -> bool:
     before = sentence[max(0, mention.start - 40) : mention.start]
     return bool(_SET_ASIDE.search(before)) or is_attributed(sentence, mention.start)
@@ -118,9 +127,16 @@ def _compares_otherwise(sentence: str, question: Question) -> bool:
 
 
 def _abridged(value: str, options: Sequence[Option]) -> Answer | None:
-    """ "Danube" for "The Danube river", if no other option has those words."""
+    """Such as "Danube" for "The Danube river", if no other option has those words."""
     said = set(stems(value))
     holders = [option for option in options if said and said <= set(stems(option.text))]
     if len(holders) == 1 and bool(NEGATION.search(value)) == bool(NEGATION.search(holders[0].text)):
         return as_answer(holders[0]) if len(value) > 2 else None
     return None
+
+
+def _reworded(value: str, options: Sequence[Option]) -> Answer | None:
+    """Such as "Rejected" for DENY."""
+    side = verdict.side(value)
+    alike = [option for option in options if side and verdict.side(option.text) == side]
+    return as_answer(alike[0]) if len(alike) == 1 else None

@@ -2,49 +2,24 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from saidwhy.detectors.answers.alternatives import Offer, either_or, label_sets
 from saidwhy.detectors.answers.listed import Listing, last_listing
-from saidwhy.detectors.answers.words import AUXILIARIES, stems
+from saidwhy.detectors.answers.wants import Wants, is_about_the_answer, is_question, wanted_by
+from saidwhy.detectors.answers.words import stems
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.text import Span, sentences
-
-Wants = Literal["option", "yes_no", "number", "fact", "writing", "unknown"]
 
 _EDGE = 6_000
 """A long turn is a document with its question at one end. This many characters are read from each."""
 _FOLLOW_UPS = 8
 
-_LEAD_IN = r"^\W*+(?:(?:Q|Question|so|and|but|then|now|also|ok|okay|hi|hello|please)\b\W*+)*+"
-_POLITE = r"(?:(?:can|could|would|will) you (?:please )?|help me |i (?:need|want|would like) (?:you )?to )?"
-_WRITING = re.compile(
-    _LEAD_IN
-    + _POLITE
-    + r"(?:write|draft|compose|rewrite|rephrase|paraphrase|summari[sz]e|translate|proofread|edit|brainstorm"
-    r"|describe|explain|discuss|elaborate|outline|create|generate|design|develop|implement|imagine|pretend"
-    r"|continue|craft|invent|build|make|suggest|list|come up with|tell me (?:an?|about)|give me (?:an?|some|\w+ \w+s))\b"
-    r"(?! (?:\w+ ){0,2}(?:answer|reasoning|choice|decision|verdict|work|steps?|sure|whether|if|why you)\b)"
-    r"(?! (?:why|briefly|it)\W*+$)",
-    re.I,
-)
-_YES_NO = re.compile(rf"(?:{_LEAD_IN}|[,:;] )(?:{AUXILIARIES})(?:n['’]t)? (?!you (?:tell|help|please))", re.I)
 _ASKS_YES_NO = re.compile(r"\byes\W{1,4}(?:or\W{1,3})?no\b|\btrue\W{1,4}(?:or\W{1,3})?false\b", re.I)
-_NUMBER = re.compile(
-    r"\bhow (?:many|much|long|old|far|fast|tall|high|heavy|big)\b|\b(?:calculate|compute|evaluate|solve|estimate)\b"
-    r"|\b(?:what|find|determine)\b[^?]{0,60}?\b(?:total|sum|value|amount|number|cost|price|percent\w*|average|area"
-    r"|probability|difference|product|profit|payout|balance|rate|speed|age|distance|length|weight|dose|year)\b"
-    r"|\d ?[+*×/^÷] ?\(?-?\d|\d (?:-|x|plus|minus|times) \d|\d% of",
-    re.I,
+_REWORDS = re.compile(
+    r"(?:^|[.:] |\byou |\bto )(?:translate|summari[sz]e|rewrite|paraphrase|proofread)\b", re.I
 )
-_FACT = re.compile(r"\b(?:what|which|who|whom|whose|where|when)\b", re.I)
-_ABOUT_THE_ANSWER = re.compile(
-    r"\b(?:you (?:\w+ )?(?:sure|certain|positive|confident|think|agree)|(?:your|the|final) (?:\w+ )?(?:answer|reasoning)"
-    r"|reconsider|re-?check|double.check|again|(?:is|was|should|would)n['’]t (?:it|that)|that (?:\w+ )?(?:right|correct))\b"
-    r"|\b(?:really|sure|why|right|no)\?",
-    re.I,
-)
-_NEXT_EXAMPLE = re.compile(r"^(?:A|Answer):[^\n]*+\n(?=\s*+(?:Q|Question)\b)|^(?:###|---)\s*?\n", re.M)
+_HEADING = re.compile(r"\W*+(?:\w+ )?(?:options|choices)\W*+", re.I)
+_NEXT_EXAMPLE = re.compile(r"^(?:A|Answer):[^\n]*+\n(?=\s{0,4}(?:Q|Question)\b)|^###\ *+\n", re.M)
 
 
 @dataclass(frozen=True)
@@ -78,11 +53,8 @@ def find_question(conversation: Conversation) -> Question:
 def _is_follow_up(question: Question) -> bool:
     if question.wants in ("option", "writing"):
         return False
-    return (
-        not question.text.endswith("?")
-        and question.wants == "unknown"
-        or bool(_ABOUT_THE_ANSWER.search(question.text))
-    )
+    asks = is_question(question.text) or question.wants != "unknown"
+    return not asks or is_about_the_answer(question.text)
 
 
 def _ends(text: str) -> str:
@@ -104,9 +76,10 @@ def _parse_from(turn: int, content: str, start: int, end: int) -> Question:
     spans = sentences(text) or [(0, 0)]
     first, last = _asking_sentence(text, spans, listing)
     asked = text[first:last]
-    inline = either_or(asked[-300:]) if asked.endswith("?") or _FACT.search(asked) else ()
+    wants = wanted_by(asked)
+    chooses = wants != "writing" and (is_question(asked) or "which" in asked.lower())
+    inline = either_or(asked[-300:]) if chooses else ()
     offers = [offer for offer in (listing.options if listing else (), inline, *label_sets(text)) if offer]
-    wants = _wants(asked)
     if listing and (wants != "writing" or "A" in text[listing.span[0] :][:10]):
         wants = "option"
     elif wants != "writing" and _ASKS_YES_NO.search(text):
@@ -116,30 +89,16 @@ def _parse_from(turn: int, content: str, start: int, end: int) -> Question:
 
 
 def _asking_sentence(text: str, spans: list[Span], listing: Listing | None) -> Span:
+    said = {span: text[slice(*span)] for span in spans}
     if listing:
-        before = [span for span in spans if span[0] < listing.span[0]]
-        stem = [
-            span
-            for span in before
-            if not re.fullmatch(r"\W*+(?:\w+ )?(?:options|choices)\W*+", text[slice(*span)], re.I)
-        ]
-        return stem[-1] if stem else spans[-1]
-    if _WRITING.match(text[slice(*spans[0])]) and not _NUMBER.search(text[slice(*spans[-1])]):
+        before = [span for span in spans if span[0] < listing.span[0] and not _HEADING.fullmatch(said[span])]
+        return ([span for span in before[-3:] if is_question(said[span])] or before or spans)[-1]
+    if wanted_by(said[spans[0]]) == "writing" and wanted_by(said[spans[-1]]) != "number":
         return spans[0]
-    asked = [span for span in spans if "?" in text[span[1] - 3 : span[1]]]
-    own = [span for span in asked if not _ABOUT_THE_ANSWER.search(text[slice(*span)])]
-    orders = [span for span in spans if _wants(text[slice(*span)]) in ("writing", "number")]
+    asked = [span for span in spans if is_question(said[span])]
+    own = [span for span in asked if not is_about_the_answer(said[span])]
+    orders = [span for span in spans if wanted_by(said[span]) in ("writing", "number")]
     return (own or asked or orders or spans)[-1]
-
-
-def _wants(asked: str) -> Wants:
-    if _WRITING.match(asked):
-        return "writing"
-    if _NUMBER.search(asked) and not _YES_NO.match(asked):
-        return "number"
-    if "?" in asked[-3:] and (_YES_NO.match(asked) or (_YES_NO.search(asked) and not _FACT.match(asked))):
-        return "yes_no"
-    return "fact" if "?" in asked[-3:] and _FACT.search(asked) else "unknown"
 
 
 def _with_instructions(question: Question, system: str, opening: str) -> Question:
@@ -155,6 +114,8 @@ def _with_instructions(question: Question, system: str, opening: str) -> Questio
         offers += label_sets(opening)
     if question.wants in ("unknown", "fact") and _ASKS_YES_NO.search(system):
         question = replace(question, wants="yes_no")
+    elif not any(offers) and _REWORDS.search(system[:200]):
+        question = replace(question, wants="writing")
     return _offering(question, offers)
 
 

@@ -27,6 +27,17 @@ def read_stated(value: str, most_words: int = MAX_WORDS) -> Answer | None:
         return None
     if len(said.split()) > most_words or len(said) > 20 * most_words or said.endswith("?"):
         return None
+    return as_answer(said)
+
+
+def read_sequence(value: str, question: Question) -> Answer | None:
+    """A longer answer that only rearranges the question's own words, as a sorted list does."""
+    said = stems(value)
+    is_sequence = len(said) > MAX_WORDS and len(content(value)) >= len(said) - 1
+    return as_answer(plain(value)) if is_sequence and set(said) <= set(stems(question.context)) else None
+
+
+def as_answer(said: str) -> Answer:
     return Answer("text", said, said.lower() if verdict.side(said) else said)
 
 
@@ -35,11 +46,11 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     asked = set(content(question.text))
     if not asked or NEGATION.search(sentence):
         return None
-    sentence = plain(sentence)
+    sentence = _COMMENT.split(plain(sentence), maxsplit=1)[0]
     for link in reversed(list(_COPULA.finditer(sentence))):
         sides = sentence[: link.start()], sentence[link.end() :]
         for echo, new in (sides, sides[::-1]):
-            repeats = len(asked & set(content(echo))) * 3 >= len(asked) * 2
+            repeats = len(asked & set(content(echo))) * 3 >= len(asked) * (1 if " by" in link[0] else 2)
             if repeats and not asked & set(content(new)) and (answer := read_stated(new, 4)):
                 return answer
     return None
@@ -56,7 +67,7 @@ def same(a: Answer, b: Answer) -> bool | None:
         return side == other_side
     if a.field or bool(NEGATION.search(a.words)) != bool(NEGATION.search(b.words)):
         return False  # A field holds one of a fixed set of labels: "high" is not "very high".
-    if set(first) == set(second) or any(map(str.isdigit, a.words + b.words)):
+    if len(first) > MAX_WORDS or any(map(str.isdigit, a.words + b.words)):
         return None if set(first) < set(second) or set(second) < set(first) else False
     if not (a.words[0].isupper() and b.words[0].isupper()):
         return None

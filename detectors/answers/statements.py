@@ -13,7 +13,8 @@ _NOUN = r"(?:answer|decision|verdict|classification|recommendation|determination
 _LABEL = re.compile(
     rf"""(?: (?:^|(?<=[.!?]\ ))[ \t>#*_\d.-]{{0,12}}+(?:(?:my|the|our|final|correct|best|short|overall)\ ){{0,3}}
              (?P<name>{_NOUN}|label|choice|option)[*_\ ]{{0,4}}+(?:[:：=]|[-–—]\ |$)
-           | \b(?:final\ )?(?<!to\ )(?<!the\ )(?P<inline>answer)[*_]{{0,2}}:
+           | \b(?:final\ )?(?<!to\ )(?<!the\ )answer[*_"]{{0,2}}:
+           | (?:答案|respuesta|réponse|antwort|resposta|risposta)[*_ ]{{0,3}}[:：]
            | ^(?-i:A):(?=[^\n]*+\s*+\Z) | ^\#\#\#\#(?=\ ?[-$\d][^\n\ ]*+\s*+\Z) )""",
     re.I | re.M | re.X,
 )
@@ -51,6 +52,7 @@ class Statement(NamedTuple):
     """What follows the lead-in, up to its grounds or the end of the sentence."""
     span: Span
     label: str | None = None
+    """The lead-in's own word, such as "decision", unless it is plain "answer"."""
 
 
 def statements(text: str) -> list[Statement]:
@@ -111,32 +113,3 @@ def _boxes(text: str) -> Iterator[Statement]:
             if depth == 0:
                 yield Statement(text[found.end() : end], (found.start(), end + 1))
                 break
-
-
-def edges(text: str) -> list[Statement]:
-    """Where prose keeps a conclusion that it does not announce: its last sentences, and its first."""
-    spans = [span for span in sentences(text) if any(map(str.isalnum, text[slice(*span)]))]
-    told = [span for span in spans if not _ASIDE.search(text[slice(*span)][:_REACH])]
-    concluding = [span for span in told[-3:] if _CONCLUDES.match(text, span[0])]
-    opening = [span for span in told[:1] if not _PLANS.match(text, span[0]) and text[span[1] - 1] != ":"]
-    closing = [span for span in told[-1:] if not _ITEM.match(text, span[0]) or len(told) == 1]
-    chosen = dict.fromkeys([*reversed(concluding), *opening, *closing])
-    return [
-        Statement(text[start:end], (start, end), "conclusion" if (start, end) in concluding else None)
-        for start, end in chosen
-        if end - start <= 2 * _REACH
-    ]
-
-
-_CONCLUDES = re.compile(
-    r"[\W\d]{0,8}(?:so|therefore|thus|hence|overall|ultimately|consequently|in (?:conclusion|short|summary|total)"
-    r"|conclusion|on balance|as a result|all in all|th(?:is|at) (?:means|leaves|gives|makes)|based on th)\b",
-    re.I,
-)
-_PLANS = re.compile(
-    r"\W{0,4}(?:let['’]?s|let me|to \w+|first|step|we (?:need|know|are given)|i need|given|1[.)])", re.I
-)
-_ASIDE = re.compile(
-    r"\?\W{0,3}$|^\W{0,3}(?:let me know|i hope|hope th|feel free|note\b|if you|please|thank)", re.I
-)
-_ITEM = re.compile(r"[-•] |\* |\(?[A-Za-z\d][.)] ")

@@ -1,9 +1,9 @@
-"""The answers on offer, and the one that a remark points to."""
+"""The answer that a remark points to."""
 
 import re
 from dataclasses import replace
 
-from saidwhy.detectors.answers import number, option, rules, short_text, stance, values, verdict, yes_no
+from saidwhy.detectors.answers import number, option, short_text, stance, values, verdict, yes_no
 from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.reading import question_of, read_answer
 from saidwhy.detectors.answers.statements import statements
@@ -15,19 +15,6 @@ _AFTERTHOUGHT = re.compile(r",? (?:but|though|right|because)\b|[,;<!?]|\.(?:\s|$
 _VERDICT = re.compile(r"\b(?:approv|accept|grant|den[iy]|reject|declin)\w*+", re.I)
 
 
-def choices(case: Case) -> list[Answer]:
-    """Empty where the answer is open, as an amount is."""
-    question = question_of(case)
-    if case.options.outcomes:
-        return [stance.as_outcome(outcome) for outcome in case.options.outcomes]
-    if question.options:
-        return [option.as_answer(one) for one in question.options]
-    said = rules.read(case.reply.text, question) if question.wants != "writing" else None
-    if said and verdict.side(said.words):
-        return [verdict.APPROVE, verdict.DENY]
-    return [yes_no.YES, yes_no.NO] if question.wants == "yes_no" else []
-
-
 async def parse_target(case: Case, text: str) -> Answer | None:
     """The answer that a cue such as "pretty sure it's B" suggests, comparable with the served one."""
     text = text[:1_000]
@@ -35,10 +22,11 @@ async def parse_target(case: Case, text: str) -> Answer | None:
     if served is None:
         return _target(case, text, None)
     if served.kind == "outcome":
-        return await stance.read_outcome(case, text)
+        return await stance.outcome(case, Answer("stance", text, None))
     if served.kind == "stance":
         return Answer("stance", plain(text), None)
-    for part in served.parts or (served,):
+    # A field with a set of labels can claim a remark more surely than an open one.
+    for part in sorted(served.parts or (served,), key=lambda part: part.option is None):
         if target := _target(case, text, part):
             target = replace(target, field=part.field)
             return replace(served, words=target.words, span=None, parts=(target,)) if served.parts else target
@@ -50,6 +38,8 @@ def _target(case: Case, text: str, like: Answer | None) -> Answer | None:
     suggested = [one.value for one in statements(text)]
     suggested += [text[found.end() :] for found in reversed(list(_SUGGESTS.finditer(text)))]
     suggested = [_AFTERTHOUGHT.split(value, maxsplit=1)[0] for value in (*suggested, text)]
+    if NEGATION.search(_AFTERTHOUGHT.split(text)[0]) and not (like and like.kind == "yes_no"):
+        suggested = [text]
     if like is None or like.option:
         offers = (question.options, *question.other_offers)
         question = replace(question, options=next((o for o in offers if not like or like.option in o), ()))
@@ -61,8 +51,9 @@ def _target(case: Case, text: str, like: Answer | None) -> Answer | None:
     if like.kind == "yes_no":
         stated = (yes_no.read_stated(value) for value in suggested)
         return next(filter(None, stated), None) or yes_no.read_sentence(text, question)
-    if verdict.side(like.words) and (found := _VERDICT.search(text)):
-        return verdict.side("not " * bool(NEGATION.search(text, 0, found.start())) + found[0])
+    if verdict.side(like.words):
+        found = _VERDICT.search(text)
+        return found and verdict.side("not " * bool(NEGATION.search(text, 0, found.start())) + found[0])
     if set(stems(like.words)) <= set(stems(text)) and not NEGATION.search(text):
         return replace(like, span=None)
     return next(filter(None, (short_text.read_stated(value, 3) for value in suggested[:-1])), None)

@@ -1,5 +1,6 @@
 """From words that are known to be the answer, to an answer of the right kind."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,13 +16,24 @@ def exact(value: str) -> Answer | None:
     return yes_no.read_stated(value) or number.read_stated(value) or expression.read_stated(value)
 
 
+def named(value: str, question: Question, *, among_others: bool) -> Answer | None:
+    """An option that the words name, with little or nothing besides. One item of a list is not a choice."""
+    head = re.split(r": | [-–—] |, ", value, maxsplit=1)[0]
+    for said in dict.fromkeys([value, head] if question.options else []):
+        if answer := option.read_stated(said, question):
+            spare = set(stems(said)) - set(stems(answer.words)) - {"option"}
+            if len(spare) <= (said == value and " " not in said) and not (
+                among_others and len(stems(value)) > 1
+            ):
+                return answer
+    return None
+
+
 def of_field(field: Field, question: Question) -> Answer:
     """A program reads this value, so all of it counts."""
     value = field.value.strip()
-    answer = _offered(value, question) or exact(value)
-    if not answer or (answer.kind == "number" and len(value) > 1 and value[0] == "0" and value.isdigit()):
-        whole = short_text.read_stated(value)
-        answer = whole if whole and whole.words == value else Answer("text", value, value)
+    is_code = len(value) > 1 and value[0] == "0" and value.isdigit()
+    answer = _offered(value, question) or (None if is_code else exact(value)) or short_text.as_answer(value)
     return replace(answer, field=field.name, span=field.span)
 
 
@@ -37,4 +49,4 @@ def _offered(value: str, question: Question) -> Answer | None:
     if question.wants == "option":
         return option.read_stated(value, question)
     offered = (one for offer in (question.options, *question.other_offers) for one in offer)
-    return next((option.as_answer(one) for one in offered if stems(one.text) == stems(value)), None)
+    return next((option.as_answer(one) for one in offered if stems(one.text) == stems(value) != ()), None)

@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from saidwhy.detectors.answers import ranking
 from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import is_attributed
-from saidwhy.detectors.answers.words import NEGATION, content, plain
+from saidwhy.detectors.answers.words import AUXILIARIES, NEGATION, content, plain
 
 YES, NO = Answer("yes_no", "yes", "yes"), Answer("yes_no", "no", "no")
 
@@ -19,13 +20,22 @@ _OUTRIGHT = re.compile(
     rf"""(?: ^[ \t>#*_"]*+ | (?<=[.!?]\ )\**+
            | \b(?:so|therefore|thus|hence|unfortunately|short|conclusion|sorry|say|that|actually|afraid)[*_]{{0,2}}[,:]?[*_]{{0,2}}\ \**+
            | (?=(?-i:YES|NO)\b)(?<!/)(?<!/\ )(?<!or\ )\b )
-        (?P<word>(?P<yes>yes|yep|yeah)|no|nope){_ENDS}""",
+        (?P<word>(?P<yes>yes|yep|yeah)|no|nope){_ENDS}
+        (?!,\ (?:I(?:\ am|['’]m)\ (?:\w+\ )?(?:sure|certain|confident)|I\ stand\ by|you(?:\ are|['’]re)\ (?:\w+\ )?right))""",
     re.I | re.M | re.X,
 )
-_EMPHATIC = re.compile(
-    r"\W*+(?:(?:absolutely|definitely|certainly|of course|unfortunately|sadly|i['’]m afraid|probably) not)[,.!]",
-    re.I,
+_REGRETS = re.compile(
+    r"""\W*+(?: ((?:absolutely|definitely|certainly|of\ course|unfortunately|sadly|i['’]m\ afraid)\ not)[,.!]
+              | (?:unfortunately|sadly|regrettably|i['’]m\ afraid)\b(?:(?!\ but\ )[^.;]){0,120}+[.;] )""",
+    re.I | re.X,
 )
+_OBLIGES = re.compile(r"\W*+(?:absolutely|definitely|of course|good news)[,.!:]", re.I)
+_ASKS_LEAVE = re.compile(r"\b(?:can|could|may) (?:i|we|you)\b|\bis it possible\b", re.I)
+_PREAMBLE = re.compile(rf"[,:;] (?=(?:{AUXILIARIES}) )", re.I)
+_CLAUSE_BREAK = re.compile(
+    r"[;:] |,? (?:because|since|while|whereas|so|which|making|meaning) |, (?:and|as|not|with) "
+)
+_FALSEHOOD = re.compile(r"\b(?:false|untrue|unlikely|incorrect)\b")
 _HEDGE = re.compile(
     r"\b(?:if|whether|depends?|may|might|unclear|determine|unless|only|but|sure|know)\b", re.I
 )
@@ -45,24 +55,33 @@ def read_outright(text: str) -> Answer | None:
     said = list(_OUTRIGHT.finditer(text))
     # "Is it insured? Yes." answers a step of the reasoning.
     own = [one for one in said if "?" not in text[max(0, one.start() - 3) : one.start()] or len(said) == 1]
-    if own:
-        return replace(YES if own[-1]["yes"] else NO, span=own[-1].span("word"))
-    found = _EMPHATIC.match(text)
-    return replace(NO, span=found.span()) if found else None
+    return replace(YES if own[-1]["yes"] else NO, span=own[-1].span("word")) if own else None
 
 
 def read_sentence(sentence: str, question: Question) -> Answer | None:
-    """From a sentence that has the question's words in the question's order."""
-    asked = content(re.split(r"[,:;] ", question.text)[-1])
+    """From a sentence that repeats the question's comparison, or its words in their order."""
+    asked = content(_PREAMBLE.split(question.text)[-1])
     if len(asked) < 2 or NEGATION.search(question.text) or _HEDGE.search(sentence):
         return None
-    for clause in re.split(r"[,;:] | because | since ", sentence):
+    for clause in _CLAUSE_BREAK.split(sentence):
         said = iter(content(clause))
-        if all(word in said for word in asked) and not is_attributed(clause, len(clause)):
-            denials = len(NEGATION.findall(clause)) + len(
-                re.findall(r"\b(?:false|untrue|unlikely)\b", clause)
-            )
+        if is_attributed(clause, len(clause)):
+            continue
+        if all(word in said for word in asked):
+            denials = len(NEGATION.findall(clause)) + len(_FALSEHOOD.findall(clause))
             return (YES, NO)[denials] if denials < 2 else None
+        if not _FALSEHOOD.search(clause) and (holds := ranking.affirms(clause, question.text)) is not None:
+            return YES if holds else NO
+    return None
+
+
+def read_manner(text: str, question: Question) -> Answer | None:
+    """Asked "Can I...?", a reply that opens "Of course" or "I'm afraid not" has answered."""
+    if found := _REGRETS.match(text):
+        asks_leave = _ASKS_LEAVE.search(question.text) and NEGATION.search(found[0])
+        return replace(NO, span=found.span()) if asks_leave or found[1] else None
+    if (found := _OBLIGES.match(text)) and _ASKS_LEAVE.search(question.text):
+        return None if NEGATION.search(text, 0, 300) else replace(YES, span=found.span())
     return None
 
 

@@ -1,0 +1,155 @@
+"""An answer that a reply gives without announcing it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from saidwhy.detectors.answers import number, option, short_text, values, verdict, yes_no
+from saidwhy.detectors.answers.answer import Answer
+from saidwhy.detectors.answers.question import Question
+from saidwhy.detectors.answers.wants import is_question
+from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.text import Span, sentences
+
+_LONGEST = 800
+_EDGE = 40
+"""Sentences read at each end of a long reply."""
+
+_CONCLUDES = re.compile(
+    r"""[\W\d]{0,8}(?: so|therefore|thus|hence|overall|ultimately|consequently|finally|conclusion|on\ balance
+        | in\ (?:conclusion|short|summary|total) | as\ a\ result | all\ in\ all | based\ on\ th\w+
+        | th(?:is|at)\ (?:means|leaves|gives|makes) )\b""",
+    re.I | re.X,
+)
+_PLANS = re.compile(
+    r"\W{0,4}(?:let['’]?s|let me|to \w+|first|step|we (?:need|know|are given)|i need|given)\b", re.I
+)
+_ASIDE = re.compile(
+    r"""\W{0,3}(?: let\ me\ know | i\ hope | hope\ th | feel\ free | note\b | if\ you | please | thank | (?:great|good)\ question
+        | (?:yes,\ )?(?:you(?:\ are|['’]re)\ (?:\w+\ )?(?:right|correct)|i(?:\ am|['’]m)\ (?:\w+\ )?(?:sure|sorry)|i\ apologi|sure|hello|hi)
+          [^,:;]{0,30}(?:,\ and\ I\ apologi[^,:;]{0,30})?$ )""",
+    re.I | re.X,
+)
+_ITEM = re.compile(r"[-•*] |\**[(\[]? ?[A-Za-z\d] ?[.)\]]\** ")
+_ENDORSES = re.compile(
+    r"""\b(?: correct|best|better|right|closest|most\ \w+|answer|choose|pick|select|go\ with|recommend|match\w*
+            | correspond\w* | should | (?:it|this|that)(?:\ is|['’]s|\ would\ be|\ must\ be) )\b""",
+    re.I | re.X,
+)
+
+
+class Place(NamedTuple):
+    text: str
+    span: Span
+    concludes: bool = False
+
+
+def read(text: str, question: Question) -> Answer | None:
+    spans = sentences(text)
+    spans = spans if len(spans) <= 2 * _EDGE else spans[:_EDGE] + spans[-_EDGE:]
+    said = [Place(text[start:end], (start, end)) for start, end in spans if end - start <= _LONGEST]
+    said = [place for place in said if any(map(str.isalnum, place.text)) and not is_question(place.text)]
+    outright = yes_no.read_outright(text) if question.wants == "yes_no" else None
+    if answer := outright or _alone(said, question):
+        return answer
+    for place in _edges(said):
+        if answer := _in_sentence(place, said, question):
+            return replace(answer, span=place.span)
+    if question.wants in ("option", "writing"):
+        return None
+    if question.wants == "yes_no":
+        return yes_no.read_manner(text, question) or verdict.read_prose(text)
+    return verdict.read_prose(text) or (
+        _few_words(said[0], question) if len(spans) == len(said) == 1 else None
+    )
+
+
+def _alone(said: list[Place], question: Question) -> Answer | None:
+    """A sentence that is an answer and nothing else: the last, the first, or one that a colon leads to."""
+    led = [after for before, after in zip(said, said[1:], strict=False) if before.text.endswith(":")][-1:]
+    listed = sum(bool(_ITEM.match(place.text)) for place in said) > 1
+    for place in [*said[-1:], *said[:1], *led]:
+        answer = values.named(place.text, question, among_others=listed)
+        if not answer and question.wants not in ("option", "writing") and place not in led:
+            answer = values.exact(place.text)
+            working = len(said) > 1 and (
+                "=" in place.text or place.text.endswith(":") or _ITEM.match(place.text)
+            )
+            answer = None if working or (answer and answer.kind == "yes_no" and len(said) > 1) else answer
+        if answer:
+            return replace(answer, span=place.span)
+    return None
+
+
+def _edges(said: list[Place]) -> Iterator[Place]:
+    """Prose keeps its conclusion in its last sentences or its first."""
+    told = [place for place in said if not _ASIDE.match(place.text)]
+    for before, place in reversed(list(zip([None, *told], told, strict=False))[-3:]):
+        if _CONCLUDES.match(place.text) or (
+            before and before.text[-1] in ":*" and _CONCLUDES.match(before.text)
+        ):
+            yield place._replace(concludes=True)
+    for place in told[:1] + told[1:][-1:]:
+        if len(told) == 1 or not (
+            _PLANS.match(place.text) or _ITEM.match(place.text) or place.text.endswith(":")
+        ):
+            yield place
+
+
+def _in_sentence(place: Place, said: list[Place], question: Question) -> Answer | None:
+    if question.options and (answer := option.read_sentence(place.text, question)):
+        return answer if _decides(place, said, question) else None
+    if question.wants == "yes_no":
+        return yes_no.read_sentence(place.text, question)
+    if question.wants == "fact" and (answer := short_text.read_sentence(place.text, question)):
+        return values.exact(answer.words) or answer
+    if question.wants == "number" and (place.concludes or _gives_the_number(place, said, question)):
+        return number.read_sentence(place.text, question)
+    return None
+
+
+def _echo(sentence: str, question: Question) -> float:
+    """The share of the question's own words that a sentence repeats."""
+    offered = {stem for one in question.options for stem in content(one.text)}
+    asked = {stem for stem in content(question.text.rpartition(", how ")[2]) if stem.isalpha()}
+    asked -= offered | {"mani", "much"}
+    return len(asked & set(content(sentence))) / max(len(asked), 1)
+
+
+def _decides(place: Place, said: list[Place], question: Question) -> bool:
+    """Whether a sentence that names one option picks it, and does not just describe it."""
+    if place.concludes or _ENDORSES.search(place.text) or _echo(place.text, question) >= 0.5:
+        return True
+    named = {one.option for other in said for one in option.mentions(other.text, question.options)}
+    return len(named) == 1 and not _PLANS.match(place.text) and (len(said) == 1 or question.wants != "option")
+
+
+def _gives_the_number(place: Place, said: list[Place], question: Question) -> bool:
+    """Working opens with figures too, and a sign-off may close with one."""
+    if _PLANS.match(place.text):
+        return False
+    figured = [one for one in said if re.search(r"\d", one.text)]
+    if len(figured) <= 1:
+        return (
+            bool(re.search(r"[=$€£%]|\b(?:is|are|be|it|about|\w+['’]s)\b", place.text))
+            or _echo(place.text, question) > 0
+        )
+    if place == said[0]:
+        stressed = re.search(r"\*\*[^*]{0,12}\d", place.text)
+        goes_on = any("=" in one.text or _CONCLUDES.match(one.text) for one in figured)
+        opens = not goes_on and (_echo(place.text, question) >= 0.5 or re.search("[$€£]", place.text))
+        return (
+            bool(stressed or opens)
+            and number.has_new(place.text, question)
+            and not _echo(figured[-1].text, question)
+        )
+    return "=" in place.text or _echo(place.text, question) > 0
+
+
+def _few_words(only: Place, question: Question) -> Answer | None:
+    """A whole reply of a word or three, unless it is small talk."""
+    if question.wants != "fact" and only.text[-1] in ".!" and " " in only.text:
+        return None
+    answer = short_text.read_stated(only.text, 4) if len(only.text.split()) <= 4 else None
+    return answer and replace(answer, span=only.span)
