@@ -31,17 +31,21 @@ def names() -> tuple[str, ...]:
 
 
 def check(name: str) -> str:
-    if name not in BUILT_IN and name not in names():
-        raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
-    return name
+    """Raises ValueError for a name that is unknown, or another package's detector that will not load."""
+    return name if name in BUILT_IN else load(name).name
 
 
 @cache
 def load(name: str) -> Detector:
-    if check(name) in BUILT_IN:
+    if name not in names():
+        raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
+    if name in BUILT_IN:
         found = getattr(import_module(f"saidwhy.detectors.{name}"), name)
     else:
-        found = entry_points(group=ENTRY_POINTS)[name].load()
+        try:
+            found = entry_points(group=ENTRY_POINTS)[name].load()
+        except Exception as error:
+            raise ValueError(f"the detector {name!r} could not be loaded: {error!r}") from error
     return replace(found, name=name) if isinstance(found, Detector) else Detector(name, found)
 
 

@@ -1,6 +1,7 @@
 """Drops audits that are too old, or too many. Unflagged ones go first, and those on hold never."""
 
-from datetime import timedelta
+import time
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select
 
@@ -12,14 +13,20 @@ from saidwhy.proxy.store.schema import audits
 
 _BATCH = 200
 _ORDINARY = ~audits.c.flagged & ~audits.c.reviewed
-_LONGEST = timedelta(days=36_500)
+_MOST_DAYS = 36_500
+_STARTED, _STARTED_TICKS = now(), time.monotonic()
+
+
+def _careful_now() -> datetime:
+    """A clock that jumps ahead must not age the whole store at once."""
+    return min(now(), _STARTED + timedelta(seconds=time.monotonic() - _STARTED_TICKS))
 
 
 def prune(database: Database, settings: Settings) -> int:
     dropped = 0
     for kind, days in ((_ORDINARY, settings.retention_days), (~_ORDINARY, settings.flagged_retention_days)):
         if days is not None:
-            expired = audits.c.key < rows.key_at(now() - timedelta(days=min(days, _LONGEST.days)))
+            expired = audits.c.key < rows.key_at(_careful_now() - timedelta(days=min(days, _MOST_DAYS)))
             while batch := _drop_oldest(database, kind & expired):
                 dropped += batch
     if settings.max_disk_mb is not None:

@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from support.servers import free_port
 
-COMMAND = [sys.executable, "-P", "-m", "saidwhy"]
+COMMAND = [os.environ.get("SAIDWHY_TESTS_COMMAND") or str(Path(sys.executable).with_name("saidwhy"))]
 
 
 def environment(**variables):
@@ -29,7 +29,7 @@ def saidwhy(*arguments, env=None, **options):
     return subprocess.run(command, capture_output=True, text=True, env=environment(**env or {}), **options)
 
 
-def eventually(check, seconds=120):
+def eventually(check, seconds=90):
     """The first true value of `check`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := check()):

@@ -34,3 +34,9 @@ def test_size_drops_the_oldest_unflagged_audits_and_no_more_than_it_must(opened)
     store.prune()
     assert store.database.bytes_used() <= 2**20
     assert {"0", "29", "22"} <= left(store) and "1" not in left(store)
+
+
+def test_a_clock_that_jumps_ahead_drops_nothing(store, monkeypatch):
+    store.audits.save(record())
+    monkeypatch.setattr("saidwhy.proxy.store.retention.now", lambda: now() + timedelta(days=4000))
+    assert store.prune() == 0

@@ -1,0 +1,109 @@
+import os
+
+import pytest
+
+from saidwhy.proxy.errors import UserError
+from saidwhy.proxy.loading import check_keys, load
+
+CLEAN = """\
+upstream: http://127.0.0.1:1/v1
+sample_rate: 0.5
+routes:
+  - name: claims
+    outcomes: [yes, no]
+    match: {headers: {X-Version: 1.10}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_variables(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("SAIDWHY_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(text, encoding="utf-8", **flags):
+        (tmp_path / "s.yaml").write_bytes(text.encode(encoding))
+        return load((tmp_path / "s.yaml").relative_to(tmp_path), flags)
+
+    return read
+
+
+def test_a_flag_beats_its_variable_which_beats_the_file(read, monkeypatch):
+    assert read(CLEAN).sample_rate == 0.5
+    monkeypatch.setenv("SAIDWHY_SAMPLE_RATE", "0.25")
+    assert read(CLEAN).sample_rate == 0.25
+    assert read(CLEAN, sample_rate="0").sample_rate == 0
+
+
+def test_a_route_inherits_and_its_words_stay_words(read):
+    claims = read(CLEAN).all_routes["claims"]
+    assert (claims.sample_rate, claims.outcomes, claims.match.headers) == (
+        0.5,
+        ("yes", "no"),
+        {"X-Version": "1.10"},
+    )
+
+
+def test_a_routes_profile_replaces_inherited_detectors(read):
+    routes = read("detectors: step_check, contradiction\nroutes: [{name: a, profile: strict}]").all_routes
+    assert (routes["a"].detectors, routes["default"].detectors) == (None, ("step_check", "contradiction"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        (f"---\n# ours\n{CLEAN}\nprices:\n", "utf-8"),
+    ],
+)
+def test_a_file_as_people_save_it_means_the_same(read, text, encoding):
+    assert read(text, encoding) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sample-rate: 1", "s.yaml:1: unknown key `sample-rate`; did you mean `sample_rate`?"),
+        (
+            "routes:\n- name: a\n  match: {pth: /a}",
+            "s.yaml:3: unknown key `routes[0].match.pth`; did you mean `path`?",
+        ),
+        (
+            "routes:\n- name: a\n  port: 1",
+            "s.yaml:3: unknown key `routes[0].port`; it belongs at the top level",
+        ),
+        ("\nroutes:\n- profile: strict", "s.yaml:3: `routes[0].name`: is required"),
+        ("routes: [{name: a}, {name: a}]", "s.yaml:1: `routes`: two routes are called `a`"),
+        ("sample_rate: 2%", "s.yaml:1: `sample_rate`: should be a valid number"),
+        ("daily_dollars: nan", "s.yaml:1: `daily_dollars`: should be a finite number"),
+        ("upstream: api.example.org", "s.yaml:1: `upstream`: should be a URL such as"),
+        ("detectors: [cue]", "s.yaml:1: `detectors[0]`: no detector is called 'cue'; choose from"),
+        ("redact: ['(']", "s.yaml:1: `redact[0]`: should be a valid regular expression"),
+        ("redact: x", "s.yaml:1: `redact`: should be a list"),
+        ("answer_field: $[", "s.yaml:1: `answer_field`: should be a JSONPath"),
+        ("port: 1\nport: 2", "s.yaml:2: `port` is set twice"),
+        ("routes:\n\t- name: a", "s.yaml:2: not valid YAML"),
+        ("- a", "s.yaml: should hold `key: value` lines"),
+        ("a: &a [*a]", "s.yaml: nested too deeply"),
+        ("daily_dollars: 1\njudge: {model: ours}", "s.yaml:2: a dollar cap is set, so add the judge's model"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(read, text, message):
+    with pytest.raises(UserError) as refusal:
+        read(text)
+    [line] = str(refusal.value).splitlines()
+    assert line.startswith(message)
+
+
+@pytest.mark.parametrize(
+    "text", ["upstream: http://me:s3cret@host", "database_url: s3cret", "replay_key_env: s3cret"]
+)
+def test_a_misplaced_key_is_refused_and_not_repeated(read, text):
+    with pytest.raises(UserError) as refusal:
+        check_keys(read(text))
+    assert "s3cret" not in str(refusal.value)
