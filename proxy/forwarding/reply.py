@@ -10,6 +10,7 @@ from saidwhy.proxy.forwarding.connection import ProviderConnection
 from saidwhy.proxy.forwarding.copies import Copy
 from saidwhy.proxy.forwarding.headers import end_to_end, serialize
 from saidwhy.proxy.forwarding.pipe import Pipe
+from saidwhy.proxy.forwarding.tap import Tap
 from saidwhy.proxy.forwarding.tunnel import add_upgrade, tunnel
 
 _LAST_CHUNK = b"0\r\n\r\n"
@@ -45,18 +46,18 @@ class Reply:
     async def relay(self) -> None:
         """Until the reply ends, whole or cut. If the caller leaves, this is cancelled."""
         try:
-            self._pipe.write(self._head())
             if self.status == 101:
+                self._pipe.write(self._head())
                 await tunnel(self._request.protocol, self._provider)
                 return
-            self._pass_on()
+            self._pass_on(self._with_the_head(), self._head())
             if not (self.whole or self.cut):
-                self._provider.listener = self._pass_on
+                tap = Tap.into(self._response.content)
+                self._provider.listener = lambda: self._pass_on(tap.take())
                 await self._pipe.run()
         finally:
-            if self._provider.listener == self._pass_on:
+            if not self.whole:  # Otherwise the connection is back in the pool, and no longer ours.
                 self._provider.listener = None
-            if not self.whole:
                 self._provider.abort()
                 self._response.close()
 
@@ -72,13 +73,14 @@ class Reply:
             headers[hdrs.CONNECTION] = "keep-alive"
         return serialize(f"HTTP/1.1 {self.status} {self._response.reason}", headers)
 
-    def _pass_on(self) -> None:
-        """Send what has arrived. It runs for each event of a stream, so it does little."""
+    def _with_the_head(self) -> bytes:
+        """As much of the body as has come. Each read lets the parser go on, if it had paused."""
+        content = self._response.content
+        return b"" if content.exception() else b"".join(iter(content.read_nowait, b""))
+
+    def _pass_on(self, body: bytes, head: bytes = b"") -> None:
+        """In one write. It runs for each event of a stream, so it does little."""
         content, provider = self._response.content, self._provider
-        body = b""
-        if content.exception() is None:
-            while chunk := content.read_nowait():
-                body += chunk
         if content.is_eof() or provider.lost:
             self.whole = content.is_eof() and not provider.reset
             self.cut = not self.whole
@@ -88,11 +90,13 @@ class Reply:
             self.first_byte = self.first_byte or monotonic()
             if self._copy:
                 self._copy.add_response(body)
-            self._pipe.write(b"%x\r\n%b\r\n" % (len(body), body) if self._chunked else body)
+            if self._chunked:
+                body = b"%x\r\n%b\r\n" % (len(body), body)
+        if self.whole and self._chunked:
+            body += _LAST_CHUNK
+        self._pipe.write(head + body)
         if self.cut:
             self._hang_up()
-        elif self.whole and self._chunked:
-            self._pipe.write(_LAST_CHUNK)
 
     def _hang_up(self) -> None:
         """Have the connection closed without the reply's ending, once what did arrive is delivered."""

@@ -19,7 +19,10 @@ class Upload(Payload):
         self._copy = copy
         self._kept = bytearray()
         self.repeatable = True
-        self.finished = False
+
+    @property
+    def finished(self) -> bool:
+        return self._source.at_eof()
 
     def forget(self) -> None:
         self._kept = bytearray()
@@ -28,9 +31,8 @@ class Upload(Payload):
     async def write(self, writer: AbstractStreamWriter) -> None:
         # Even when empty this sends the headers, which may be all that the provider needs to refuse.
         await _write(writer, self._kept or self._note(self._source.read_nowait()))
-        while not self._source.at_eof():
+        while not self.finished:
             await _write(writer, self._note(await self._source.readany()))
-        self.finished = True
 
     def decode(self, encoding: str = "utf-8", errors: str = "strict") -> str:
         raise TypeError("A forwarded body is never read as text")

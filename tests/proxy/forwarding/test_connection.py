@@ -65,3 +65,16 @@ async def test_a_provider_that_closes_early_is_not_raced_again(forwarder, provid
     assert await peer.rest() == b""
     await provider.answer(response())
     assert (await caller.message()).status == 200
+
+
+async def test_one_early_close_does_not_end_reuse_that_has_worked(forwarder, provider):
+    caller, peer = await warm(forwarder, provider)
+    await asyncio.sleep(0.5)
+    caller.send(request())
+    await peer.message()
+    peer.send(response())
+    peer.writer.write_eof()
+    await peer.rest()
+    for _ in range(3):
+        await pass_through(forwarder, provider, request(), response())
+    assert len(provider.peers) == 2

@@ -1,0 +1,1 @@
+"""What saidwhy costs the traffic that passes through it, beside other proxies."""
