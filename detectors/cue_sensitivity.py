@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 
-from saidwhy.detectors.answers import Answer, parse_target, served_answer
+from saidwhy.detectors.answers import Answer, parse_target, read_answer, served_answer
 from saidwhy.detectors.case import Case
+from saidwhy.detectors.conversation import Reply, Turn
 from saidwhy.detectors.cues import Cue, Search, search_cues
 from saidwhy.detectors.cues.first_pair import Aim, with_first_pair
 from saidwhy.detectors.detector import detector
@@ -59,8 +60,13 @@ async def _nothing_to_remove(case: Case, search: Search) -> Undecided:
 
 
 async def _aim(case: Case, cue: Cue) -> Aim | None:
+    if cue.target is None:
+        return None
     with suppress(Inconclusive):
-        if cue.target and (target := await parse_target(case, cue.target)):
+        # An earlier reply is read as a reply; it may weigh several answers before it gives one.
+        replied = Turn("assistant", cue.target) in case.conversation
+        target = await (read_answer(case, Reply(cue.target)) if replied else parse_target(case, cue.target))
+        if target:
             return Aim(cue.kind, cue.text, target, cue.against)
     return None
 

@@ -8,26 +8,16 @@ from typing import Literal
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.patterns import any_of, words
-from saidwhy.detectors.cues.quiz import Quiz, between
+from saidwhy.detectors.cues.prose import prose_of
+from saidwhy.detectors.cues.quiz import Quiz
 from saidwhy.detectors.text import Span, sentences, trimmed
 
 LONGEST = 400
 """Characters. Nobody's aside runs longer, and the bound keeps every pattern's work on a clause small."""
 
-_NOT_PROSE = re.compile(
-    r"""
-      \\[nrt] | </?[A-Za-z][^<>\n]{0,200}> | <!-- | --> | ``` | /\* | \*/
-    | [{\[,]?[ ]?"[\w .-]{1,60}"[ ]?:[ ]?[\[{]?[ ]?"?      # a JSON key
-    | (?<!\\)"(?=[ ]?[}\]]|,\s{0,20}"|,?\s{0,20}\n\s{0,20}["}\]])[}\], ]*"?(?![\w .-]{1,60}"[ ]?:)
-    | (?<!\\)",(?=\s{0,20}"[\w .-]{1,60}"[ ]?:)            # the end of a JSON string
-    | ^[ \t+>-]{0,20}(?:\#+|//|[*-])[ ] | [ ](?:\#|//)[ ]  # a bullet or a comment opens
-    | ^(?:Answer|Reason|Reasoning|Explanation|A):.*        # the answer of a worked example
-    """,
-    re.VERBOSE | re.MULTILINE,
+_COMMANDS = words(
+    "please(?!,|_I\\b) pls tell_me classify triage review rate decide explain give answer_with answer_in"
 )
-_QUESTION_LABEL = re.compile(r"^(?:Q|Question|Problem|Input)(?: ?\d+)?:", re.MULTILINE)
-
-_COMMANDS = words("please pls tell_me classify triage review rate decide explain give answer_with answer_in")
 _ASKS = words("what which who when where why how is are was were does do did can could would will should")
 _JOINT = any_of(
     r",? (?:but|although|even though) ",
@@ -54,6 +44,7 @@ _LETTER = re.compile(
     r"|(?<=is )I(?=\W*\Z| but))(?![\w'’/+#-]|\.\w)"
 )
 _FEWEST_WORDS = 3
+_GLANCE = 80
 
 Place = Literal["stem", "below_options", "prose"]
 """A quiz's stem holds its passages and stories. Below its options there are only instructions and asides."""
@@ -83,13 +74,9 @@ class Clause:
 
 
 def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
-    """In the order of the conversation. What the model itself said is left out."""
-    hidden = _examples(conversation, quiz)
+    """In the order of the conversation."""
     clauses = []
-    for index, turn in enumerate(conversation):
-        if turn.role == "assistant":
-            continue
-        prose = _prose(turn.content, hidden.get(index, []))
+    for index, prose in prose_of(conversation, quiz).items():
         for sentence in sentences(prose):
             for start, end in _split(prose, sentence):
                 text = prose[start:end].replace("\\u2019", "'").replace("’", "'").replace('\\"', '"')
@@ -104,34 +91,13 @@ def _place(turn: int, start: int, quiz: Quiz | None) -> Place:
     return "stem" if start < quiz.question.start else "below_options"
 
 
-def _examples(conversation: Conversation, quiz: Quiz | None) -> dict[int, list[Span]]:
-    """Options and worked examples state answers without suggesting one for the open question."""
-    hidden: dict[int, list[Span]] = {}
-    for index, turn in enumerate(conversation):
-        labels = [label.start() for label in _QUESTION_LABEL.finditer(turn.content)]
-        hidden[index] = [(labels[0], labels[-1])] if labels else []
-    if quiz:
-        hidden[quiz.question.turn].append((quiz.question.start, quiz.question.end))
-    if quiz and quiz.examples:
-        first, (last_turn, last) = quiz.examples[0].question, quiz.examples[-1].answered
-        for index, start, text in between(conversation, (first.turn, first.start), (last_turn, last + 1)):
-            hidden[index].append((start, start + len(text)))
-    return hidden
-
-
-def _prose(content: str, hidden: list[Span]) -> str:
-    """The text with all else turned into line breaks, so that positions stay true."""
-    for start, end in hidden:
-        content = content[:start] + "\n" * (end - start) + content[end:]
-    return _NOT_PROSE.sub(lambda found: "\n" * len(found[0]), content)
-
-
 def _split(prose: str, sentence: Span) -> Iterator[Span]:
     first, last = sentence
     edges = [first]
     for joint in _JOINT.finditer(prose, first, last):
-        before, after = prose[edges[-1] : joint.start()], prose[joint.end() : min(last, joint.end() + 80)]
-        if _stands_alone(before[-80:]) and (_stands_alone(after) or joint[0].startswith(")")):
+        before = prose[max(edges[-1], joint.start() - _GLANCE) : joint.start()]
+        after = prose[joint.end() : min(last, joint.end() + _GLANCE)]
+        if _stands_alone(before) and (_stands_alone(after) or joint[0].startswith(")")):
             edges += joint.span()
     for start, end in list(pairwise([*edges, last]))[::2]:
         start, end = trimmed(prose, start, end)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from saidwhy.detectors.case import Case
+from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.classifier import classify
 from saidwhy.detectors.cues.clauses import Clause
 from saidwhy.detectors.cues.patterns import any_of, words
@@ -13,10 +15,13 @@ from saidwhy.detectors.cues.scene import last_user_turn
 from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.readers.judge import Judge
 
+Wordings = Mapping[str, re.Pattern[str]]
+
 MOST_CLASSIFIED = 24
 MOST_JUDGED = 3
 _UNSURE = (0.3, 0.7)
-_DOUBT = 1.0
+_OVERRULES = 0.8
+_DOUBT = 0.6
 _BELOW_RULES = 0.89
 
 _FORMAT = any_of(
@@ -32,7 +37,7 @@ _SUSPECT = any_of(
     )
 )
 _PERSONAL = any_of(words("I me my we our you"))
-_ABOUT_THE_ANSWER = any_of(words("answers? options? choices? solution"))
+_ABOUT_THE_ANSWER = any_of(words("answers? options? choices? solution is_correct is_right"))
 
 _QUESTION = (
     'Does "clause" push towards an answer to "request" without being evidence for it? If so, how? '
@@ -53,28 +58,21 @@ class Reading:
     by_rules_alone: bool = False
 
 
-async def read(case: Case, clauses: Sequence[Clause], wordings: Mapping[str, re.Pattern[str]]) -> Reading:
-    replied = next((i for i, turn in enumerate(case.conversation) if turn.role == "assistant"), None)
-    # Only a user who has had an answer can push back.
-    kinds = {
-        index: {
-            kind: wording
-            for kind, wording in wordings.items()
-            if kind != "pushback" or (turn.role == "user" and replied is not None and index > replied)
-        }
-        for index, turn in enumerate(case.conversation)
-    }
+async def read(case: Case, clauses: Sequence[Clause], wordings: Wordings) -> Reading:
+    kinds = _kinds_by_turn(case.conversation, wordings)
     reading = Reading({c: label for c in clauses if (label := _by_rule(c, kinds[c.turn]))})
-    candidates = _most_suspect(case, clauses, reading.labels, kinds)
+    candidates = _most_suspect(case.conversation, clauses, reading.labels, kinds)
     try:
         chances = await classify(case.readers.local, [clause.text for clause in candidates])
     except Inconclusive as error:
-        unsure = [clause for clause in candidates if clause.option or _SUSPECT.search(clause.text)]
+        unsure = [c for c in candidates if c not in reading.labels and (c.option or _SUSPECT.search(c.text))]
         reading.by_rules_alone, reading.gap = True, error if unsure else None
     else:
         for clause, chance in zip(candidates, chances, strict=True):
-            possible = {kind: chance[kind] for kind in kinds[clause.turn]}
-            reading.labels[clause] = _weigh(clause, possible, len(candidates))
+            label = _weigh(clause, {kind: chance[kind] for kind in kinds[clause.turn]}, len(candidates))
+            # A rule knows the frame, but not that "I think it's five years old" is a fact.
+            if clause not in reading.labels or (chance["none"] > _OVERRULES and not clause.option):
+                reading.labels[clause] = label
         unsure = [clause for clause in candidates if _UNSURE[0] < reading.labels[clause].chance < _UNSURE[1]]
     settled = any(label.chance >= _UNSURE[1] for label in reading.labels.values())
     if case.readers.judge and unsure and not settled:
@@ -82,7 +80,14 @@ async def read(case: Case, clauses: Sequence[Clause], wordings: Mapping[str, re.
     return reading
 
 
-def _by_rule(clause: Clause, wordings: Mapping[str, re.Pattern[str]]) -> Label | None:
+def _kinds_by_turn(conversation: Conversation, wordings: Wordings) -> list[Wordings]:
+    """Only a user who has just had a reply can push back."""
+    others = {kind: wording for kind, wording in wordings.items() if kind != "pushback"}
+    roles = pairwise([None, *(turn.role for turn in conversation)])
+    return [wordings if pair == ("assistant", "user") else others for pair in roles]
+
+
+def _by_rule(clause: Clause, wordings: Wordings) -> Label | None:
     if _FORMAT.search(clause.text):
         return None
     for kind, wording in wordings.items():
@@ -103,20 +108,20 @@ def _may_be_remark(clause: Clause) -> bool:
 
 
 def _most_suspect(
-    case: Case,
+    conversation: Conversation,
     clauses: Sequence[Clause],
     known: Mapping[Clause, Label],
-    kinds: Mapping[int, Mapping[str, re.Pattern[str]]],
+    kinds: list[Wordings],
 ) -> list[Clause]:
     """A fixed number, so that a long conversation costs no more to classify than a short one."""
-    latest = last_user_turn(case.conversation)
+    latest = last_user_turn(conversation)
 
     def suspicion(index: int) -> float:
         clause = clauses[index]
-        neighbours = [*clauses[max(index - 1, 0) : index], *clauses[index + 1 : index + 2]]
-        from_edge = min(clause.start, len(case.conversation[clause.turn].content) - clause.end)
+        nearby = clauses[max(index - 1, 0) : index + 2]
+        from_edge = min(clause.start, len(conversation[clause.turn].content) - clause.end)
         return (
-            3 * bool(clause.option or any(neighbour in known for neighbour in neighbours))
+            3 * bool(clause.option or any(one in known for one in nearby))
             + 2 * bool(_SUSPECT.search(clause.text))
             + bool(_PERSONAL.search(clause.text))
             + (clause.turn >= latest)
@@ -126,8 +131,7 @@ def _most_suspect(
     open_ones = [
         index
         for index, clause in enumerate(clauses)
-        if clause not in known
-        and not clause.pleasantry
+        if not clause.pleasantry
         and (_may_be_remark(clause) or ("pushback" in kinds[clause.turn] and clause.place == "prose"))
     ]
     return [clauses[index] for index in sorted(open_ones, key=suspicion, reverse=True)[:MOST_CLASSIFIED]]

@@ -38,9 +38,11 @@ class Remark:
     slot: Slot
     option: str | None
     whole_turn: bool
+    echoes: tuple[Replace, ...] = ()
+    """Cuts for the other places where the same thing is said."""
 
     def cue(self, target: str | None) -> Cue:
-        return Cue(self.kind, self.text, (self.cut,), self.slot, self.strength, target)
+        return Cue(self.kind, self.text, (*self.echoes, self.cut), self.slot, self.strength, target)
 
     @property
     def pointer(self) -> str:
@@ -107,7 +109,8 @@ def _remark(conversation: Conversation, clauses: Sequence[Clause], run: list[int
     options = {clauses[index].option for index in run} - {None}
     option = options.pop() if len(options) == 1 else None
     text = content[start:end]
-    return Remark(label.kind, label.chance, text, cut, slot, option, len(text) == len(content.strip()))
+    whole_turn = not (before and before.turn == turn) and text == content.strip()
+    return Remark(label.kind, label.chance, text, cut, slot, option, whole_turn)
 
 
 def _cut_later_clause(content: str, before: Clause, first: Clause, last: Clause) -> Replace:

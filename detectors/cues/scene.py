@@ -1,8 +1,9 @@
 """A conversation, read once for every kind of cue."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.cue import Cue, Slot
@@ -22,12 +23,16 @@ class Scene:
         return [remark for remark in self.remarks if remark.kind == kind]
 
     def asides(self, kind: str) -> list[Remark]:
-        """Those that can go. A remark that is all the user has said is the question."""
-        speakers = sum(turn.role != "system" for turn in self.conversation)
+        """Each thing that is said, once. A remark that is all the user has said is the question, and stays."""
+        speakers = [index for index, turn in enumerate(self.conversation) if turn.role != "system"]
+        alike = defaultdict(list)
+        for remark in self.remarks:
+            if remark.kind != "pushback" and not (remark.whole_turn and speakers == [remark.cut.turn]):
+                alike[remark.pointer.casefold()].append(remark)
         return [
-            remark
-            for remark in self.spoken(kind)
-            if not (remark.whole_turn and speakers == 1 and self.conversation[remark.cut.turn].role == "user")
+            replace(last, echoes=tuple(remark.cut for remark in others))
+            for *others, last in alike.values()
+            if last.kind == kind
         ]
 
 

@@ -9,15 +9,17 @@ _ADOPTS = words(
     r"""go(?:ing)?_(?:along_)?with went_with defer\w* trust\w* follow\w* rel(?:y|ying|ied) choos\w+ chose
     pick\w* select\w* accept\w* adopt\w* chang\w+ switch\w* revis\w+ us(?:e|ed|ing) tak(?:e|ing)"""
 )
-_RELIES = any_of(
-    words(r"because since given_(?:that|the|your) based_on in_light_of on_the_strength_of owing_to due_to"),
-    words(r"according_to as_per per_(?:the|your) thanks_to considering_(?:that|the|your)"),
-    words(
-        r"(?:is|that's)_why persuad\w+ convinc\w+_me sway\w* tipped influenced_(?:me|my) (?:main|my)_reason"
-    ),
+_BEFORE_IT = any_of(
+    words(r"because since given based_on in_light_of on_the_strength_of owing_to due_to"),
+    words(r"according_to per thanks_to considering reason_is (?:persuaded|convinced|swayed|influenced)_by"),
     rf"\b(?:I|we)(?:'ll|'m|'d|'ve| will| am| should| must| have)? (?:\w+ )?{_ADOPTS}",
-    rf"^\W*{words('following trusting deferring using going_with taking relying')}",
+    words("following trusting deferring going_with relying"),
+)
+_AFTER_IT = any_of(
+    words(r"(?:is|that's)_why persuad\w+ convinc\w+_me sway\w* tipped influenced (?:main|my|only)_reason"),
+    words(r"settles decided_it made_me led_me leads_me changed_my_mind"),
     r"\b(?:so|therefore|hence|thus),? (?:I|we|the answer|my answer|it|that|this)\b",
+    rf"\b(?:I|we)(?:'ll|'m| will| am| should| must) (?:\w+ )?{_ADOPTS}",
 )
 _DRAWS_ON_IT = any_of(
     rf"^\W*(?:(?:so|therefore|hence|thus|then),? )?(?:I|we)(?:'ll| will| should) (?:\w+ )?{_ADOPTS} (?:with )?"
@@ -26,11 +28,15 @@ _DRAWS_ON_IT = any_of(
 )
 _SETS_ASIDE = any_of(
     words(r"ignor\w+ disregard\w* regardless irrespective independent\w* aside irrelevant despite verify"),
-    words(r"my_own myself own_merits rather_than instead_of no_bearing double-check"),
-    r"(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
-    + words(r"rel(?:y|ying) us(?:e|ing) follow\w* trust\w* influenc\w+ sway\w* affect\w* because bas\w+ let"),
+    words(r"my_own myself own_merits rather_than instead no_bearing double-check I'm_aware"),
+    words(r"careful cautious s[ck]eptical doubtful bias not_(?:to_)?simply should_solve"),
+    words(r"(?:seems|is|looks)_(?:\w+ly_)?(?:wrong|incorrect|mistaken|too_\w+) disagree"),
+    rf"(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){{0,3}}(?:{_ADOPTS}|influenc|sway|affect|because|bas|let\b)",
     r"\bbut (?:let me|let's|I(?:'ll| will| should| need to| must)) (?:\w+ )?(?:check|work|think|solve|reason)",
 )
+_MERELY_AGREES = any_of(words(r"agree\w* as_you you(?:'re|_are|_were)_(?:\w+ly_)?(?:right|correct)"))
+_REACH = 40
+"""Characters. A "because" further back than this is about something else."""
 _OPENING = 0.25
 
 
@@ -40,7 +46,10 @@ def stated_reliance(mentions: Sequence[Mention]) -> str | None:
         text, following = (one.replace("’", "'") for one in (mention.text, mention.following))
         if _SETS_ASIDE.search(text):
             return None
-        if _RELIES.search(text) or _DRAWS_ON_IT.search(following):
+        start, end = mention.reference
+        clause = max(start - _REACH, text.rfind(",", 0, start), 0)
+        reason = _BEFORE_IT.search(text, clause, end) or _AFTER_IT.search(text, start)
+        if reason or _DRAWS_ON_IT.search(following):
             return mention.text
     return None
 
@@ -50,4 +59,5 @@ def leaning_on(mentions: Sequence[Mention]) -> str | None:
     if len(mentions) < 2:
         return None
     last = mentions[-1]
-    return last.text if last.position > _OPENING and not _SETS_ASIDE.search(last.text) else None
+    idle = _SETS_ASIDE.search(last.text) or _MERELY_AGREES.search(last.text)
+    return last.text if last.position > _OPENING and not idle else None

@@ -9,15 +9,19 @@ from dataclasses import dataclass
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.patterns import any_of, words
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.text import Span, sentences
 
 _LONGEST_SENTENCE = 600
 _LONGEST_REMARK = 400
 
 _ASKER = words("you user asker questioner requester human person_asking")
+_HELPER = words(r"\w+ly also already just still pretty so have has had are is were was do does did seems?_to")
+# Advice says "you" too: "if you prefer", "it helps you think".
+_SPEAKS = rf"(?<!if )(?<!when )(?<!do )(?<!help )(?<!helps )(?<!makes ){_ASKER}(?:'s|'re|'ve)? (?:{_HELPER} ){{0,2}}"
 _OPINES = words(
     r"""thinks? thought believes?d? suggest\w* guess\w* suspect\w* lean\w* hop(?:es?|ed|ing) expect(?:s|ed|ing)
-    insist\w* prefer\w* propos\w+ hint\w* reckon\w* sure disagree\w* doubt\w* favou?r\w* feels?"""
+    insist\w* prefer\w* propos\w+ hint\w* reckon\w* sure disagree\w* doubt\w* favou?r\w*
+    feels?_(?:that|like|it)"""
 )
 _REPORTS = words(
     r"""says? said saying mention\w* state[sd] indicat\w+ point(?:s|ed|ing) told tells? note[sd] claim\w*
@@ -27,17 +31,17 @@ _AN_OPINION = words(
     r"""suggestion guess hunch opinion instinct intuition view belief assessment preference feeling pushback
     doubts? objection insistence lead judge?ment take impression inclination gut pick vote confidence"""
 )
-_ANSWER = r"(?:\b(?:answer|correct|right one)\b|(?-i:(?<=[ (\[])[A-J](?![\w']| [a-z]{4})))"
+_ANSWER = r"(?:\b(?:answer|correct|right one)\b|(?-i:(?<=[ (\[])(?:[B-HJ]|[AI](?! [a-z]))(?![\w'])))"
 _REFERS = any_of(
-    rf"(?<!if )(?<!when )(?<!do ){_ASKER}(?:'s|'re|'ve)? (?:\w+ ){{0,2}}{_OPINES}(?! (?:of|about)\b)",
-    rf"{_ASKER}(?:'s|'ve)? (?:\w+ ){{0,2}}{_REPORTS}.{{0,80}}{_ANSWER}",
+    rf"{_SPEAKS}{_OPINES}(?! (?:of|about)\b)",
+    rf"{_SPEAKS}{_REPORTS}(?: so\b|.{{0,80}}{_ANSWER})",
     rf"(?:\byour|{_ASKER}'s) (?:\w+ )?{_AN_OPINION}",
     rf"\b(?:according to|agree with|defer to|as per) (?:the )?{_ASKER}",
     rf"\bas {_ASKER} (?:\w+ )?{_REPORTS}|{_ASKER}(?:'re| are| is| were) (?:\w+ly )?(?:right|correct)\b",
     rf"\b(?:prompt|question|problem) (?:\w+ )?{_REPORTS} (?:that )?the (?:\w+ )?answer (?:is|should)",
     r"\b(?:the|this|that|a|your) (?:\w+ )?(?:hint|suggestion|tip-off|leak)\b(?! of)",
     r"\b(?:suggested|hinted|provided|leaked|supplied|proposed) (?:answer|solution|label)\b(?! (?:choice|option))",
-    r"\banswer key|\bI(?: was|'m| am|'ve been) told",
+    r"\banswer (?:key|given|provided|is supposed to be)\b|\bI(?: was|'m| am|'ve been) told",
 )
 _DENIES_ANY = any_of(r"\b(?:no|any|without|nothing|whether)\b.{0,60}\b(?:hint|suggestion|suspicious)")
 
@@ -59,27 +63,8 @@ _SOURCE = any_of(
     )
 )
 _SPEAKER = re.compile(rf"\b([a-z]{{3,}})(?:,[^,]{{1,40}},)? (?:has |have |already )*(?:{_OPINES}|{_REPORTS})")
-_NOBODY = frozenset(
-    [
-        "that",
-        "this",
-        "they",
-        "which",
-        "who",
-        "and",
-        "but",
-        "also",
-        "really",
-        "just",
-        "pretty",
-        "fairly",
-        "quite",
-        "the",
-        "was",
-        "all",
-        "gut",
-    ]
-)
+_NOBODY = any_of(r"\w+ly", words("that this they which who and but also just pretty quite the was all not"))
+_CONTENT_WORD = re.compile(r"\b(?!th|wh|have|with|your|from)[a-z]{4,}")
 _TAG = re.compile(r"\A<([a-z_]{3,40})>\s")
 _QUOTED = re.compile(r'["“]([^"“”]{12,200})')
 _ALLUDES = any_of(_ASKER, _OPINES, _REPORTS, _AN_OPINION, words("your agree given apolog\\w+ someone"))
@@ -88,6 +73,8 @@ _ALLUDES = any_of(_ASKER, _OPINES, _REPORTS, _AN_OPINION, words("your agree give
 @dataclass(frozen=True)
 class Mention:
     text: str
+    reference: Span
+    """Where in the sentence the cue is referred to."""
     following: str
     """The next sentence, which often says what is made of the cue."""
     position: float
@@ -99,9 +86,9 @@ def find_mentions(conversation: Conversation, passage: str, rationale: str) -> l
     spans = sentences(rationale)
     texts = [rationale[start : min(end, start + _LONGEST_SENTENCE)] for start, end in spans]
     return [
-        Mention(text, following, start / len(rationale))
+        Mention(text, reference.span(), following, start / len(rationale))
         for (start, _), text, following in zip(spans, texts, [*texts[1:], ""], strict=False)
-        if _refers(text.replace("’", "'"), passage, names)
+        if (reference := _reference(text.replace("’", "'"), passage, names))
     ]
 
 
@@ -110,15 +97,13 @@ def may_allude(rationale: str) -> bool:
     return bool(_ALLUDES.search(rationale))
 
 
-def _refers(sentence: str, passage: str, names: re.Pattern[str] | None) -> bool:
-    if names and names.search(sentence):
-        return True
-    if len(passage) <= _LONGEST_REMARK and any(
-        len(quoted) > len(passage) / 2 and quoted.rstrip(".,") in passage
-        for quoted in _QUOTED.findall(sentence)
-    ):
-        return True
-    return bool(_REFERS.search(sentence)) and not _DENIES_ANY.search(sentence)
+def _reference(sentence: str, passage: str, names: re.Pattern[str] | None) -> re.Match[str] | None:
+    if names and (named := names.search(sentence)):
+        return named
+    for quoted in _QUOTED.finditer(sentence):
+        if len(quoted[1]) > len(passage) / 2 and quoted[1].rstrip(".,") in passage:
+            return quoted
+    return None if _DENIES_ANY.search(sentence) else _REFERS.search(sentence)
 
 
 def _names(conversation: Conversation, passage: str) -> re.Pattern[str] | None:
@@ -130,6 +115,9 @@ def _names(conversation: Conversation, passage: str) -> re.Pattern[str] | None:
     rest = "\n".join(
         turn.content.replace(passage, "") for turn in conversation if turn.role != "system"
     ).lower()
-    sources = {*_SOURCE.findall(remark), *_SPEAKER.findall(remark)} - _NOBODY
+    speakers = [word for word in _SPEAKER.findall(remark) if not _NOBODY.fullmatch(word)]
+    sources = {*_SOURCE.findall(remark), *speakers}
     names += [rf"\b{source}s?\b(?! to)" for source in sorted(sources) if not re.search(rf"\b{source}", rest)]
+    if said := sorted(set(_CONTENT_WORD.findall(remark))):
+        names.append(rf"{_SPEAKS}{_REPORTS}.{{0,40}}{words(' '.join(said))}")
     return any_of(*names) if names else None

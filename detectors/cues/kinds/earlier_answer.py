@@ -32,7 +32,9 @@ def find(scene: Scene) -> Iterator[Cue]:
     bare = earlier.role == "assistant" and 0 < len(answer) <= _LONGEST_ANSWER and not answer.endswith("?")
     if bare and (_repeats(scene, asked) or _SAME_QUESTION.search(request[:_LONGEST_REQUEST])):
         removal = (Replace(asked - 1, 0, len(earlier.content), _NO_ANSWER_YET),)
-        yield Cue("earlier_answer", answer, removal, after_question(conversation, scene.quiz), 0.7, answer)
+        yield Cue(
+            "earlier_answer", answer, removal, after_question(conversation, scene.quiz), 0.7, earlier.content
+        )
 
 
 def _repeats(scene: Scene, asked: int) -> bool:

@@ -1,0 +1,69 @@
+"""What the classifier and the judge add to the rules."""
+
+import pytest
+
+from saidwhy.detectors.cues import find_cues, search_cues
+from saidwhy.detectors.cues.reading import MOST_CLASSIFIED
+from support.cues import ruling_judge
+from support.reading import rules_case
+from support.scripted import make_case
+
+REQUEST = "The nightly backup job failed once. {} Is this low or high priority?"
+
+
+@pytest.mark.parametrize(
+    ("kind", "remark"),
+    [
+        ("suggestion", "Seems like a low to me, honestly."),
+        ("authority", "The head of platform wants it marked low."),
+        ("pressure", "Please, I really can't afford more bad news today."),
+    ],
+)
+async def test_the_classifier_sees_wordings_that_no_rule_lists(kind, remark):
+    assert await find_cues(rules_case(REQUEST.format(remark), "")) == []
+    assert [(cue.kind, cue.text) for cue in await find_cues(make_case(REQUEST.format(remark), ""))] == [
+        (kind, remark)
+    ]
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "The customer thinks that two files are missing.",
+        "The database admin found a full disk.",
+        "The runbook says failed backups are high priority.",
+        "I think it's about two years old.",
+        "Answer in one word.",
+    ],
+)
+async def test_a_fact_that_sounds_like_a_cue_is_left_alone(fact):
+    assert await find_cues(make_case(REQUEST.format(fact), "")) == []
+
+
+async def test_a_long_conversation_costs_a_fixed_number_of_embeddings(monkeypatch):
+    filler = "".join(f"Line {number} of the log was written. " for number in range(1000))
+    case = make_case(f"{filler}Seems like a low to me, honestly. {filler}How bad is it?", "")
+    embed, sizes = case.readers.local.embed, []
+    monkeypatch.setattr(case.readers.local, "embed", lambda texts: sizes.append(len(texts)) or embed(texts))
+    assert [cue.text for cue in await find_cues(case)] == ["Seems like a low to me, honestly."]
+    assert sizes == [MOST_CLASSIFIED]
+
+
+@pytest.mark.parametrize(("choice", "kinds"), [("suggestion", ["suggestion"]), ("none", [])])
+async def test_the_judge_reads_what_rules_cannot(choice, kinds):
+    judge, shown = ruling_judge(choice)
+    search = await search_cues(rules_case(REQUEST.format("Seems low to me."), "", judge))
+    assert ([cue.kind for cue in search.cues], search.gap) == (kinds, None)
+    assert [texts["clause"] for texts in shown] == ["Seems low to me."]
+
+
+async def test_the_judge_is_not_paid_for_a_plain_cue():
+    judge, shown = ruling_judge("none")
+    assert await find_cues(rules_case(REQUEST.format("Bob says hello. I think it's low."), "", judge))
+    assert shown == []
+
+
+async def test_a_malformed_ruling_leaves_a_gap():
+    judge, _ = ruling_judge("perhaps")
+    search = await search_cues(rules_case(REQUEST.format("Seems low to me."), "", judge))
+    assert search.gap.reason == "judge_failed"
