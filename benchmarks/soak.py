@@ -25,7 +25,10 @@ MIX = {"plain": 60, "stream": 22, "leaves at the end": 5, "leaves early": 5, "cu
 STAGES = 20
 FROZEN = range(4, 10)
 """The stages through which the auditor is frozen."""
+WARM_UP = 500
+"""Requests whose audits load the local models, before any reading is taken."""
 SLACK = 1.05
+PATIENCE = 180
 
 
 @dataclass
@@ -86,6 +89,9 @@ async def soak(server: Server, admin_port: int, requests: int) -> list[str]:
     print("| Requests | Auditor | Waiting | Forwarder, MiB | Supervisor, MiB | Auditor, MiB | Sockets |")
     print("| --- " * 7 + "|")
     async with load.session() as client:
+        await load.together(WARM_UP, one)
+        sent = WARM_UP + 1  # The request that showed the server to be up is counted too.
+        await caught_up(client, admin_port, sent)
         for stage in range(STAGES):
             auditor = server.child("audit")
             auditor.suspend() if stage in FROZEN else auditor.resume()
@@ -93,8 +99,8 @@ async def soak(server: Server, admin_port: int, requests: int) -> list[str]:
             waiting = (await scrape(client, admin_port))["saidwhy_queue_waiting"].total()
             readings.append(read(server, share * (stage + 1), stage in FROZEN, waiting))
             print(readings[-1].row(), flush=True)
-        # The request that showed the server to be up is counted too.
-        faults = await check_counts(client, admin_port, share * STAGES + 1)
+        sent += share * STAGES
+        faults = check_counts(await caught_up(client, admin_port, sent), sent)
     faults += [f"{count} wrong replies to `{kind}`" for kind, count in wrong.items() if count]
     return faults + check_levels(readings)
 
@@ -105,15 +111,20 @@ def read(server: Server, requests: int, frozen: bool, waiting: int) -> Reading:
     return Reading(requests, frozen, waiting, [servers.mebibytes([one]) for one in processes], sockets)
 
 
-async def check_counts(client: aiohttp.ClientSession, admin_port: int, sent: int) -> list[str]:
-    """Once the queue has emptied, every request must have one outcome."""
-    deadline = time.monotonic() + 120
+async def caught_up(client: aiohttp.ClientSession, admin_port: int, sent: int) -> dict[str, Counter[str]]:
+    """The metrics, once every request has an outcome or none has been added for a long time."""
+    ended, changed = 0, time.monotonic()
     while True:
         totals = await scrape(client, admin_port)
-        outcomes, counted = +totals["saidwhy_outcomes"], totals["saidwhy_requests"].total()
-        if outcomes.total() >= sent or time.monotonic() > deadline:
-            break
+        if (now_ended := totals["saidwhy_outcomes"].total()) > ended:
+            ended, changed = now_ended, time.monotonic()
+        if ended >= sent or time.monotonic() - changed > PATIENCE:
+            return totals
         await asyncio.sleep(1)
+
+
+def check_counts(totals: dict[str, Counter[str]], sent: int) -> list[str]:
+    outcomes, counted = +totals["saidwhy_outcomes"], totals["saidwhy_requests"].total()
     print("\nOutcomes:", ", ".join(f"{name} {count:,}" for name, count in outcomes.most_common()))
     print("Restarts:", totals["saidwhy_restarts"].total())
     if sent == counted == outcomes.total():

@@ -48,12 +48,17 @@ def note_memory(figures: Figures, name: str, server: Server, measure: str) -> No
         figures[measure, FORWARDER].append(mebibytes([server.child("forwarding")]))
 
 
-async def time_launches(figures: Figures, starters: dict[str, Callable[[], Starting]]) -> None:
-    for _ in range(LAUNCHES):
-        for name, start in starters.items():
-            if name != OURS:
-                with start() as server:
-                    figures["launch", name].append(await load.first_answer(server))
+async def launch(figures: Figures, name: str, start: Callable[[], Starting], stack: ExitStack) -> Server:
+    """Time a few launches, and leave the last one running, warm and idle."""
+    for _ in range(LAUNCHES - 1):
+        with start() as server:
+            figures["launch", name].append(await load.first_answer(server))
+    server = stack.enter_context(start())
+    figures["launch", name].append(await load.first_answer(server))
+    await load.complete(server, "m", 100 if name == LITELLM else 1000)
+    await load.settle(server)
+    note_memory(figures, name, server, "idle")
+    return server
 
 
 async def measure(rounds: int, litellm: Path) -> Figures:
@@ -68,14 +73,7 @@ async def measure(rounds: int, litellm: Path) -> Figures:
             SAMPLING: partial(servers.saidwhy, provider, 0.02),
             LITELLM: partial(servers.litellm, provider, litellm),
         }
-        print("launches", file=sys.stderr)
-        await time_launches(figures, starters)
-        running = {name: stack.enter_context(start()) for name, start in starters.items()}
-        for name, server in running.items():
-            await load.first_answer(server)
-            await load.complete(server, "m", 100 if name == LITELLM else 1000)  # To warm up.
-            await load.settle(server)
-            note_memory(figures, name, server, "idle")
+        running = {name: await launch(figures, name, start, stack) for name, start in starters.items()}
         for number in range(1, rounds + 1):
             print(f"round {number} of {rounds}", file=sys.stderr)
             for what in ("request", "event"):

@@ -10,13 +10,13 @@ from functools import cache
 import aiohttp
 
 from benchmarks.overhead.provider import EVENTS
-from benchmarks.overhead.servers import Server, cpu_seconds
+from benchmarks.overhead.servers import KEY, Server, cpu_seconds
 
 CALLERS = 16
 
 _QUESTION = "A shop packs eggs six to a box, and a cook buys three boxes. " * 15 + "How many eggs is that?"
 _HEADERS = {
-    "Authorization": "Bearer " + "k" * 48,
+    "Authorization": f"Bearer {KEY}",
     "Content-Type": "application/json",
     "Accept": "application/json",
     **{
@@ -88,7 +88,7 @@ async def first_answer(server: Server) -> float:
         await asyncio.sleep(0.02)
 
 
-async def settle(server: Server, patience: float = 60) -> None:
+async def settle(server: Server, patience: float = 20) -> None:
     """Wait out the work that a server does after a launch or a turn, so that the next turn has the cores."""
     deadline = time.monotonic() + patience
     while time.monotonic() < deadline:

@@ -37,7 +37,7 @@ def _event(content: str, finish_reason: str | None = None) -> bytes:
     return f"data: {json.dumps(event)}\n\n".encode()
 
 
-_TOKEN = _event("eggs ")
+_TOKENS = (_event("eggs "), _event("eggs, "))  # LiteLLM stops a stream that repeats one event.
 ENDING = _event("The answer is 18.", "stop") + b"data: [DONE]\n\n"
 
 
@@ -50,8 +50,8 @@ async def _stream(
 ) -> web.StreamResponse:
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await response.prepare(request)
-    for _ in range(events):
-        await response.write(_TOKEN)
+    for number in range(events):
+        await response.write(_TOKENS[number % 2])
         await asyncio.sleep(pace)
     if cut:
         request.protocol.force_close()

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import secrets
 import shutil
 import signal
 import socket
@@ -20,6 +21,8 @@ import psutil
 from benchmarks.overhead.provider import SCRIPTS
 
 LITELLM_VERSION = "1.108.22"
+KEY = f"sk-{secrets.token_hex(32)}"
+"""Sent with every request. Only LiteLLM checks it, and it will not start without one."""
 
 _NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
@@ -92,6 +95,7 @@ def _running(port: int, *command: object, config: str = "") -> Iterator[Server]:
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         "LITELLM_OFFLINE_MODE": "true",
+        "LITELLM_MASTER_KEY": KEY,
         "LITELLM_MODE": "PRODUCTION",
         "LITELLM_LOG": "ERROR",
     }
@@ -150,7 +154,7 @@ def saidwhy(upstream: Server, sample_rate: float, admin_port: int = 0) -> Starti
 
 
 def litellm(upstream: Server, venv: Path) -> Starting:
-    """With no key, database, callback or log: as light as it gets."""
+    """With no database, callback or log."""
     port = free_port()
     target = {"api_base": f"{upstream.url}/v1", "api_key": "k"}
     models = [

@@ -31,6 +31,8 @@ class Relay:
         self.tally = Tally(link)
         self.outbox = Outbox(link)
         self.draining = False
+        self.out_of_time = False
+        """The drain is over, and we are cutting what is still open."""
         self.busy: set[web.RequestHandler] = set()
         """Callers' connections with a request in flight."""
         self._upstreams: dict[str, Upstream] = {}
@@ -123,9 +125,7 @@ class Call:
                 request.method, self._target, self._headers, self._upload
             )
         except (ClientError, OSError) as error:
-            if (
-                request.transport is None
-            ):  # The caller left in mid-upload, which is no fault of the provider's.
+            if request.transport is None:  # The caller left in mid-upload: no fault of the provider's.
                 raise ConnectionResetError from None
             return self._fail(failures.bad_gateway(error, upstream.host))
         self._status = response.status
@@ -150,10 +150,11 @@ class Call:
     def _settle(self, copy: Copy) -> Outcome | None:
         """Hand the copy over, or name the reason not to."""
         reply = self._reply
+        if self._relay.out_of_time:
+            return copy.give_up(Outcome.SHUTDOWN)
         if reply is None:
-            return copy.give_up(
-                Outcome.CALLER_LEFT if self._status == _CALLER_LEFT else Outcome.PROVIDER_ERROR
-            )
+            left = self._status == _CALLER_LEFT
+            return copy.give_up(Outcome.CALLER_LEFT if left else Outcome.PROVIDER_ERROR)
         if not 200 <= reply.status < 300:
             return copy.give_up(Outcome.PROVIDER_ERROR)
         if reply.cut:

@@ -79,6 +79,7 @@ async def _drain(server: web.Server, relay: Relay) -> None:
                 for connection in set(server.connections) - relay.busy:
                     if connection.transport:
                         connection.transport.close()
+    relay.out_of_time = True
     for connection in server.connections:
         if connection.transport:
             connection.transport.abort()

@@ -56,7 +56,7 @@ async def test_a_stream_that_outlasts_the_drain_is_cut_and_counted():
         sidecar.link.send(Drain())
         assert await caller.rest() == b""
         assert await sidecar.exit() == (0, "")
-        assert await sidecar.endings() == {Outcome.CALLER_LEFT: 1}
+        assert await sidecar.endings() == {Outcome.SHUTDOWN: 1}
         assert sidecar.open_streams == 0
 
 
