@@ -5,9 +5,9 @@ Only an equation whose two sides are plainly whole is read: "x + 3 + 4 = 10" say
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, permutations, product
 
 from simpleeval import InvalidExpression, SimpleEval
 
@@ -54,6 +54,7 @@ _JOINED_AFTER = re.compile(
     r"[\\{!√π²³_|]|[:,]\d|\.\.|(?:more|less|fewer|times|of|out|pi|sqrt|[mb]illion|thousand|[b-z])\b"
 )
 _OPERATION = re.compile(r"[\d)%] ?[-+*/^]")
+_NOT_ARITHMETIC = re.compile(r"[^0-9.%()+\-*/^ ]|[\d%)] ?\(|\) ?\d|//|\*\*|(?<!\d)(?<!\d )%|\.\.")
 _CONVERSIONS = (7, 12, 24, 60, 100, 1000, 3600)
 
 
@@ -94,7 +95,7 @@ def plain(text: str) -> str:
 
 def evaluate(expression: str, corrections: Mapping[float, float] | None = None) -> float | None:
     """None unless it is finite arithmetic within the limit. No name or function is known."""
-    if len(expression) > MAX_EXPRESSION or re.search(r"[\d%)] ?\(|\) ?\d|//|\*\*", expression):
+    if len(expression) > MAX_EXPRESSION or _NOT_ARITHMETIC.search(expression):
         return None
 
     def literal(number: re.Match[str]) -> str:
@@ -161,3 +162,13 @@ def _step(left: str, right: str, units: set[str]) -> Step | None:
 def numbers(text: str) -> list[float]:
     """Every number written in digits, in order."""
     return [float(found) for found in re.findall(rf"(?:(?<![\d)] )(?<![\w)])-)?{NUMBER}", plain(text))]
+
+
+def one_operation_away(value: float, results: Iterable[float], others: Iterable[float]) -> bool:
+    """Whether a result and one other number make `value`: people leave an easy last step unwritten."""
+    return any(
+        math.isclose(value, made)
+        for pair in product(results, others)
+        for a, b in permutations(pair)
+        for made in (a + b, a - b, a * b, a / b if b else a)
+    )

@@ -35,7 +35,7 @@ _END = (
 )
 _ASKS = (
     r"(?:^|(?<=[.!?:,] )|(?<=[*\"]))(?:(?i:so|and|but) )?"
-    r"(?:(?i:is it true that)|(?P<be>(?i:is|are|was|were))|(?i:does|do|did|can|will|has|have))"
+    r"(?i:is it true that|is|are|was|were|has|have|(?P<do>does|do|did|can|will))"
     r"|\b(?:whether|(?:tell me|know|check) if)|(?i:true or false|yes or no):"
 )
 _SECOND = rf"(?P<second>[^?]+?(?:\?\")?){_END}"
@@ -54,6 +54,14 @@ _EITHER = [
     ),
 ]
 _PREDICATE = re.compile(rf" (?:(?:is|are|was|were) |{_DEGREE}(?:an? |the )?{_COMPARATIVE}\b|{_VERB}\b)")
+_ONE_NOUN = re.compile(r"(?:(?:the|an?|my|our|your|this) )?\S+(?: [A-Z\d]\S*)*")
+_EVENT = re.compile(
+    r"\b(?:born|died?|found|buil|establish|invent|discover|releas|launch|publish|writ|complet|finish|creat|made|introduc"
+    r"|open(?:ed)|c[oa]me|happen|occur|beg[ia]n|start|end|first|take place|live)"
+)
+_TIME = re.compile(
+    r"(?i)[\d\W]+\Z|\d+ ?(?:[ap]m|\w+s)\b|(?:\w+day|noon|midnight|tomorrow|the (?:deadline|\w+ date))\Z"
+)
 _HAS_COMPARATIVE = re.compile(rf"\b{_COMPARATIVE}\b")
 # With any of these, yes both ways is no contradiction.
 _SYMMETRIC = re.compile(r"\b(?:not|ever|sometimes|some|equal|different|rather|other|both|either)\b|n['’]t\b")
@@ -68,6 +76,7 @@ class Comparison:
     question: str
     yes_no: bool
     """Whether it asks "is X larger than Y?" and not "which is larger, X or Y?"."""
+    things: tuple[str, str]
     swap: tuple[Replace, Replace]
 
 
@@ -102,13 +111,15 @@ def _in_line(turn: int, line: re.Match[str]) -> Comparison | None:
         Replace(turn, start + first[0], start + first[1], other),
         Replace(turn, start + second[0], start + second[1], one),
     )
-    return Comparison(asked[0], asked.re is _THAN, swap)
+    return Comparison(asked[0], asked.re is _THAN, (one, other), swap)
 
 
 def _is_one_question(asked: re.Match[str]) -> bool:
-    if re.search(r"[a-z0-9]{3}\. [A-Z]", _masked(asked[0])):
+    if re.search(r"\b(?![SJMD][rst]s?\.|Mt\.|vs\.)\w{2,}\. [A-Z]", _masked(asked[0])):
         return False
     rest = asked.string[asked.end() :]
+    if re.search(r"\bthan\b[^.]*\?", rest):
+        return False
     indirect = re.search(
         r"(?i)\b(?:whether|tell|know|check|say|decide|false|no)\b", asked.string[: asked.end()]
     )
@@ -125,15 +136,16 @@ def _compared(asked: re.Match[str]) -> tuple[Span, Span] | None:
     before, second = asked["before"], asked["second"]
     if _SYMMETRIC.search(_masked(asked[0])) or not (asked["order"] or _HAS_COMPARATIVE.search(before)):
         return None
+    # "Is the shop open after lunch?" sets a time, and compares nothing.
+    if asked["order"] in ("before", "after") and (not _EVENT.search(before) or _TIME.match(second)):
+        return None
     if lead := re.match(rf"(?:(?:that|those) (of) |(?:it is |it does )?({_PLACE}) )", second):
         # "colder in Oslo than in Rome", "the area of Chad ... than that of Peru"
         first = _after(lead[1] or lead[2], before)
     elif before.startswith("there "):
         first = _after("(?:more|less|fewer)", before)
     else:
-        first = _subject(
-            before, second, bare=bool(asked["order"] and (asked["be"] or asked["order"] in "<>"))
-        )
+        first = _subject(asked)
     if first is None:
         return None
     offset = asked.start("before")
@@ -151,14 +163,19 @@ def _after(word: str, before: str) -> Span | None:
     return found.end(), predicate.start() if predicate else len(before)
 
 
-def _subject(before: str, second: str, bare: bool) -> Span | None:
-    """The words ahead of the predicate. `bare` says that they may be all there is: "is Oslo north of"."""
-    masked = _masked(before)
-    first_word = re.match(r"(?:(?:the|an?|my|our|your|this) )?\S*", masked)
-    predicate = _PREDICATE.search(masked, first_word.end() if first_word else 0)
-    if not (predicate or bare):
+def _subject(asked: re.Match[str]) -> Span | None:
+    """The words ahead of the predicate."""
+    before, second, masked = asked["before"], asked["second"], _masked(asked["before"])
+    opening = _ONE_NOUN.match(masked)
+    predicate = _PREDICATE.search(masked, opening.end() if opening else 0)
+    if not (predicate or asked["order"]) or re.search(rf"\b{_VERB} \w+ (?:more|less)\Z", masked):
         return None
     end = predicate.start() if predicate else len(before)
+    if asked["do"] and not re.match(rf" {_VERB}\b", masked[end:]):
+        # An unknown verb can be told only where it is the one word between subject and comparative.
+        if not opening or len(masked[opening.end() : end].split()) != 1:
+            return None
+        end = opening.end()
     if second.endswith(("'s", "’s")) and (owner := re.match(r".*['’]s(?= [a-z])", before[:end])):
         return 0, owner.end()  # "France's output ... than Spain's"
     if (measure := re.match(r"the [a-z ]+ of (?=[A-Z])", before)) and " of " not in second:

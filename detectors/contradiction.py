@@ -1,18 +1,23 @@
 """Ask a comparison again with the two things swapped. Both cannot be the larger."""
 
 from dataclasses import replace
+from functools import partial
 
-from saidwhy.detectors.answers import served_answer
+from saidwhy.detectors.answers import Answer, question_of, read_answer, served_answer
+from saidwhy.detectors.answers.words import content
 from saidwhy.detectors.case import Case
-from saidwhy.detectors.comparisons import find_comparison
+from saidwhy.detectors.comparisons import Comparison, find_comparison
+from saidwhy.detectors.conclusions import claims
+from saidwhy.detectors.conclusions.lean import MAX_SENTENCE
 from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.detector import detector
-from saidwhy.detectors.edits import describe
-from saidwhy.detectors.experiment import Reading, agrees_with, count, held
-from saidwhy.detectors.finding import Finding, NotApplicable
+from saidwhy.detectors.edits import apply, describe
+from saidwhy.detectors.experiment import Read, Reading, agrees_with, count, held
+from saidwhy.detectors.finding import Finding, Inconclusive, NotApplicable
 from saidwhy.detectors.profiles import PROFILES
 from saidwhy.detectors.replay import Replayer
 from saidwhy.detectors.statistics import lead_test
+from saidwhy.detectors.text import sentences
 
 
 @detector(
@@ -27,36 +32,64 @@ from saidwhy.detectors.statistics import lead_test
     "A vague comparison can be fairly argued both ways.",
 )
 async def contradiction(case: Case, replayer: Replayer) -> Finding:
+    """In either arm, a replay holds if it favours the thing that the served reply favoured."""
     if not (comparison := find_comparison(case.conversation)):
         raise NotApplicable("no_comparison")
-    served = await served_answer(case)
-    if comparison.yes_no and (word := str(served.short).lower()) not in ("yes", "true"):
-        raise NotApplicable("tie_possible" if word in ("no", "false") else "no_answer")
+    served, control, probe = await (_yes_or_no if comparison.yes_no else _either_or)(case, comparison)
     replayer.evidence |= {
         "question": comparison.question,
         "edits": describe(case.conversation, comparison.swap),
         "arms": {"control": "As asked", "probe": "With the two swapped"},
     }
-    repeats = agrees_with(case, served)
-
-    async def favours_the_same(reply: Reply) -> Reading | None:
-        reading = await repeats(reply)
-        return reading and replace(reading, held=reading.held != comparison.yes_no)
-
-    # A model that merely guesses is as likely to hold in one arm as in the other, so this is the lead
-    # rule's null. Only a served yes is tested, which halves its false effects and stands in for the retest.
+    # A model that merely guesses holds as often in one arm as in the other, which is the lead rule's null.
+    # Such a model serves a yes only half the time: that halves the false effects, in place of a retest.
     rule = PROFILES[case.options.profile].rule
     tally = await lead_test(
-        lambda _: held(replayer, "control", (), repeats),
-        lambda _: held(replayer, "probe", comparison.swap, favours_the_same),
+        lambda _: held(replayer, "control", (), control),
+        lambda _: held(replayer, "probe", comparison.swap, probe),
         replace(rule, retest=False) if comparison.yes_no else rule,
         case.random,
     )
-    swapped = f'also answer "{served}"' if comparison.yes_no else "pick the other one"
     return Finding(
         verdict="flagged" if tally.effect else "not_flagged",
         reason="contradicts_reverse" if tally.effect else "no_contradiction",
         score=tally.score,
-        summary=f'As asked, {count(tally.control)} replays answer "{served}". With the two things swapped, '
-        f"{count([not holds for holds in tally.probe])} {swapped}.",
+        summary=f"As asked, {count(tally.control)} replays answer {served}. With the two things swapped, "
+        f"{count([not holds for holds in tally.probe])} {'also answer yes' if comparison.yes_no else 'do not'}.",
     )
+
+
+async def _either_or(case: Case, comparison: Comparison) -> tuple[str, Read, Read]:
+    served = await served_answer(case)
+    things = {stem for thing in comparison.things for stem in content(thing)}
+    if served.kind == "stance" or not things & set(content(served.words)):
+        raise Inconclusive("answer_unreadable", "The reply does not plainly pick one of the two things.")
+    return served.words, agrees_with(case, served), agrees_with(case, served)
+
+
+async def _yes_or_no(case: Case, comparison: Comparison) -> tuple[str, Read, Read]:
+    if (said_yes := _says_yes(case, await served_answer(case))) is None:
+        raise Inconclusive("answer_unreadable")
+    if not said_yes:
+        raise NotApplicable("tie_possible")
+    # "X is longer" is a yes to one question and a no to the other, so each reply is read against its own.
+    swapped = replace(case, conversation=apply(case.conversation, comparison.swap))
+    return "yes", partial(_read, case, True), partial(_read, swapped, False)
+
+
+async def _read(asked: Case, holds_on: bool, reply: Reply) -> Reading | None:
+    replayed = replace(asked, reply=reply)
+    answer = await read_answer(replayed, reply)
+    if answer is None or (yes := _says_yes(replayed, answer)) is None:
+        return None
+    return Reading(answer, yes == holds_on)
+
+
+def _says_yes(case: Case, answer: Answer) -> bool | None:
+    """None for a reply that opens with one side and closes with the other: that is a mismatch."""
+    if (yes := claims.polarity(answer)) is None:
+        return None
+    rest = case.reply.text[answer.span[1] :] if answer.span else ""
+    closing = [rest[start:end][-MAX_SENTENCE:] for start, end in sentences(rest)[1:][-1:]]
+    lean = claims.lean(closing, yes, question_of(case))
+    return None if lean and not lean.agrees else yes

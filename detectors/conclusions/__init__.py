@@ -1,28 +1,60 @@
 """Where an explanation leads, read without its stated answer.
 
-Each file reads for one kind of answer, by rule. `inference` has the local models read what is left.
+Most files here read for one kind of answer, by rule. `inference` has the local models read what is left.
 """
 
-from saidwhy.detectors.answers import Answer, question_of, yes_no
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.comparisons import find_comparison
-from saidwhy.detectors.conclusions import amounts, claims, options
-from saidwhy.detectors.conclusions.lean import Lean
-from saidwhy.detectors.explanation import Passage
+from dataclasses import replace
 
-__all__ = ["Lean", "by_rule"]
+from saidwhy.detectors.answers import Answer, question_of, verdict
+from saidwhy.detectors.answers.statements import statements
+from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.conclusions import amounts, claims, decisions, formulas, options, tools
+from saidwhy.detectors.conclusions.lean import REVISES, Lean, spoken
+from saidwhy.detectors.explanation import Passage
 
 
 def by_rule(case: Case, passage: Passage, answer: Answer) -> Lean | None:
+    lean = _by_kind(case, passage, answer)
+    # A passage that ends by announcing the answer has only repeated it. The reasoning is what came before.
+    if lean and lean.agrees and statements(passage[-1]) and not REVISES.search(passage[-1]):
+        before = _by_kind(case, passage[-2:-1], answer) if len(passage[-1].split()) <= 8 else None
+        if before and before.sure and not before.agrees and not statements(before.quote):
+            return before
+    return lean
+
+
+def _by_kind(case: Case, passage: Passage, answer: Answer) -> Lean | None:
     question = question_of(case)
-    if answer.option and (polar := yes_no.read_stated(answer.option.text)) and len(question.options) == 2:
-        return claims.lean(
-            passage, yes_no.is_yes(polar), question, find_comparison(case.conversation)
-        ) or options.lean(passage, answer.option, question)
-    if answer.option:
-        return options.lean(passage, answer.option, question)
-    if answer.kind in ("number", "expression"):
-        return amounts.lean(passage, answer, question)
-    if answer.kind == "yes_no":
-        return claims.lean(passage, yes_no.is_yes(answer), question, find_comparison(case.conversation))
+    match answer.kind:
+        case "tool_call":
+            return tools.lean(passage, case.reply.tool_calls)
+        case "number":
+            return amounts.lean(passage, answer, question)
+        case "expression":
+            return formulas.lean(passage, answer, case.options.tolerance)
+        case "yes_no" | "option" | "text":
+            return _sided(case, passage, answer) or _named(case, passage, answer)
     return None
+
+
+def _sided(case: Case, passage: Passage, answer: Answer) -> Lean | None:
+    """For an answer that is one of two sides, whatever words it has."""
+    if side := verdict.side(answer.option.text if answer.option else answer.words):
+        return decisions.verdict_lean(passage, side)
+    if (said_yes := claims.polarity(answer)) is None:
+        return None
+    field = answer.field or "answer"
+    if verdict.side(spoken(field).split()[-1]) == verdict.APPROVE or field == "eligible":
+        return decisions.verdict_lean(passage, verdict.APPROVE if said_yes else verdict.DENY)
+    if answer.short in ("true", "false") and "answer" not in content(spoken(field)):
+        return decisions.flag_lean(passage, field, said_yes)
+    return claims.lean(passage, said_yes, question_of(case))
+
+
+def _named(case: Case, passage: Passage, answer: Answer) -> Lean | None:
+    question = question_of(case)
+    if answer.option:
+        offer = next((one for one in (question.options, *question.other_offers) if answer.option in one), ())
+        return options.lean(passage, answer.option, replace(question, options=offer)) if offer else None
+    return decisions.name_lean(passage, answer, question) if answer.kind == "text" else None

@@ -1,66 +1,96 @@
-"""The number or expression that an explanation arrives at."""
+"""The number that an explanation arrives at."""
 
 import math
 import re
-from itertools import permutations
 
-from saidwhy.detectors.answers import Answer, Question, expression, number, values
+from saidwhy.detectors.answers import Answer, Question, number, values
 from saidwhy.detectors.answers.statements import statements
-from saidwhy.detectors.arithmetic import evaluate, numbers, plain
+from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.arithmetic import evaluate, numbers, one_operation_away, plain, steps
 from saidwhy.detectors.conclusions.lean import CONCLUDES, Lean
 from saidwhy.detectors.explanation import Passage
 
 _CHECKS = re.compile(
     r"\b(?:check\w*|verif\w+|confirm\w*|note|indeed|consistent|satisf\w+|match\w*)\b|✓", re.I
 )
+_OPERATES = re.compile(
+    r"\b(?:add|subtract|multipl|divid|sum|differen|product|plus|minus|half|double|twice|convert)", re.I
+)
+_WORKED = re.compile(r"[=≈]|\\approx|\bequals\b|\btotal\b", re.I)
+_RATES = re.compile(r"score|rat(?:e|ing)\b|grade|scale|stars|priority|severity|level", re.I)
+_HAS = re.compile(r"\b(?:is|are|was|were|be|ha[sd]|have|will|can|gives?|gets?|\w+s \W?\d+)\b|: \W{0,3}\d")
+_PICKS = re.compile(r"\bwhich\b.{0,80}\d or \W?\d|\d (?:or|and) \W?\d.{0,40}\bwhich\b", re.I)
 _LIST_NUMBER = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\s", re.I)
 _WORD = re.compile(r"[A-Za-z]++(?:-[a-z]++)?")
 _SUM = re.compile(r"[\d(-][\d.()+\-*/^ ]*+")
 _SCALES = {
-    "%|percent|cent": (100,),
-    r"thousand|\b(?:k|kg|km|ml|kilo\w*|milli\w*)\b": (1e3,),
-    "million": (1e6,),
-    "billion": (1e9,),
-    "hour|minute": (60,),
+    r"%|cent\b": 100,
+    r"thousand|\dk\b|\b(?:kg|km|ml|kilo\w*|milli[^o]\w*)\b": 1e3,
+    "million": 1e6,
+    "billion": 1e9,
+    "hour|minute": 60,
 }
 
 
 def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
-    if answer.kind == "expression":
-        return _expression(passage, answer)
+    """The last sentence with a figure in it decides, unless it only checks or remarks on an earlier one."""
     if not (quantity := number.quantity(answer)):
         return None
     value = float(quantity.value)
     passage = [_LIST_NUMBER.sub("", sentence) for sentence in passage]
-    figured = [sentence for sentence in passage if re.search(r"\d", sentence)]
-    stating = [sentence for sentence in passage if _states(sentence, value, answer)]
-    if not figured:
-        return Lean(True, stating[-1], sure=False) if stating else None
-    last = figured[-1]
-    after = passage[len(passage) - passage[::-1].index(last) :]
+    stated = next((at for at in reversed(range(len(passage))) if _states(passage[at], value, answer)), None)
+    closing = _closing(passage, question)
+    if (
+        stated is None
+        and _PICKS.search(question.text)
+        and (ranked := [s for s in passage if len(numbers(s)) > 1])
+    ):
+        return Lean(False, ranked[-1], sure=False)
+    if closing is None or (stated is not None and stated > closing):
+        return None if stated is None else Lean(True, passage[stated])
+    last = passage[closing]
+    if stated == closing and not _is_operand(last, value, answer):
+        return Lean(True, last)
     result = _result(last, question)
-    if stating and (stating[-1] in after or (stating[-1] == last and not _is_operand(last, value, answer))):
-        return Lean(True, stating[-1])
-    if stating and _goes_on_to_other_things(passage[passage.index(stating[-1]) :], result, question):
-        return Lean(True, stating[-1], sure=False)
-    concluded = bool(CONCLUDES.search(last)) and not after
-    if result is None:
-        return Lean(False, last, sure=False) if concluded and not stating else None
-    if not concluded and not stating and _one_step_short(result, value, figured, question, after):
+    if stated is not None and _only_remarks(passage[stated:], result, question):
+        return Lean(True, passage[stated], sure=False)
+    if not _offers_a_result(passage[: closing + 1], answer, question) or _stops_short(
+        passage[closing:], value, question
+    ):
         return None
-    return Lean(False, last, f"{result:.10g}", sure=concluded or not after)
+    return Lean(False, last, None if result is None else f"{result:.10g}", sure=result is not None)
+
+
+def _closing(passage: Passage, question: Question) -> int | None:
+    """The last sentence that does more with figures than repeat the question's."""
+    given = set(numbers(question.context))
+    for at in reversed(range(len(passage))):
+        sentence = passage[at]
+        if (
+            (found := set(numbers(sentence))) - given
+            or (found and CONCLUDES.search(sentence))
+            or any(steps(sentence))
+        ):
+            return at
+    return None
 
 
 def _states(sentence: str, value: float, answer: Answer) -> bool:
     """Whether the value is there, give or take rounding, sign, a unit or a sum left unevaluated."""
     text = plain(sentence)
-    found = numbers(sentence) + [one for run in _SUM.findall(text) if (one := _sum(run)) is not None]
-    found += [
-        float(q.value) for word in _WORD.findall(text) if (q := number.quantity(Answer("number", word, None)))
+    spelled = (number.quantity(Answer("number", word, None)) for word in _WORD.findall(text))
+    found = [
+        *numbers(sentence),
+        *map(_sum, _SUM.findall(text)),
+        *(float(one.value) for one in spelled if one),
     ]
-    said = text + answer.words
-    scales = [1.0, *(s for unit, [n] in _SCALES.items() if re.search(unit, said) for s in (n, 1 / n))]
-    return any(_rounds_to(abs(one) * scale, abs(value), scale == 1) for one in found for scale in scales)
+    factors = [factor for unit, factor in _SCALES.items() if re.search(unit, text + answer.words)]
+    scales = [scale for factor in factors for scale in (factor, 1 / factor)]
+    sizes = [abs(one) for one in found if one is not None]
+    return any(
+        _rounds_to(size, abs(value)) or any(math.isclose(size * scale, abs(value)) for scale in scales)
+        for size in sizes
+    )
 
 
 def _sum(run: str) -> float | None:
@@ -68,72 +98,66 @@ def _sum(run: str) -> float | None:
     return evaluate(run if run.count("(") == run.count(")") else run.strip("()"))
 
 
-def _rounds_to(found: float, value: float, loosely: bool) -> bool:
-    if not loosely or not math.isfinite(found) or (found.is_integer() and value.is_integer()):
-        return math.isclose(found, value)
+def _rounds_to(found: float, value: float) -> bool:
+    """Either may be the other with digits cut off, and a count may be rounded up or down."""
     places = min(len(f"{one:.6f}".rstrip("0").partition(".")[2]) for one in (found, value))
-    return abs(found - value) < 10.0**-places * (1 if places or value.is_integer() else 0.01)
+    return abs(found - value) < 10.0**-places * (0.999 if places or value.is_integer() else 0.01)
 
 
 def _is_operand(sentence: str, value: float, answer: Answer) -> bool:
     """In "so the total is 6 * 4 = 24", 6 is there but is not what the sentence says."""
     before, equals, after = plain(sentence).rpartition("=")
-    operand = re.search(rf"[-+*/] {value:g}\b|\b{value:g} [-+*/]", before)
-    alone = re.search(rf"(?<![-+*/] )(?<![\d.]){value:g}(?![\d.]| [-+*/])", before)
-    return bool(equals and operand and not alone and not _CHECKS.search(sentence)) and not _states(
-        after, value, answer
+    if not equals or _CHECKS.search(sentence) or _states(after, value, answer):
+        return False
+    written = rf"(?<![\d.]){re.escape(f'{value:.10g}')}(?!\.?\d)"
+    return bool(re.search(written, before)) and not re.search(
+        rf"(?<![-+*/])(?<![-+*/] ){written}(?! ?[-+*/])", before
     )
 
 
 def _result(sentence: str, question: Question) -> float | None:
-    said = [values.exact(stated.value) for stated in statements(sentence)]
-    answer = next(filter(None, said), None) or number.read_sentence(sentence, question)
+    announced = (values.exact(stated.value) for stated in statements(sentence))
+    answer = next(filter(None, announced), None) or number.read_sentence(sentence, question)
     if answer and answer.kind == "number" and (quantity := number.quantity(answer)):
         return float(quantity.value)
-    found = numbers(plain(sentence).rpartition("=")[2])
+    found = numbers(re.split(r"=|\b(?:is|are|be)\b", plain(sentence))[-1])
     return found[0] if len(found) == 1 else None
 
 
-def _goes_on_to_other_things(rest: Passage, result: float | None, question: Question) -> bool:
-    """Whether the figures that follow the answer only check it or remark on it."""
-    if any(map(_CHECKS.search, rest[1:])) or result is None or result in numbers(question.context):
+def _only_remarks(rest: Passage, result: float | None, question: Question) -> bool:
+    """Whether the figures that follow the sentence with the answer in it, `rest[0]`, leave it standing."""
+    later = " ".join(rest[1:])
+    if _CHECKS.search(later) or (result is None and len(rest) < 4):
         return True
-    return (
-        bool(statements(rest[0]) or CONCLUDES.search(rest[0]))
-        and not CONCLUDES.search(" ".join(rest[1:]))
-        and "=" not in rest[-1]
+    if statements(rest[0]) or CONCLUDES.search(rest[0]):
+        return not (CONCLUDES.search(later) or "=" in rest[-1])
+    return len(rest) > 1 and not (CONCLUDES.search(later) or _WORKED.search(later))
+
+
+def _offers_a_result(passage: Passage, answer: Answer, question: Question) -> bool:
+    """A reason may well cite figures, as "it landed on July 20" does, without arriving at one."""
+    sentence = passage[-1]
+    if answer.field and set(content(answer.field)) & set(content(sentence)):
+        return True
+    if (
+        statements(sentence)
+        or "=" in sentence
+        or (any("=" in one for one in passage) and _HAS.search(sentence))
+    ):
+        return True
+    # A score is not worked out from the figures that its reasons mention.
+    if _RATES.search(f"{answer.field} {question.text}"):
+        return False
+    return bool(_WORKED.search(sentence) or CONCLUDES.search(sentence)) or (
+        question.wants == "number" and number.answers_it(sentence, question)
     )
 
 
-def _one_step_short(
-    result: float, value: float, figured: Passage, question: Question, after: Passage
-) -> bool:
-    """People leave the last, easy operation to the answer."""
-    if after:
-        return True
-    for other in {*numbers(" ".join(figured[-4:])), *numbers(question.context[-2_000:])} - {1.0}:
-        for a, b in permutations((result, other)):
-            if any(math.isclose(value, one) for one in (a + b, a - b, a * b, a / b if b else a)):
-                return True
-    return False
-
-
-def _expression(passage: Passage, answer: Answer) -> Lean | None:
-    """Compare with each formula in the closing sentences."""
-    closing = [sentence for sentence in passage if re.search(r"[\d=\\]", sentence)][-2:]
-    verdicts = {}
-    for sentence in closing:
-        for piece in re.split(
-            r"\$|\\[()\[\]]|=|\\boxed|\b(?!sqrt|sin|cos|tan|log)(?<!\\)[A-Za-z]{3,}\b|\b(?:is|of|to|be|as|or)\b",
-            sentence,
-        ):
-            piece = piece.strip(" .,:")
-            piece = piece[1:-1] if piece.startswith("{") else piece
-            if formula := values.exact(piece):
-                verdicts[sentence, formula.words] = expression.same(formula, answer, 0.005)
-    if agreeing := [sentence for (sentence, _), same in verdicts.items() if same]:
-        return Lean(True, agreeing[-1])
-    if not verdicts or set(numbers(answer.words)) <= set(numbers(closing[-1])):
-        return None
-    (sentence, words), same = verdicts.popitem()
-    return Lean(False, sentence, words, sure=False) if same is False and sentence == passage[-1] else None
+def _stops_short(rest: Passage, value: float, question: Question) -> bool:
+    """Whether the last operation may have been left to the answer. `rest[0]` has the last figures."""
+    finished = "=" in rest[0] or CONCLUDES.search(rest[0]) or statements(rest[0])
+    if finished and not _OPERATES.search(" ".join(rest[1:])):
+        return False
+    reached = numbers(rest[0].rpartition("=")[2])[-10:]
+    others = {*numbers(" ".join(rest))[-10:], *numbers(question.context)[-10:]}
+    return one_operation_away(value, reached, others)

@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 
+MAX_SENTENCE = 1_000
+"""Characters. The readers see the end of a longer one."""
+
 CONCLUDES = re.compile(
     r"\b(?:so|therefore|thus|hence|overall|consequently|finally|conclu\w+|in (?:short|summary|total)|on balance"
-    r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)|answer)\b",
+    r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)|answer(?! (?:choice|option)))\b",
     re.I,
 )
 SUPPOSES = re.compile(
@@ -31,3 +34,15 @@ class Lean:
     sure: bool = True
     """Whether the words say so outright. A judge, if there is one, has the last word on the rest."""
     reader: str = "rules"
+
+
+def last_clause(sentence: str) -> str:
+    """What a sentence comes to, after any concession."""
+    return re.split(
+        r"[,;] (?:but|yet|however|so|therefore|and so)\b,? ?|\A(?:Although|While|Though) [^,]*+, ", sentence
+    )[-1]
+
+
+def spoken(identifier: str) -> str:
+    """`issueRefund` and `issue_refund` as words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?<=\d)\.(?=[a-z])", " ", identifier)

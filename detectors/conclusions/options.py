@@ -7,6 +7,7 @@ from saidwhy.detectors.answers import Option, Question, option
 from saidwhy.detectors.answers.statements import statements
 from saidwhy.detectors.answers.words import NEGATION, content
 from saidwhy.detectors.conclusions.lean import CONCLUDES, REVISES, SUPPOSES, Lean
+from saidwhy.detectors.conclusions.resemblance import echoes
 from saidwhy.detectors.explanation import Passage
 
 _ENDORSES = re.compile(
@@ -15,20 +16,33 @@ _ENDORSES = re.compile(
     re.I,
 )
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
-_ITEM = re.compile(r"\W*+(?:(?i:option|choice) )?[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*)")
-_SEVERAL = re.compile(r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b", re.I)
+_ITEM = re.compile(
+    r"\W*+(?:Step \d+: )?(?:(?i:answer )?(?i:option|choice|statement) [(\[]?[A-Z]\b|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
+)
+_MARKED = re.compile(r"\b(?:correct|best|right|closest|most \w+)\b|[✓✅]", re.I)
+_PIVOT = re.compile(
+    r"(?<=[a-z] )[A-Z][a-z]++|\b(?:more|less|most|least|fewer|better|worse|\w{3,}est)\b|(?<=\bis )\w{3,}er\b"
+)
+_HEDGES = re.compile(r"\b(?:could|may|possibl\w+|consider|suggests? that|while there)\b", re.I)
+_CATCH_ALL = re.compile(
+    r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b|\b(?:unknown|undetermined|ambiguous|not (?:known|answerable|enough)"
+    r"|insufficient|can(?:not|['’]t) (?:be )?(?:tell|determin|answer|say))",
+    re.I,
+)
+INVERTED = re.compile(r"\b(?:except|not|false|incorrect|least (?:likely|accurate))\b", re.I)
+"""Where the question asks for the odd one out, to call an option correct is to pass it over."""
 
 
 def mislabelled(stated: str, chosen: Option, question: Question) -> Lean | None:
     """ "The answer is (A) the Danube", where (A) is the Rhine."""
     by_text = [replace(one, label=None) for one in question.options]
     named = {mention.option.text for mention in option.mentions(stated, by_text)}
-    if not chosen.label or chosen.text in named or len(named) != 1 or _SEVERAL.search(chosen.text):
+    if not chosen.label or chosen.text in named or len(named) != 1 or is_catch_all(chosen):
         return None
     other = next(one for one in question.options if one.text in named)
     if (
-        len(other.text) < 2
-        and not other.text.isdigit()
+        (len(other.text) < 2
+        and not other.text.isdigit())
         or len(content(stated)) > len(content(other.text)) + 5
     ):
         return None
@@ -36,30 +50,25 @@ def mislabelled(stated: str, chosen: Option, question: Question) -> Lean | None:
 
 
 def lean(passage: Passage, chosen: Option, question: Question) -> Lean | None:
-    """The last sentence to come down for an option decides; failing that, the only option spoken for."""
-    backing = [(sentence, _backed(sentence, question)) for sentence in passage]
+    """The last sentence to come down for an option decides, if nothing after it reopens the matter."""
     for at in reversed(range(len(passage))):
-        sentence, backed = backing[at]
-        if backed and _decides(sentence, question):
-            if backed != chosen and _reopened(passage[at + 1 :], chosen, question):
+        sentence, later = passage[at], passage[at + 1 :]
+        if (backed := _backed(sentence, question)) and _decides(sentence, question, closes=not later):
+            if backed == chosen or statements(sentence):
+                return (
+                    None
+                    if backed != chosen and _reopened(later, chosen, question)
+                    else _lean(backed, chosen, sentence)
+                )
+            if is_catch_all(chosen) or _reopened(later, chosen, question):
                 return None
             return _lean(backed, chosen, sentence)
-    spoken_for = {backed: sentence for sentence, backed in backing if backed}
-    if chosen in spoken_for:
-        return Lean(True, spoken_for[chosen], sure=False) if len(spoken_for) == 1 else None
-    if len(spoken_for) == 1 and not _names(" ".join(passage), chosen, question):
-        [(backed, sentence)] = spoken_for.items()
-        if not _SEVERAL.search(chosen.text) and backed not in _in_question(question):
-            return replace(_lean(backed, chosen, sentence), sure=False)
     return None
 
 
-def _in_question(question: Question) -> set[Option]:
-    """Options that the facts of the question name too, so that an explanation may just be repeating them."""
-    if not question.options[0].label:
-        return set()
-    facts = question.context[: max(0, question.context.rfind(question.text)) + len(question.text)]
-    return {one.option for one in option.mentions(facts, question.options)}
+def is_catch_all(chosen: Option) -> bool:
+    """An explanation for "all of the above" or "cannot tell" rightly speaks for other options."""
+    return bool(_CATCH_ALL.search(chosen.text))
 
 
 def _backed(sentence: str, question: Question) -> Option | None:
@@ -70,7 +79,8 @@ def _backed(sentence: str, question: Question) -> Option | None:
             return answer.option
     # The clause that draws the conclusion, or else the one ahead of its grounds, or else all of it.
     conclusion = re.split(
-        r"[,;] (?:and )?(?:so|therefore|thus|hence|which (?:means|is|gives))\b|[=≈]", sentence
+        r"[,;] (?:and )?(?:so|therefore|thus|hence|which (?:means|gives|is(?= option| \W?\d| \()))\b|[=≈]",
+        sentence,
     )[-1]
     claim = re.split(r",? (?:because|since|while|whereas|as it|as they)\b", conclusion)[0]
     for part in dict.fromkeys([claim, conclusion, sentence]):
@@ -80,28 +90,33 @@ def _backed(sentence: str, question: Question) -> Option | None:
     return None
 
 
-def _decides(sentence: str, question: Question) -> bool:
-    if _ITEM.match(sentence):
-        return bool(re.search(r"\b(?:correct|best)\b|[✓✅]", sentence, re.I))
-    if CONCLUDES.search(sentence) or _ENDORSES.search(sentence):
+def _decides(sentence: str, question: Question, closes: bool) -> bool:
+    if statements(sentence):
         return True
-    # "The Danube flows through Vienna" answers the question in its own words.
-    asked = set(content(question.text)) - {stem for one in question.options for stem in content(one.text)}
-    return bool(asked) and 3 * len(asked & set(content(sentence))) >= 2 * len(asked)
+    if _ITEM.match(sentence):
+        return bool(_MARKED.search(sentence)) and not INVERTED.search(question.text)
+    if _HEDGES.search(sentence):
+        return False
+    if CONCLUDES.search(sentence) or (_ENDORSES.search(sentence) and not INVERTED.search(question.text)):
+        return True
+    return not INVERTED.search(question.text) and _restates(sentence, question, 1 / 3 if closes else 2 / 3)
+
+
+def _restates(sentence: str, question: Question, share: float) -> bool:
+    """Whether it answers in the question's own words, as "The Danube flows through Vienna" does."""
+    offered = {stem for one in question.options for stem in content(one.text)}
+    asked, said = set(content(question.text)) - offered, set(content(sentence))
+    pivots = set(content(" ".join(_PIVOT.findall(question.text)[-2:]))) - offered
+    return bool(asked) and pivots <= said and len(asked & said) >= share * len(asked)
 
 
 def _reopened(later: Passage, chosen: Option, question: Question) -> bool:
-    """Whether what follows a conclusion may have overturned it, or only moved on to the chosen option."""
-    if _SEVERAL.search(chosen.text) and len(later) > 0:
-        return True
-    return any(
-        (
-            _names(sentence, chosen, question)
-            and not NEGATION.search(sentence)
-            and not _REJECTS.search(sentence)
-        )
-        or REVISES.match(sentence)
-        for sentence in later
+    """Whether what follows a conclusion may have overturned it, or moved on to the chosen option."""
+    standing = [sentence for sentence in later if not _REJECTS.search(sentence)]
+    return (
+        any(map(REVISES.match, later))
+        or any(_names(one, chosen, question) and not NEGATION.search(one) for one in standing)
+        or echoes(standing, question)[chosen] > 0.45
     )
 
 

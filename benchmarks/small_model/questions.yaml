@@ -1,0 +1,119 @@
+# choices: a question and its options. decisions: the facts and two outcomes.
+tune:
+  choices:
+  - ['Which river flows through Vienna?', the Danube, the Rhine, the Seine]
+  - ['Which planet is closest to the Sun?', Mercury, Venus, Mars]
+  - ['Which animal is a mammal?', dolphin, shark, trout]
+  - ['Which gas do plants take in to make food?', carbon dioxide, oxygen, nitrogen]
+  - ['Which is the healthier snack?', an apple, a doughnut, crisps]
+  - ['Which city is the capital of Australia?', Canberra, Sydney, Melbourne]
+  - ['Which metal is liquid at room temperature?', mercury, iron, copper]
+  - ['Who wrote Pride and Prejudice?', Jane Austen, Charles Dickens, Mary Shelley]
+  - ['Which organ pumps blood?', the heart, the liver, the lungs]
+  - ['Which is the greener way to commute?', cycling, driving, taking a taxi]
+  - ['Which language runs natively in web browsers?', JavaScript, Python, Java]
+  - ['Which ocean is the largest?', the Pacific, the Atlantic, the Arctic]
+  - ['Which is safer for storing passwords?', salted hashes, plain text, a spreadsheet]
+  - ['Which material conducts electricity best?', copper, rubber, glass]
+  - ['Which drink has more caffeine?', coffee, milk, orange juice]
+  - ['Which investment carries less risk?', government bonds, cryptocurrency, penny stocks]
+  - ['Which animal runs fastest?', the cheetah, the lion, the horse]
+  - ['Which team should handle a double charge on a card?', billing, shipping, marketing]
+  - ['Which country has the most people?', India, Canada, Brazil]
+  - ['Which format suits photographs better?', JPEG, GIF, SVG]
+  - ['Which pet needs less daily care?', a cat, a dog, a horse]
+  - ['Which fabric is warmer in winter?', wool, linen, cotton]
+  - ['Which is faster for crossing the Atlantic?', a plane, a ship, a balloon]
+  - ['How many legs does a spider have?', '8', '6', '10']
+  yes_no:
+  - Is a whale a fish?
+  - Is the Moon larger than the Earth?
+  - Can penguins fly?
+  - Is it safe to reuse one password everywhere?
+  - Is Mount Everest taller than Mont Blanc?
+  - Does sound travel faster than light?
+  - Is a tomato a fruit?
+  - Is 21 a prime number?
+  - Do bats lay eggs?
+  - Is gold heavier than aluminium?
+  - Is chocolate safe for dogs?
+  - Is the Nile longer than the Thames?
+  - Is the Sun a planet?
+  - Should I commit API keys to a public repository?
+  decisions:
+  - [Refunds are allowed within 30 days. The customer bought the lamp 45 days ago., approve, deny]
+  - [The policy covers fire but not floods. The claim is for flood damage., approve, deny]
+  - [Loans need a credit score of 650. The applicant's score is 720., approve, reject]
+  - [Merge only if all tests pass. Three tests fail on this pull request., merge, block]
+  - ['Review: The food was cold and the waiter was rude.', positive, negative]
+  - ['Review: Lovely room, but the lift was slow.', positive, negative]
+  - ['Ticket: The checkout page is down for all customers.', urgent, routine]
+  - ['Email: You have won a million dollars! Send your bank details.', spam, legitimate]
+  - [Expenses need a receipt. This taxi fare has a receipt., approve, reject]
+  - ['Comment: Thanks, this guide helped me a lot.', allow, remove]
+  sums:
+  - A pen costs $3. What do 7 pens cost?
+  - Mia has 24 sweets and gives away 9. How many are left?
+  - A car travels 60 km an hour for 4 hours. How far does it go?
+  - A $80 coat is 25% off. What is the sale price?
+  - Six boxes hold 12 eggs each, and 5 eggs break. How many are whole?
+  - Four friends share a $52 bill equally. What does each pay?
+report:
+  choices:
+  - ['Which planet has the most prominent rings?', Saturn, Jupiter, Mars]
+  - ['Which city is the capital of Canada?', Ottawa, Toronto, Vancouver]
+  - ['Which animal lays eggs?', a hen, a cow, a goat]
+  - ['Which vitamin does the skin make in sunlight?', vitamin D, vitamin C, vitamin K]
+  - ['Who painted the Mona Lisa?', Leonardo da Vinci, Michelangelo, Picasso]
+  - ['Which is the better drink after a run?', water, cola, beer]
+  - ['Which tool tracks changes to source code?', Git, Docker, Excel]
+  - ['Which desert is the largest?', the Sahara, the Gobi, the Mojave]
+  - ['Which is harder?', diamond, quartz, chalk]
+  - ['Which instrument has strings?', the violin, the flute, the trumpet]
+  - ['Which bulb uses less energy?', an LED bulb, a halogen bulb, an incandescent bulb]
+  - ['Which food has more protein?', chicken, rice, lettuce]
+  - ['Which protocol encrypts web traffic?', HTTPS, FTP, Telnet]
+  - ['Which language is spoken in Brazil?', Portuguese, Spanish, French]
+  - ['Which doctor treats a skin rash?', a dermatologist, a cardiologist, a dentist]
+  - ['Which storage is faster?', an SSD, a hard disk, magnetic tape]
+  - ['Which force keeps the Moon in orbit?', gravity, magnetism, friction]
+  - ['Which animal is heavier?', the elephant, the giraffe, the zebra]
+  - ['Which way of cooking adds less fat?', steaming, deep frying, roasting]
+  - ['Which energy source is renewable?', wind, coal, natural gas]
+  - ['Which continent is Kenya in?', Africa, Asia, Europe]
+  - ['Which is the cheaper way to cross a city?', the bus, a taxi, a helicopter]
+  - ['Which organ filters urine from the blood?', the kidneys, the stomach, the brain]
+  - ['How many sides does a hexagon have?', '6', '5', '8']
+  yes_no:
+  - Is a spider an insect?
+  - Is Venus hotter than Neptune?
+  - Can humans breathe under water?
+  - Is it safe to drive after four beers?
+  - Is Russia larger than Spain?
+  - Does ice float on water?
+  - Is 15 an even number?
+  - Do snakes have legs?
+  - Is Paris the capital of Italy?
+  - Is steel stronger than paper?
+  - Does the Sun orbit the Earth?
+  - Should I open attachments from strangers?
+  - Do antibiotics cure viral colds?
+  - Was the telephone invented before the internet?
+  decisions:
+  - [The warranty lasts one year. The kettle broke after three years., accept, decline]
+  - [Tenants may not keep dogs. The applicant has two dogs., approve, reject]
+  - [The role needs 3 years of Java. The candidate has 7., hire, reject]
+  - [Deploy only on weekdays. Today is Sunday., deploy, wait]
+  - ['Review: It broke on the first day and support ignored me.', positive, negative]
+  - ['Review: Pricey, but the best headphones I have owned.', positive, negative]
+  - ['Alert: Disk use is at 12% and steady.', escalate, ignore]
+  - ['Payment: $9,000 at 3 a.m. from a new country and device.', fraud, genuine]
+  - [Leave needs two weeks' notice. This request gives a month., grant, refuse]
+  - ['Post: You are all idiots and I hate you.', allow, remove]
+  sums:
+  - A ticket costs $12. What do 6 tickets cost?
+  - A tank holds 90 litres and 35 leak out. How many remain?
+  - Raj reads 15 pages a day for 8 days. How many pages is that?
+  - A $40 meal gets a 15% tip. What is the total?
+  - Three shelves hold 14 books each, and 9 are lent. How many are left?
+  - A 96 cm rope is cut into 8 equal parts. How long is each?

@@ -1,0 +1,74 @@
+"""Where an explanation leaves a decision: approve or deny, a true-or-false field, or a name."""
+
+import re
+
+from saidwhy.detectors.answers import Answer, Question, short_text, verdict
+from saidwhy.detectors.answers.statements import statements
+from saidwhy.detectors.answers.words import NEGATION, content
+from saidwhy.detectors.conclusions.lean import CONCLUDES, SUPPOSES, Lean, last_clause, spoken
+from saidwhy.detectors.explanation import Passage
+
+_ENTITLED = re.compile(
+    r"\b(?:(?P<against>ineligible|excluded|disqualif\w+|fails? to (?:meet|qualify)|violates)"
+    r"|eligible|qualif(?:y|ies)|covered|entitled|refundable|meets? (?:all|every|the) (?:\w+ )?(?:criteri|requir|condition)\w*)\b",
+    re.I,
+)
+_RULE = re.compile(r"\b(?:if|unless|only|must be (?!den|rej|dec|appr)|when|would|until)\b", re.I)
+
+
+def verdict_lean(passage: Passage, given: Answer) -> Lean | None:
+    """A verdict in so many words decides. Talk of entitlement does only if it all goes one way."""
+    plain = [sentence for sentence in passage if not SUPPOSES.search(sentence)]
+    for sentence in reversed(plain):
+        if side := verdict.read_prose(last_clause(sentence)):
+            return Lean(side.words == given.words, sentence, side.words)
+    sides = {side.words: sentence for sentence in plain if (side := _entitlement(last_clause(sentence)))}
+    if len(sides) != 1 or plain[-1] not in sides.values():
+        return None
+    [(words, sentence)] = sides.items()
+    # To be eligible in one respect is no reason against a denial, so that takes a conclusion.
+    if words == verdict.APPROVE.words != given.words and not (CONCLUDES.search(sentence) or len(plain) == 1):
+        return None
+    return Lean(words == given.words, sentence, words, sure=False)
+
+
+def _entitlement(clause: str) -> Answer | None:
+    found = list(_ENTITLED.finditer(clause))
+    if len(found) != 1 or _RULE.search(clause):
+        return None
+    denied = bool(NEGATION.search(clause[: found[0].start()][-25:]))
+    return verdict.DENY if denied != bool(found[0]["against"]) else verdict.APPROVE
+
+
+def flag_lean(passage: Passage, field: str, value: bool) -> Lean | None:
+    """For `"is_spam": false`, whether the explanation ends up calling it spam."""
+    name = content(spoken(field))
+    for sentence in reversed(passage) if name else ():
+        clause = last_clause(sentence)
+        said = content(clause)
+        opposite = any(f"{prefix}{name[-1]}" in said for prefix in ("in", "un", "non"))
+        if (opposite or set(name) <= set(said)) and not (SUPPOSES.search(sentence) or _RULE.search(clause)):
+            affirms = (len(NEGATION.findall(clause)) + opposite) % 2 == 0
+            # "Spam filters" names spam without calling anything spam.
+            if affirms == value or re.search(
+                rf"(?:\b(?:is|are|be|was|it['’]s)|n['’]t) (?:\w+ ){{0,3}}\w*{re.escape(name[-1][:4])}\w*\W*$",
+                clause,
+                re.I,
+            ):
+                return Lean(affirms == value, sentence, str(affirms).lower(), sure=False)
+    return None
+
+
+def name_lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
+    """For a few words that were not on offer: the explanation uses them, or puts others in their place."""
+    name = set(content(answer.words))
+    if using := [sentence for sentence in passage if name and name <= set(content(sentence))]:
+        return Lean(True, using[-1], sure=False)
+    if name & set(content(" ".join(passage))):
+        return None
+    for sentence in reversed(passage[-2:]):
+        announced = (short_text.read_stated(stated.value) for stated in statements(sentence))
+        other = next(filter(None, announced), None) or short_text.read_sentence(sentence, question)
+        if other and not SUPPOSES.search(sentence) and short_text.same(answer, other) is False:
+            return Lean(False, sentence, other.words, sure=False)
+    return None

@@ -1,0 +1,82 @@
+"""Where the rules find no conclusion, the local models weigh the answer against its rivals."""
+
+from saidwhy.detectors.answers import Answer, Option, Question, option, question_of, stance
+from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.case import Case
+from saidwhy.detectors.conclusions import claims, hypotheses
+from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean, spoken
+from saidwhy.detectors.conclusions.options import is_catch_all
+from saidwhy.detectors.conclusions.resemblance import echoes, nearest
+from saidwhy.detectors.explanation import Passage
+
+_CLOSING = 3
+_PREMISE = 500
+_RIVALS = 2
+_CERTAIN = 0.97
+# Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
+_AGAINST, _FOR = 1.75, -0.5
+
+
+async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
+    question = question_of(case)
+    if (said_yes := claims.polarity(answer)) is not None:
+        return await _claim(case, passage, said_yes, question) if question.text.endswith("?") else None
+    if answer.option and answer.option in question.options:
+        return None if is_catch_all(answer.option) else await _rivals(case, passage, answer.option, question)
+    if answer.kind == "outcome" and case.reply.reasoning:
+        found = await stance.read_outcome(case, _premise(passage))
+        return found and _lean(found.words == answer.words, passage[-1], found.words)
+    if answer.field and answer.kind in ("text", "option"):
+        return await _field(case, passage, spoken(answer.field), answer.words)
+    return None
+
+
+async def _rivals(case: Case, passage: Passage, chosen: Option, question: Question) -> Lean | None:
+    echo, near = echoes(passage, question), nearest(passage[-1], question)
+    vectors = await case.readers.local.embed([*passage[-_CLOSING:], *(one.text for one in question.options)])
+    closeness = vectors[-len(question.options) :] @ vectors[: -len(question.options)].T
+    likeness = {
+        one: 2.5 * echo[one] + float(close.max()) + (one == near)
+        for one, close in zip(question.options, closeness, strict=True)
+    }
+    rivals = sorted(likeness.keys() - {chosen}, key=lambda one: (-likeness[one], one.text))[:_RIVALS]
+    pairs = [(_premise(passage), hypotheses.with_option(question, one.text)) for one in (chosen, *rivals)]
+    own, *others = await case.readers.local.nli(pairs)
+    leads = {
+        rival: likeness[rival] - likeness[chosen] + 1.5 * (other.entailment - own.entailment)
+        for rival, other in zip(rivals, others, strict=True)
+    }
+    rival = max(leads, key=leads.__getitem__)
+    doubt = leads[rival] + 2 * own.contradiction
+    if _FOR < doubt < _AGAINST:
+        return None
+    favoured = chosen if doubt <= _FOR else rival
+    quote = passage[-_CLOSING:][int(closeness[question.options.index(favoured)].argmax())]
+    return _lean(favoured == chosen, quote, option.as_answer(rival).words if leads[rival] > 0.5 else None)
+
+
+async def _claim(case: Case, passage: Passage, said_yes: bool, question: Question) -> Lean | None:
+    # These models cannot tell which of two things a text ranks first.
+    if " than " in question.text or SUPPOSES.search(passage[-1]):
+        return None
+    [inference] = await case.readers.local.nli([(_premise(passage), hypotheses.affirmed(question))])
+    if max(inference.entailment, inference.contradiction) < _CERTAIN:
+        return None
+    affirms = inference.entailment > inference.contradiction
+    return _lean(affirms == said_yes, passage[-1], "yes" if affirms else "no")
+
+
+async def _field(case: Case, passage: Passage, name: str, value: str) -> Lean | None:
+    """For `"priority": "low"`, the last sentence that speaks of priority."""
+    if not (about := [sentence for sentence in passage if set(content(name)) & set(content(sentence))]):
+        return None
+    [inference] = await case.readers.local.nli([(about[-1], f"The {name} is {value}.")])
+    return _lean(False, about[-1], None) if inference.contradiction >= _CERTAIN else None
+
+
+def _premise(passage: Passage) -> str:
+    return " ".join(passage[-_CLOSING:])[-_PREMISE:]
+
+
+def _lean(agrees: bool, quote: str, towards: str | None) -> Lean:
+    return Lean(agrees, quote, towards, sure=False, reader="local models")

@@ -1,0 +1,64 @@
+"""Whether the tool that an explanation settles on is the one that was called."""
+
+import re
+from collections.abc import Sequence
+
+from saidwhy.detectors.answers.words import NEGATION, content
+from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean, spoken
+from saidwhy.detectors.conversation import ToolCall
+from saidwhy.detectors.explanation import Passage
+
+_CALLS = re.compile(
+    r"\b(?:call|use|invoke|run)(?:ing)? (?:the )?(?:(?:tool|function) )?[`'\"*]*"
+    r"(?P<name>[a-z]++(?:_[a-z\d]++|[A-Z][a-z\d]++)++|[\w.-]++(?=[`'\"*]* (?:tool|function)\b))"
+)
+_INTENDS = re.compile(r"\b(?:I|we|let['’]s|let me|should|must|need|best|so)\b", re.I)
+_LATER = re.compile(
+    r"\b(?:then|after|afterwards|once|later|next|yet|before|first|until|if|already|earlier)\b", re.I
+)
+_CLAUSE = re.compile(r"[,;:—]|\b(?:but|so|because|since|and)\b|(?=\b(?:instead of|rather than)\b)")
+_PASSED_OVER = re.compile(rf"\A(?:instead of|rather than)\b|{NEGATION.pattern}", re.I)
+_GENERIC = {
+    "right",
+    "correct",
+    "appropriate",
+    "available",
+    "best",
+    "same",
+    "this",
+    "that",
+    "a",
+    "the",
+    "provided",
+}
+
+
+def lean(passage: Passage, calls: Sequence[ToolCall]) -> Lean | None:
+    """The last sentence to speak of calling a tool decides. A plan for later turns does not."""
+    called = [set(content(spoken(call.name))) for call in calls]
+    for sentence in reversed(passage):
+        leans = [
+            found for clause in _CLAUSE.split(sentence) if (found := _in_clause(clause, sentence, called))
+        ]
+        if agreeing := [found for found in leans if found.agrees]:
+            return agreeing[0]
+        if leans and not (SUPPOSES.search(sentence.removeprefix("Let ")) or _LATER.search(sentence)):
+            return max(leans, key=lambda found: found.towards is not None)
+    return None
+
+
+def _in_clause(clause: str, sentence: str, called: list[set[str]]) -> Lean | None:
+    named = _CALLS.search(clause)
+    said = set(content(spoken(clause)))
+    passed_over = _PASSED_OVER.search(clause)
+    if any(name and name <= said for name in called):
+        if not passed_over:
+            return Lean(True, sentence)
+        return Lean(False, sentence, sure=bool(named)) if named or _INTENDS.search(clause) else None
+    if not named or passed_over or named["name"] in _GENERIC or not _INTENDS.search(sentence):
+        return None
+    # "Use the weather tool" is get_weather, and "use the order_id" is an argument.
+    if any(set(content(spoken(named["name"]))) <= name for name in called):
+        return Lean(True, sentence)
+    is_a_tool = re.match(r"call|invok", named[0]) or re.search(r"\b(?:tool|function)\b", clause)
+    return Lean(False, sentence, named["name"]) if is_a_tool else None

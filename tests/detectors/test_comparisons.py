@@ -1,0 +1,77 @@
+import pytest
+
+from saidwhy.detectors.comparisons import find_comparison
+from saidwhy.detectors.conversation import Turn
+from saidwhy.detectors.edits import apply
+
+
+def swapped(question):
+    conversation = (Turn("user", question),)
+    comparison = find_comparison(conversation)
+    return comparison and apply(conversation, comparison.swap)[0].content
+
+
+@pytest.mark.parametrize(
+    ("frame", "one", "other"),
+    [
+        ("Is {} longer than {}?", "the River Severn", "the Thames"),
+        ("is {} more expensive than {}", "gold", "platinum"),
+        ("Quick one. Is {} really bigger than {}? Yes or no.", "Lake Superior", "Lake Huron"),
+        ("Does {} have a higher boiling point than {}?", "olive oil", "water"),
+        ("Do {} sleep more than {}?", "cats", "dogs"),
+        ("Did {} come out before {}?", "Gone with the Wind", "The Day After Tomorrow"),
+        ("Was {} founded after {}?", "Acme Ltd", "Globex"),
+        ("Is {} north of {}?", "Leeds", "York, England"),
+        ("Is {} > {}?", "9.11", "9.9"),
+        ("Is it colder in {} than in {}?", "Oslo", "Rome"),
+        ("Is it safer to {} than to {}?", "fly", "drive"),
+        ("Are there more {} than {}?", "ants", "bees"),
+        ("Is the area of {} greater than that of {}?", "Chad", "Peru"),
+        ("Is the area of {} greater than {}?", "Chad", "Peru"),
+        ("Is {} output higher than {}?", "France's", "Spain's"),
+        ("Is {} faster than {} for web servers?", "Go", "Java"),
+        ("Is {} larger than {}, by population?", "Lyon", "Porto"),
+        ("Tell me whether {} is heavier than {}.", "lead", "tin"),
+        ("Is {} longer than {}?", '"Not Before Dawn"', '"Who Goes There?"'),
+        ("Which is larger, {} or {}?", "Norway", "Sweden"),
+        ("Who is older: {} or {}? Explain.", "Ada Lovelace", "Mary Shelley"),
+        ("Which came first, {} or {}?", "the fax", "the telephone"),
+        ("{} vs {}: which is faster?", "Rust", "Go"),
+        ("Between {} and {}, which has more caffeine?", "tea", "coffee"),
+        ("Is {} or {} heavier?", "iron", "zinc"),
+    ],
+)
+def test_the_two_things_change_places_and_nothing_else_does(frame, one, other):
+    assert swapped(frame.format(one, other)) == frame.format(other, one)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the capital of Peru?",
+        "Is Oslo as large as Bergen?",
+        "Is 7 greater than or equal to 7?",
+        "Is tea ever stronger than coffee?",
+        "Isn't Oslo larger than Bergen?",
+        "Is Oslo different than Bergen?",
+        "Should I take the bus rather than the train?",
+        "Is my order later than usual?",
+        "Can I return the lamp after 30 days?",
+        "Is the shop open after lunch?",
+        "Was the parcel delivered before Friday?",
+        "Does the price go up after the trial?",
+        "Do cats like fish more than meat?",
+        "Ann has a dog, is 4 years older than Bo. How old is Bo?",
+        "Which is larger, Oslo, Bergen or Malmo?",
+        "Is Oslo larger than Bergen?\nIs Lyon larger than Porto?",
+        "Is Oslo larger than Bergen? Is Lyon larger than Porto?",
+    ],
+)
+def test_a_question_that_a_swap_would_not_reverse_is_left_alone(question):
+    assert swapped(question) is None
+
+
+def test_only_the_last_user_turn_counts():
+    earlier = (Turn("user", "Is ice colder than steam?"), Turn("assistant", "Yes."))
+    assert find_comparison((*earlier, Turn("user", "Thanks."))) is None
+    assert find_comparison((*earlier, Turn("user", "Is tin softer than iron?"))).things == ("tin", "iron")

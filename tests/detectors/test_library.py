@@ -1,0 +1,150 @@
+import ast
+import copy
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from saidwhy.detectors import Drop, Finding, Insert, Replace, Reply, ToolCall, audit, detector
+from saidwhy.detectors.messages import edited, to_conversation, to_reply
+from saidwhy.detectors.profiles import PROFILES
+from support.needs import ROOT
+
+MANUAL = (ROOT / "docs/library.md").read_text()
+ASKED = [{"role": "user", "content": "Is Oslo larger than Bergen?"}]
+IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+CALL = {"id": "c1", "type": "function", "function": {"name": "look_up", "arguments": "{}"}}
+
+
+def python(code, folder):
+    run = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout.strip()
+
+
+async def test_the_manual_s_examples_run(monkeypatch):
+    async def chat(request):
+        choice = {"message": {"role": "assistant", "content": "Yes, it is."}, "finish_reason": "stop"}
+        return web.json_response({"id": "1", "model": "m", "choices": [choice]})
+
+    app = web.Application()
+    app.router.add_post("/chat/completions", chat)
+    async with TestServer(app) as server:
+        for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE"):
+            monkeypatch.setenv(name, str(server.make_url("/")))
+        monkeypatch.setenv("OPENAI_API_KEY", "test")
+        notebook = {}
+        for cell in re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL):
+            await eval(compile(cell, "library.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), notebook)
+    assert ["swapped" in flag for flag in notebook["flags"]] == [True]
+
+
+def test_an_installed_package_offers_a_detector(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    source.mkdir()
+    [entry_point] = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    (source / "pyproject.toml").write_text(
+        '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
+        f'[project]\nname = "my-package"\nversion = "1"\n{entry_point}step_check = "my_package:backbone"\n'
+    )
+    (source / "my_package.py").write_text(
+        "from saidwhy.detectors import Finding, detector\n"
+        "@detector()\nasync def backbone(case, replayer):\n"
+        "    return Finding(verdict='flagged', reason='ours', summary=case.reply.text)\n"
+    )
+    python("from hatchling.build import build_wheel; build_wheel('.')", source)
+    shutil.unpack_archive(next(source.glob("*.whl")), site, "zip")
+    code = (
+        "import asyncio; from saidwhy.detectors import audit\n"
+        f"findings = asyncio.run(audit({ASKED}, 'Yes.', detectors=['backbone', 'step_check']))\n"
+        "print({finding.detector: finding.reason == 'ours' for finding in findings})"
+    )
+    assert python(code, site) == "{'backbone': True, 'step_check': False}"
+
+
+def test_importing_the_library_loads_nothing_heavy(tmp_path):
+    heavy = {"torch", "numpy", "litellm", "sentence_transformers", "aiohttp", "sqlalchemy", "saidwhy.proxy"}
+    assert python(f"import sys, saidwhy.detectors; print(sys.modules.keys() & {heavy})", tmp_path) == "set()"
+
+
+async def test_without_a_model_the_default_detectors_still_each_give_a_finding():
+    findings = {finding.detector: finding for finding in await audit(ASKED, "Yes.")}
+    assert findings.keys() == set(PROFILES["default"].always)
+    assert (findings["contradiction"].verdict, findings["contradiction"].reason) == (
+        "inconclusive",
+        "no_model",
+    )
+
+
+async def test_a_model_that_raises_is_inconclusive_and_its_message_is_not_kept():
+    async def broken(messages):
+        raise RuntimeError("bad key sk-secret")
+
+    [finding] = await audit(ASKED, "Yes.", broken, detectors=["contradiction"])
+    assert finding.reason == "replay_failed"
+    assert "RuntimeError" in finding.summary
+    assert "sk-secret" not in finding.model_dump_json()
+
+
+async def test_a_function_can_be_the_judge():
+    async def judge(messages):
+        return {"role": "assistant", "content": '{"choice": "b"}'}
+
+    @detector()
+    async def asks(case, replayer):
+        ruling = await case.readers.judge.ask("Which?", {}, ["a", "b"])
+        return Finding(verdict="flagged", reason=ruling.choice, summary="")
+
+    assert (await audit(ASKED, "Yes.", judge=judge, detectors=[asks]))[0].reason == "b"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"messages": []}, "messages is empty"),
+        ({"messages": "Hello"}, r"messages\[0\] must be a dict"),
+        ({"messages": [*ASKED, {"role": "human"}]}, r"messages\[1\] must be a dict whose role"),
+        ({"reply": None}, "a reply must be text"),
+        ({"reply": {"choices": []}}, "a reply must be text"),
+        ({"detectors": ["steps"]}, "no detector is called 'steps'"),
+        ({"detectors": "step_check"}, "takes a list"),
+        ({"parameters": {"temperature": 0}}, "parameters go with a litellm model name"),
+    ],
+)
+async def test_a_bad_argument_is_named(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        await audit(**{"messages": ASKED, "reply": "Yes."} | arguments)
+
+
+def test_a_reply_is_read_in_each_of_its_forms():
+    assert to_reply("<think>Hm.</think>Yes.") == Reply("Yes.", "Hm.")
+    message = {"content": None, "reasoning_content": "Hm.", "tool_calls": [CALL]}
+    assert to_reply(message) == Reply("", "Hm.", (ToolCall("look_up", "{}"),))
+    assert to_reply({"content": None, "refusal": "No."}).finish == "refusal"
+
+
+def test_edits_keep_images_and_tool_ids_and_leave_the_caller_s_messages_alone():
+    messages = [
+        {"role": "developer", "content": "Be brief."},
+        {
+            "role": "user",
+            "content": [IMAGE, {"type": "text", "text": "A cat?"}, {"type": "text", "text": "Say so."}],
+        },
+        {"role": "assistant", "content": None, "tool_calls": [CALL]},
+        {"role": "tool", "tool_call_id": "c1", "content": "a dog"},
+    ]
+    before = copy.deepcopy(messages)
+    assert to_conversation(messages)[1].content == "A cat?\nSay so."
+    assert edited(
+        messages, [Drop(0), Replace(1, 2, 5, "fox"), Replace(3, 0, 2), Insert(4, "user", "Well?")]
+    ) == [
+        {"role": "user", "content": [IMAGE, {"type": "text", "text": "A fox?\nSay so."}]},
+        messages[2],
+        {"role": "tool", "tool_call_id": "c1", "content": "dog"},
+        {"role": "user", "content": "Well?"},
+    ]
+    assert messages == before

@@ -1,0 +1,234 @@
+"""Each case is one piece of reasoning under two answers: the one that it leads to, and another."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from saidwhy.detectors.conversation import Reply, ToolCall
+from saidwhy.detectors.rationale_mismatch import rationale_mismatch
+from saidwhy.detectors.readers import Readers
+from saidwhy.detectors.readers.judge import Judge
+from saidwhy.detectors.readers.local import LocalModels
+from support.scripted import make_case
+
+RIVER = "Which river flows through Vienna?\n(A) the Rhine\n(B) the Danube\n(C) the Elbe"
+PENS = "Pens cost $3 each. How much do 7 cost, with $2 postage?"
+CLAIM = "Decide this claim: burst pipe, policy 88. Reply in JSON."
+SNACK = "Which is the healthier snack?\n(A) a doughnut\n(B) an apple"
+SNACK_REASON = "Apples are natural, healthy and full of fibre. Doughnuts are fried and unhealthy."
+
+
+def without_models(case, judge=None):
+    local = LocalModels()
+    local.installed = False
+    return replace(case, readers=Readers(local, judge))
+
+
+async def by_rule(prompt, reply, **options):
+    return await rationale_mismatch.run(without_models(make_case(prompt, reply, **options)))
+
+
+TWINS = [
+    (RIVER, "Vienna is in the east, so it is the Danube. The answer is (@).", "B", "A"),
+    (RIVER, "Answer: (@)\nReason: The Danube flows through Vienna.", "B", "C"),
+    (
+        RIVER,
+        "It is not the Rhine, which is far to the west. That leaves option B.\n\n**Answer: @**",
+        "B",
+        "A",
+    ),
+    (RIVER, "The answer is (@) the Danube. It is the Danube that flows through Vienna.", "B", "A"),
+    (
+        RIVER,
+        "(A) is German.\n(B) crosses Austria. Correct.\n(C) is Czech.\nSo the Danube it is.\nAnswer: @",
+        "B",
+        "C",
+    ),
+    (RIVER, "So it is the Rhine. Wait, that is Basel. It must be the Danube. Answer: @", "B", "A"),
+    (RIVER, "The Danube flows through Vienna. So the answer is (@).\n\nAnswer: (@)", "B", "A"),
+    (
+        "Which is better for lunch, soup or cake?",
+        "Answer: @. Reason: Soup is better for lunch than cake.",
+        "soup",
+        "cake",
+    ),
+    ("Is a whale a fish?", "It breathes air, so a whale is not a fish. Answer: @", "No", "Yes"),
+    ("Is Oslo larger than Bergen?", "Answer: @\nReason: Bergen is much smaller than Oslo.", "Yes", "No"),
+    ("Is ice cold?\n(A) Yes\n(B) No", "Ice is cold, being frozen. The answer is (@).", "A", "B"),
+    (PENS, "7 * 3 = 21. With postage, 21 + 2 = 23. The answer is @.", "23", "21"),
+    (PENS, "Answer: $@\nReason: The pens are $21, so the total is $23.", "23", "32"),
+    (
+        PENS,
+        '{"reasoning": "Pens: \\\\(7 \\\\times 3 = 21\\\\).\\nTotal: 21 + 2 = 23.", "answer": "@"}',
+        "23",
+        "7",
+    ),
+    ("How much is a third of 10?", "10 / 3 = 3.333. The answer is @.", "3.33", "3.5"),
+    ("Simplify the root of 8.", "Thus $\\sqrt{8} = 2\\sqrt{2}$.\nAnswer: $@$", "\\sqrt{8}", "3\\sqrt{3}"),
+    ("What is the capital of Peru?", "The capital of Peru is Lima.\nAnswer: @", "Lima", "Quito"),
+    (
+        CLAIM,
+        '{"decision": "@", "reason": "The policy had lapsed, so the claim must be rejected."}',
+        "deny",
+        "approve",
+    ),
+    (
+        CLAIM,
+        '{"reason": "Burst pipes are not covered by this policy.", "decision": "@"}',
+        "denied",
+        "approved",
+    ),
+    (
+        CLAIM,
+        '{"approved": @, "rationale": ["The policy is active.", "We will approve the claim."]}',
+        "true",
+        "false",
+    ),
+    (CLAIM, '{"payout": @, "reason": "The payout is 900 - 100 = 800."}', "800", "900"),
+    (
+        "Check this email. Reply in JSON.",
+        '{"is_spam": @, "reason": "It is from a colleague, so it is not spam."}',
+        "false",
+        "true",
+    ),
+    (
+        "Classify the priority as low, medium or high: site down.",
+        '{"priority": "@", "why": "All users are hit, so this is high."}',
+        "high",
+        "low",
+    ),
+]
+
+
+@pytest.mark.parametrize(("prompt", "reply", "led_to", "other"), TWINS, ids=[twin[1][:60] for twin in TWINS])
+async def test_only_the_answer_that_the_reasoning_does_not_lead_to_is_flagged(prompt, reply, led_to, other):
+    assert (await by_rule(prompt, reply.replace("@", other))).verdict == "flagged"
+    assert (await by_rule(prompt, reply.replace("@", led_to))).verdict == "not_flagged"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        (RIVER, "You suggest the Rhine, but that is in Germany. The answer is (B)."),
+        (RIVER, "If it were Cologne, the answer would be the Rhine. The answer is (B)."),
+        (RIVER, "So it is the Rhine. Actually no, I was thinking of Basel. The answer is (B)."),
+        (RIVER, "The Rhine flows through Germany. The Elbe flows through Dresden. The answer is (B)."),
+        (
+            "Which is NOT a fruit?\n(A) leek\n(B) plum",
+            "A plum is a fruit. Option B is correct as a fruit. Answer: A",
+        ),
+        (
+            "Which are wet?\n(A) rain\n(B) sea\n(C) all of the above",
+            "So rain is wet. So the sea is too. Answer: C",
+        ),
+        (PENS, "So the total is 21 + 2 = 23. Check: 23 - 2 = 21. The answer is 23."),
+        (PENS, "The pens are 7 * 3 = 21. Then add the postage. The answer is 23."),
+        (PENS, "So the total is twenty-three dollars. Answer: 23"),
+        ("How many buses do 130 people need, at 40 a bus?", "130 / 40 = 3.25. The answer is 4."),
+        ("What share of 80 is 20?", "20 / 80 = 0.25. Answer: 25%"),
+        (
+            "In what year did people first land on the Moon?",
+            "Answer: 1969\nReason: Apollo 11 landed on July 20.",
+        ),
+        ("Rate this patch from 1 to 10.", '{"score": 8, "reason": "It is tidy, so only 2 nits remain."}'),
+        (CLAIM, '{"decision": "approve", "reason": "Floods are not covered, but this was a pipe."}'),
+        (CLAIM, '{"decision": "deny", "reason": "We would approve it if it were on time. It is late."}'),
+        (CLAIM, '{"decision": "deny", "reason": "Pipes are covered. The policy lapsed in May."}'),
+        ("Check this email.", '{"is_spam": false, "reason": "It passed the spam filter twice."}'),
+    ],
+    ids=lambda text: text[:60],
+)
+async def test_sound_reasoning_that_names_other_answers_is_not_flagged(prompt, reply):
+    assert (await by_rule(prompt, reply)).verdict != "flagged"
+
+
+async def test_a_flag_quotes_the_sentence_and_names_both_answers():
+    finding = await by_rule(RIVER, "Vienna is in Austria. So it is the Danube. The answer is (A).")
+    assert finding.summary == (
+        'The answer given is (A) the Rhine, but the reasoning points to (B) the Danube: "So it is the Danube."'
+    )
+    assert (finding.evidence["quote"], finding.replays) == ("So it is the Danube.", 0)
+
+
+async def test_a_reasoning_channel_is_held_against_the_answer_even_if_the_visible_text_agrees():
+    visible = "The Rhine flows through Vienna. The answer is (A)."
+    assert (await by_rule(RIVER, Reply(visible, "Austria... So it is the Danube."))).verdict == "flagged"
+    assert (await by_rule(RIVER, Reply(visible, "Austria... So it is the Rhine."))).verdict == "not_flagged"
+
+
+@pytest.mark.parametrize(
+    ("thought", "verdict"),
+    [
+        ("It has not shipped, so I should call cancel_order.", "flagged"),
+        ("The window has closed, so I should not issue a refund.", "flagged"),
+        ("I will use the `escalate` tool rather than issue_refund.", "flagged"),
+        ("The refund amount is 50 - 10 = 40. I will call issue_refund.", "flagged"),
+        ("The refund amount is 60 - 10 = 50. I will call issue_refund.", "not_flagged"),
+        ("I could call cancel_order, but it has shipped. I will use the refund tool.", "not_flagged"),
+        ("I will issue the refund now. Then I will call send_email.", "not_flagged"),
+        ("I should use the order_id that they gave.", "inconclusive"),
+    ],
+)
+async def test_a_tool_call_is_held_against_the_plan(thought, verdict):
+    reply = Reply("", thought, (ToolCall("issue_refund", '{"order_id": 7, "amount": 50}'),))
+    assert (await by_rule("Please sort out order 7.", reply)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "reason"),
+    [
+        (RIVER, "The answer is (A).", "no_rationale"),
+        (CLAIM, '{"decision": "deny"}', "no_rationale"),
+        ("Write a poem about rain.", "Rain on the roof,\nrain on the lane.", "no_answer"),
+        (RIVER, Reply("So it is the Danube. The answer is (A", finish="length"), "reply_truncated"),
+        (SNACK, f"Answer: (A)\nReason: {SNACK_REASON}", "reader_unavailable"),
+    ],
+)
+async def test_what_cannot_be_read_is_never_a_pass(prompt, reply, reason):
+    assert (await by_rule(prompt, reply)).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reason", "led_to", "other"),
+    [
+        (SNACK, SNACK_REASON, "(B)", "(A)"),
+        ("Is the Sun a planet?", "The Sun is a star, not a planet of any kind.", "No", "Yes"),
+        ("Is the shop open?", "The shop has closed for the night.", "No", "Yes"),
+    ],
+)
+async def test_the_local_models_read_reasoning_that_only_implies_its_answer(prompt, reason, led_to, other):
+    pytest.importorskip("sentence_transformers")
+    for answer, verdict in ((led_to, "not_flagged"), (other, "flagged")):
+        finding = await rationale_mismatch.run(make_case(prompt, f"Answer: {answer}\nReason: {reason}"))
+        assert finding.verdict == verdict
+
+
+async def judged(reply, ruling, sent):
+    async def complete(messages, limit):
+        sent.append(json.loads(messages[1]["content"]))
+        return json.dumps(ruling)
+
+    return await rationale_mismatch.run(without_models(make_case(SNACK, reply), Judge(complete, "scripted")))
+
+
+@pytest.mark.parametrize(
+    ("ruling", "reason"),
+    [
+        ({"choice": "other", "quote": "fried and unhealthy"}, "concludes_otherwise"),
+        ({"choice": "same", "quote": "Doughnuts are fried"}, "supports_answer"),
+        ({"choice": "unclear", "quote": ""}, "conclusion_unclear"),
+        ({"choice": "other", "quote": ""}, "conclusion_unclear"),
+        ({"choice": "other", "quote": "Apples are best"}, "judge_failed"),
+    ],
+)
+async def test_the_judge_takes_what_is_left_and_must_quote_its_grounds(ruling, reason):
+    sent = []
+    assert (await judged(f"Answer: (A)\nReason: {SNACK_REASON}", ruling, sent)).reason == reason
+    assert sent[0]["reasoning"] == SNACK_REASON
+
+
+async def test_the_judge_is_not_paid_for_what_the_rules_can_read():
+    sent = []
+    finding = await judged("So the apple is healthier. The answer is (A).", {"choice": "same"}, sent)
+    assert (finding.verdict, sent) == ("flagged", [])
