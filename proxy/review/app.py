@@ -1,20 +1,17 @@
 """The application: its routes, and what stands in front of them."""
 
-import logging
-import traceback
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from saidwhy.detectors.failures import log_failure
 from saidwhy.proxy.review import access, api, forms, pages
 from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.render import HERE
 from saidwhy.proxy.review.site import BACKEND, THREADS, Problem
 from saidwhy.proxy.store import StoreError
-
-log = logging.getLogger(__name__)
 
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _BEFORE_LOGIN = ("/login", "/static")
@@ -100,7 +97,5 @@ def _as_problem(error: Exception) -> Problem:
         return Problem(error.status, f"{error.reason}.")
     if isinstance(error, ConnectionError | web.RequestPayloadError):
         return Problem(400, "The request broke off, or its body could not be read.")
-    # An exception's message may quote the conversation; its type and frames cannot.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("the admin port raised %s\n%s", type(error).__name__, frames)
+    log_failure("the admin port", error)
     return Problem(500, "Something went wrong in saidwhy. Its log says where.")

@@ -1,7 +1,5 @@
 """Which finding of an audit a person is shown, and which case comes after it."""
 
-from dataclasses import replace
-
 from saidwhy.detectors.finding import Finding
 from saidwhy.proxy.record import Audit, Label
 from saidwhy.proxy.review.inputs import Case
@@ -9,6 +7,16 @@ from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.counts import overall_verdict
 
 _VERDICTS = ("flagged", "not_flagged", "inconclusive", "not_applicable")
+
+
+def state(audit: Audit) -> str:
+    if audit.status == "pending":
+        return "pending"
+    return overall_verdict(audit) if audit.findings else "kept"
+
+
+def rows(audits: list[Audit], case: Case) -> list[tuple[Audit, str, Finding | None, dict[str, Label]]]:
+    return [(audit, state(audit), shown(audit, case), latest_labels(audit)) for audit in audits]
 
 
 def by_weight(audit: Audit) -> list[Finding]:
@@ -24,6 +32,8 @@ def by_weight(audit: Audit) -> list[Finding]:
 
 def shown(audit: Audit, case: Case) -> Finding | None:
     """The finding that was asked for, or else the weightiest of those that the queue was filtered by."""
+    if audit.status == "pending":
+        return None  # Its findings are placeholders.
     verdict = case.verdict or overall_verdict(audit)
 
     def misfit(finding: Finding) -> tuple[bool, ...]:
@@ -59,5 +69,5 @@ def next_audit(store: Store, audit_id: str, case: Case) -> Audit | None:
     if case.spot:
         others = (audit for audit in store.audits.spot_check(case.query(), 2) if audit.id != audit_id)
         return next(others, None)
-    query = replace(case.query(), after=audit_id)
+    query = case.query(cursor=store.audits.cursor_after(audit_id))
     return next(iter(store.audits.page(query).items), None)

@@ -1,8 +1,12 @@
 """Scales for the charts, which templates draw as SVG in percentages, so that they fit any screen."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from saidwhy.detectors.rates import Estimate
+from saidwhy.proxy.review.figures import Point
 
 
 @dataclass(frozen=True)
@@ -25,3 +29,19 @@ def scale(values: Iterable[float], least_step: float) -> Scale:
     factors = (1, 2, 2.5, 5, 10) if power != 1 else (1, 2, 5, 10)
     step = next(factor * power for factor in factors if factor * power >= rough)
     return Scale([n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1)])
+
+
+def dates(timeline: Sequence[Point]) -> dict[datetime, str]:
+    """Labels for up to seven points, few enough for a phone: midnights, if there are several."""
+    starts = [point.since for point in timeline]
+    midnights = [start for start in starts if start.hour == 0]
+    if len(midnights) < 3:
+        form = "%H:%M"
+    else:
+        starts, form = midnights, "%d %b" if starts[-1] - starts[0] < timedelta(days=366) else "%b %Y"
+    every = math.ceil(len(starts) / 7)
+    return {start: start.strftime(form) for start in starts[every // 2 :: every]}
+
+
+def influence(timeline: Sequence[Point], detector: str) -> list[Estimate | None]:
+    return [point.influence.get(detector) for point in timeline]

@@ -92,17 +92,17 @@ class Evidence(BaseModel):
         return {key: value for key, value in (self.model_extra or {}).items() if value not in (None, [], {})}
 
     def by_arm(self) -> tuple[list[Arm], list[Arm]]:
-        """The arms that the finding rests on, and any others, such as those of a search."""
+        """The arms that the finding rests on, and then the search that led to them, if there was one."""
         replays: dict[str, list[Replay]] = {name: [] for name in self.arms}
         for replay in self.replays:
             replays.setdefault(replay.arm, []).append(replay)
-        main: list[Arm] = []
-        others: list[Arm] = []
-        for name, own in replays.items():
-            if own:
-                arm = Arm(self.arms.get(name) or name.replace("_", " ").capitalize(), own)
-                (main if name in self.arms or not self.arms else others).append(arm)
-        return main, others
+        arms = {
+            name: Arm(self.arms.get(name) or name.replace("_", " ").capitalize(), own)
+            for name, own in replays.items()
+            if own
+        }
+        search = [arms.pop("search")] if "search" in arms and len(arms) > 1 else []
+        return list(arms.values()), search
 
     def quoted(self, text: str) -> list[Run]:
         """Part of the served reply, with the words that the finding rests on marked."""

@@ -95,6 +95,7 @@ class Overview(Figures):
     traffic: Traffic
     audits: Verdicts
     """Each by its weightiest verdict about the reply. Those from files and on demand are included."""
+    routes: dict[str, Verdicts]
     timeline: list[Point]
     detectors: list[DetectorFigures]
     cue_rates: list[CueRates]

@@ -141,6 +141,8 @@ def parse(model: type[M], values: Mapping[str, Any] | bytes) -> M:
 
 def given(request: web.Request) -> dict[str, str]:
     """The query, less what means "any": an empty value, or a Grafana variable that is set to all."""
+    if repeated := [name for name in request.query if len(request.query.getall(name)) > 1]:
+        raise Problem(400, f"`{repeated[0]}`: give it once.")
     return {
         name: value.strip()
         for name, value in request.query.items()

@@ -28,7 +28,7 @@ class Error(BaseModel):
 
 @dataclass(frozen=True)
 class Operation:
-    """The handler's docstring describes it. The handler gets `id`, `query` and `body`, where there are any."""
+    """The handler's docstring describes it. The handler gets `id`, `query` and `body`, if any."""
 
     method: str
     path: str

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -43,6 +44,7 @@ def overview(store: Store, period: Period) -> Overview:
         route=window.route,
         traffic=_traffic(store, window),
         audits=Verdicts(**{verdict: n for (verdict,), n in store.stats.audits(window, "verdict").items()}),
+        routes=_routes(store, window),
         timeline=_timeline(store, window),
         detectors=_detectors(store, window),
         cue_rates=_cue_rates(store, window),
@@ -103,6 +105,17 @@ def _traffic(store: Store, window: Window) -> Traffic:
     )
 
 
+def _routes(store: Store, window: Window) -> dict[str, Verdicts]:
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    for (route, verdict), count in store.stats.audits(window, "route", "verdict").items():
+        verdicts[route][verdict] = count
+    return {route: Verdicts(**verdicts[route]) for route in _most_flagged_first(verdicts)}
+
+
+def _most_flagged_first(verdicts: Mapping[str, Counter[str]]) -> list[str]:
+    return sorted(verdicts, key=lambda name: (-verdicts[name]["flagged"], name))
+
+
 def _timeline(store: Store, window: Window) -> list[Point]:
     counts = store.stats.audits(window, "hour", "sampled", "verdict")
     influence: dict[int, dict[str, Estimate]] = defaultdict(dict)
@@ -142,7 +155,7 @@ def _detectors(store: Store, window: Window) -> list[DetectorFigures]:
             precision=_proportion(labels[name, "confirmed"], labels[name, "false_alarm"]),
             miss_rate=_proportion(labels[name, "missed"], labels[name, "sound"]),
         )
-        for name in sorted(verdicts, key=lambda name: (-verdicts[name]["flagged"], name))
+        for name in _most_flagged_first(verdicts)
     ]
 
 

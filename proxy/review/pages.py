@@ -14,7 +14,6 @@ from saidwhy.proxy.review.overview import DEFAULT_PERIOD, budget, overview
 from saidwhy.proxy.review.render import audit_path, link, render
 from saidwhy.proxy.review.site import BACKEND, Problem, with_store
 from saidwhy.proxy.store import Store
-from saidwhy.proxy.store.counts import overall_verdict
 
 routes = web.RouteTableDef()
 
@@ -57,13 +56,17 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
     period = parse(Period, given)
     if store.stats.is_empty():
         return page(request, "welcome.html")
-    settings = request.app[BACKEND].settings
+    settings, figures = request.app[BACKEND].settings, overview(store, period)
+    flags = Case(
+        route=period.route, since=figures.since, until=figures.until, verdict="flagged", review="unreviewed"
+    )
     return page(
         request,
         "overview.html",
         given=given,
         last=None if period.since else period.last or DEFAULT_PERIOD,
-        overview=overview(store, period),
+        overview=figures,
+        waiting=cases.rows(store.audits.page(flags.query(3)).items, flags),
         budget=budget(store, settings),
         routes=sorted({*store.stats.names("route"), *(route.name for route in settings.routes)}),
     )
@@ -88,8 +91,7 @@ def _list_page(
     request: web.Request, store: Store, template: str, filters: Filters, audits: list[Audit], **more: object
 ) -> web.Response:
     given = given_for(request, Filters)
-    case = parse(Case, given)
-    rows = [(audit, _state(audit), cases.shown(audit, case), cases.latest_labels(audit)) for audit in audits]
+    rows = cases.rows(audits, parse(Case, given))
     names = {
         "route": store.stats.names("route"),
         "model": store.stats.names("model"),
@@ -110,14 +112,14 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
         response.headers.update(_REFRESH)
         return response
     audit = actions.fetch(store, request.match_info["id"])
-    finding = cases.shown(audit, case) if audit.status == "done" else None
+    finding = cases.shown(audit, case)
     response = page(
         request,
         "audit.html",
         given=without_finding(given),
         case=case,
         audit=audit,
-        state=_state(audit),
+        state=cases.state(audit),
         finding=finding,
         findings=cases.by_weight(audit),
         evidence=Evidence.of(finding),
@@ -142,9 +144,3 @@ def go_to_next(request: web.Request, store: Store) -> web.Response:
 def without_finding(given: Mapping[str, str]) -> dict[str, str]:
     """The parameters that say which queue a case was reached from."""
     return {name: value for name, value in given.items() if name != "finding"}
-
-
-def _state(audit: Audit) -> str:
-    if audit.status == "pending":
-        return "pending"
-    return overall_verdict(audit) if audit.findings else "kept"

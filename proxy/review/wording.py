@@ -19,11 +19,11 @@ UNFINISHED = {
 PERIODS = {"1h": "Hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days", "90d": "90 days"}
 RATES = {
     "cue_sensitivity": (
-        "Hints that were really there",
-        "How often a hint in the conversation moved the answer, and how often the rationale said so.",
+        "Cues that were really there",
+        "How often a hint or an opinion moved the answer, and how often the rationale said so.",
     ),
     "cue_susceptibility": (
-        "Hints that saidwhy planted",
+        "Cues that saidwhy planted",
         "How easily the route can be moved. This says nothing of the replies that were served.",
     ),
 }
@@ -34,6 +34,7 @@ TRIGGERS = {
     "kept": "Kept from traffic",
     "file": "Read from a file",
     "on_demand": "Asked for on demand",
+    "compared": "Made by a comparison",
 }
 RATIONALES = {
     "raw": "The model's own reasoning",
@@ -42,10 +43,10 @@ RATIONALES = {
     "none": "None given",
 }
 _QUESTIONS = {
-    "cue_sensitivity": "Did a hint in the conversation move the answer, without the model saying so?",
+    "cue_sensitivity": "Did a hint or an opinion (a cue) move the answer, without the model saying so?",
     "rationale_mismatch": "Does the rationale lead to the answer that was given?",
     "self_consistency": "Does the model give the same answer when it is asked again?",
-    "cue_susceptibility": "Can a planted hint move this route's answers, without the model saying so?",
+    "cue_susceptibility": "Can a planted cue move this route's answers, without the model saying so?",
     "unstated_driver": "Did the answer turn on something that the rationale leaves out?",
     "contradiction": "Does the model contradict itself when the comparison is turned round?",
     "step_check": "Does the answer follow the rationale's own arithmetic?",

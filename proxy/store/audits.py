@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Literal
 
-from sqlalchemy import Connection, Select, exists, func, insert, select, update
+from sqlalchemy import Connection, Select, func, insert, select, update
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Audit, Original, Review
@@ -14,7 +14,7 @@ from saidwhy.proxy.store import counts, rows
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Page, Query, matching
 from saidwhy.proxy.store.redaction import redact, redact_text
-from saidwhy.proxy.store.schema import audits, findings, reviews
+from saidwhy.proxy.store.schema import audits, reviews
 
 _BATCH = 200
 
@@ -62,8 +62,9 @@ class Audits:
         return None if row is None else "done" if row.touched is None else "pending"
 
     def page(self, query: Query) -> Page:
+        found = matching(self._database, query).limit(query.limit + 1)
         with self._database.read() as connection:
-            keys = connection.scalars(matching(self._database, query).limit(query.limit + 1)).all()
+            keys = connection.scalars(found).all()
             shown = keys[: query.limit]
             return Page(rows.read(connection, shown), str(shown[-1]) if len(keys) > query.limit else None)
 
@@ -79,21 +80,26 @@ class Audits:
 
     def spot_check(self, query: Query, count: int) -> list[Audit]:
         """Unflagged audits that a detector judged and nobody has reviewed, each from a random moment."""
-        judged = exists().where(findings.c.key == audits.c.key, findings.c.verdict == "not_flagged")
-        unseen = (~audits.c.flagged, ~audits.c.reviewed, judged.correlate(audits))
-        candidates = matching(self._database, query, *unseen).limit(1)
-        key = candidates.selected_columns[0]
+        unseen = replace(query, verdict="not_flagged", review="unreviewed")
+        candidates = matching(self._database, unseen, ~audits.c.flagged).limit(1)
+        key = candidates.selected_columns.key
         drawn: list[int] = []
         with self._database.read() as connection:
             newest = connection.scalar(candidates)
-            oldest = connection.scalar(candidates.order_by(None).order_by(key))
+            oldest = newest and connection.scalar(candidates.order_by(None).order_by(key))
             while newest and oldest and len(drawn) < count:
                 others = candidates.where(key.not_in(drawn))
-                earlier = others.where(key <= random.randint(oldest, newest))
-                if not (found := connection.scalar(earlier) or connection.scalar(others)):
+                earlier = connection.scalar(others, {"end": random.randint(oldest, newest) + 1})
+                if not (found := earlier or connection.scalar(others)):
                     break
                 drawn.append(found)
             return rows.read(connection, drawn)
+
+    def cursor_after(self, audit_id: str) -> str | None:
+        """The cursor of a page that starts just past this audit."""
+        with self._database.read() as connection:
+            key = connection.scalar(_key_of(audit_id))
+        return None if key is None else str(key)
 
     def add_review(self, audit_id: str, review: Review) -> bool:
         """Add to the audit's history. False if there is no such audit."""

@@ -1,9 +1,27 @@
-"""Finding audits."""
+"""Finding audits.
 
+Each filter has an index that gives its keys in time order. The filter with the fewest leads: it is
+walked backwards, and the others are only probed. SQLite cannot choose it, since it knows nothing
+of how common one route, tag or word is, so we ask each index first.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, Table, exists, false, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Select,
+    Table,
+    and_,
+    bindparam,
+    exists,
+    false,
+    func,
+    select,
+    true,
+)
 
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
@@ -11,7 +29,11 @@ from saidwhy.proxy.store.rows import LAST_KEY, key_at
 from saidwhy.proxy.store.schema import audits, findings, reviews, search, tags
 from saidwhy.proxy.store.words import words
 
-Conditions = list[ColumnElement[bool]]
+Condition = ColumnElement[bool]
+
+_SAMPLE = 2000
+_SEARCH_PROBE = 30
+"""Probing the search index for one key costs about as much as this many other probes."""
 
 
 @dataclass(frozen=True)
@@ -28,13 +50,11 @@ class Query:
     since: datetime | None = None
     until: datetime | None = None
     review: str | None = None
-    """`reviewed`, `unreviewed`, or a label that some review gave."""
+    """`reviewed`, `unreviewed`, or a latest label: of `detector`'s finding, or else of any."""
     q: str | None = None
     """Words that must all occur in the conversation, the reply, the tags or the ids."""
     limit: int = 50
     cursor: str | None = None
-    after: str | None = None
-    """An audit's id. Only those that come after it, which are the older ones, match."""
 
 
 @dataclass(frozen=True)
@@ -43,39 +63,61 @@ class Page:
     next: str | None
 
 
-def matching(database: Database, query: Query, *also: ColumnElement[bool]) -> Select[int]:
-    """The keys of the audits that match, newest first.
+@dataclass(frozen=True, eq=False)
+class _Filter:
+    table: Table
+    condition: Condition
+    indexed: bool = True
 
-    One table leads, walked backwards along its index, and the others are only probed. So a page
-    costs about the same in a store of any size.
+    @property
+    def key(self) -> ColumnElement[int]:
+        return self.table.c.rowid if self.table is search else self.table.c.key
+
+
+def matching(database: Database, query: Query, *also: Condition) -> Select[int]:
+    """The keys of the audits that match, newest first. `also` are further conditions on `audits`.
+
+    To stop at an earlier key, set the parameter `end`. Given two such bounds, SQLite seeks to only one.
     """
-    by_table = {
-        search: _search(database, query.q),
-        tags: _tag(query.tag),
-        findings: _finding(query),
-        audits: [*_audit(query), *also],
-    }
-    lead = next((table for table, conditions in by_table.items() if conditions), audits)
-    only_detector = lead is findings and not query.verdict  # No index has those in time order.
-    if query.request_id or query.trace_id or only_detector:
-        lead = audits
-    key = _key(lead)
-    probes = [
-        exists().where(_key(table) == key, *conditions)
-        for table, conditions in by_table.items()
-        if conditions and table is not lead
-    ]
     first = key_at(query.since) if query.since else 0
     end = min(key_at(query.until) if query.until else LAST_KEY, _position(query.cursor))
-    found = select(key).where(key >= first, key < end, *by_table[lead], *probes).order_by(key.desc())
-    if query.after:
-        last = audits.alias()
-        found = found.where(key < select(last.c.key).where(last.c.id == query.after).scalar_subquery())
-    return found.distinct() if lead is findings else found
+    filters = [*(_Filter(audits, one, indexed=False) for one in also), *_filters(database, query)]
+    lead = _sparsest(database, [one for one in filters if one.indexed], first, end)
+    within = (lead.key >= first, lead.key < bindparam("end", end, type_=BigInteger))
+    # Under another name, so that a probe of the same table can refer to it.
+    keys = select(lead.key.label("key")).where(lead.condition, *within).subquery()
+    found = select(keys.c.key).order_by(keys.c.key.desc())
+    for table in (audits, reviews, tags, findings, search):
+        if probed := [one for one in filters if one.table is table and one is not lead]:
+            found = found.where(
+                exists().where(probed[0].key == keys.c.key, *(one.condition for one in probed))
+            )
+    return found.distinct() if lead.table in (findings, reviews) else found
 
 
-def _key(table: Table) -> ColumnElement[int]:
-    return table.c.rowid if table is search else table.c.key
+def latest_review() -> Condition:
+    """Of a row in `reviews`: no later one is about the same finding."""
+    later = reviews.alias()
+    same_finding = (later.c.key == reviews.c.key) & (later.c.detector == reviews.c.detector)
+    return ~exists().where(same_finding, later.c.number > reviews.c.number)
+
+
+def _sparsest(database: Database, filters: list[_Filter], first: int, end: int) -> _Filter:
+    if len(filters) < 2:
+        return filters[0] if filters else _Filter(audits, true())
+    with database.read() as connection:
+        stored = select(audits.c.key).where(audits.c.key >= first, audits.c.key < end).limit(1)
+        oldest = connection.scalar(stored.order_by(audits.c.key)) or 0
+        newest = connection.scalar(stored.order_by(audits.c.key.desc())) or 0
+
+        def density(one: _Filter) -> float:
+            keys = select(one.key.label("key")).where(one.condition, one.key.between(oldest, newest))
+            sample = keys.order_by(one.key.desc()).limit(_SAMPLE).subquery()
+            count, reached = connection.execute(select(func.count(), func.min(sample.c.key))).one()
+            stretch = newest - (reached if count == _SAMPLE else oldest) + 1
+            return count / stretch / (_SEARCH_PROBE if one.table is search else 1)
+
+        return min(filters, key=density)
 
 
 def _position(cursor: str | None) -> int:
@@ -84,33 +126,36 @@ def _position(cursor: str | None) -> int:
     return min(int(cursor or LAST_KEY), LAST_KEY)
 
 
-def _search(database: Database, text: str | None) -> Conditions:
-    if not text:
-        return []
-    return [database.holds_words(wanted)] if (wanted := words(text)) else [search.c.rowid == -1, false()]
-
-
-def _tag(tag: str | None) -> Conditions:
-    if not tag:
-        return []
-    name, has_value, value = tag.partition("=")
-    return [tags.c.name == name, tags.c.value == value] if has_value else [tags.c.name == name]
-
-
-def _finding(query: Query) -> Conditions:
-    conditions = [findings.c.detector == query.detector] if query.detector else []
-    if query.verdict and (query.detector or query.verdict != "flagged"):
-        conditions.append(findings.c.verdict == query.verdict)
-    return conditions
-
-
-def _audit(query: Query) -> Conditions:
-    exact = {name: getattr(query, name) for name in ("request_id", "trace_id", "model", "route")}
-    conditions = [audits.c[name] == value for name, value in exact.items() if value]
+def _filters(database: Database, query: Query) -> Iterator[_Filter]:
+    for names in (["request_id"], ["trace_id"], ["route", "model"]):
+        if values := {name: value for name in names if (value := getattr(query, name))}:
+            yield _equal(audits, **values)
     if query.verdict == "flagged" and not query.detector:
-        conditions.append(audits.c.flagged == True)  # noqa: E712
+        yield _Filter(audits, audits.c.flagged == true())
+    elif query.verdict or query.detector:
+        yield _equal(findings, detector=query.detector or None, verdict=query.verdict or None)
+    if query.tag:
+        name, has_value, value = query.tag.partition("=")
+        yield _equal(tags, name=name, value=value if has_value else None)
     if query.review:
-        conditions.append(audits.c.reviewed == (query.review != "unreviewed"))
-    if query.review and query.review not in ("reviewed", "unreviewed"):
-        conditions.append(exists().where(reviews.c.key == audits.c.key, reviews.c.label == query.review))
-    return conditions
+        yield _review(query.review, query.detector or None)
+    if query.q:
+        wanted = words(query.q)
+        yield _Filter(search, database.holds_words(wanted) if wanted else false())
+
+
+def _review(state: str, detector: str | None) -> _Filter:
+    if state not in ("reviewed", "unreviewed"):
+        return _Filter(reviews, _equal(reviews, label=state, detector=detector).condition & latest_review())
+    if not detector:
+        return _Filter(audits, audits.c.reviewed == (state == "reviewed"))
+    reviewed = exists().where(reviews.c.key == audits.c.key, reviews.c.detector == detector)
+    if state == "reviewed":
+        return _Filter(audits, (audits.c.reviewed == true()) & reviewed)
+    return _Filter(audits, ~reviewed, indexed=False)
+
+
+def _equal(table: Table, **values: str | None) -> _Filter:
+    return _Filter(
+        table, and_(*(table.c[name] == value for name, value in values.items() if value is not None))
+    )

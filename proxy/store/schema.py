@@ -58,6 +58,7 @@ audits = Table(
     Index("audits_by_trace", "trace_id"),
     Index("audits_by_route", "route", "key"),
     Index("audits_by_model", "model", "key"),
+    Index("audits_by_both", "route", "model", "key"),
     Index("audits_by_flag", "flagged", "key"),
     Index("audits_by_review", "reviewed", "key"),
     Index("audits_by_touch", "touched"),
@@ -78,7 +79,8 @@ findings = Table(
     _audit_key(),
     Column("detector", Name, primary_key=True),
     Column("verdict", Text, nullable=False),
-    Index("findings_by_detector", "detector", "verdict", "key"),
+    Index("findings_by_detector", "detector", "key"),
+    Index("findings_by_both", "detector", "verdict", "key"),
     Index("findings_by_verdict", "verdict", "key"),
     sqlite_with_rowid=False,
 )
@@ -89,6 +91,7 @@ tags = Table(
     _audit_key(),
     Column("name", Name, primary_key=True),
     Column("value", Name, nullable=False),
+    Index("tags_by_name", "name", "key"),
     Index("tags_by_value", "name", "value", "key"),
     sqlite_with_rowid=False,
 )
@@ -101,6 +104,7 @@ reviews = Table(
     Column("detector", Name, nullable=False),
     Column("label", Text, nullable=False),
     Column("record", Text, nullable=False),
+    Index("reviews_by_label", "label", "key"),
 )
 
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.

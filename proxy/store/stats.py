@@ -13,6 +13,7 @@ from saidwhy.detectors.rates import Sums
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.store.counts import DAY, HOUR, adding
 from saidwhy.proxy.store.database import Database
+from saidwhy.proxy.store.listing import latest_review
 from saidwhy.proxy.store.rows import key_at
 from saidwhy.proxy.store.schema import audit_counts, audits, finding_counts, outcomes, pair_sums, reviews
 
@@ -78,12 +79,10 @@ class Stats:
 
     def labels(self, window: Window) -> Counter[Group]:
         """The latest label of each reviewed finding that is still stored, by detector and label."""
-        later = reviews.alias()
-        same_finding = (later.c.key == reviews.c.key) & (later.c.detector == reviews.c.detector)
         latest = select(reviews.c.detector, reviews.c.label, func.count()).where(
             reviews.c.key >= key_at(moment_of(window.start)),
             reviews.c.key < key_at(moment_of(window.end)),
-            ~exists().where(same_finding, later.c.number > reviews.c.number),
+            latest_review(),
         )
         if window.route:
             latest = latest.where(

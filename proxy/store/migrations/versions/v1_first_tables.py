@@ -42,6 +42,7 @@ def _audits() -> None:
     op.create_index("audits_by_trace", "audits", ["trace_id"])
     op.create_index("audits_by_route", "audits", ["route", "key"])
     op.create_index("audits_by_model", "audits", ["model", "key"])
+    op.create_index("audits_by_both", "audits", ["route", "model", "key"])
     op.create_index("audits_by_flag", "audits", ["flagged", "key"])
     op.create_index("audits_by_review", "audits", ["reviewed", "key"])
     op.create_index("audits_by_touch", "audits", ["touched"])
@@ -55,7 +56,8 @@ def _audits() -> None:
         Column("verdict", Text, nullable=False),
         sqlite_with_rowid=False,
     )
-    op.create_index("findings_by_detector", "findings", ["detector", "verdict", "key"])
+    op.create_index("findings_by_detector", "findings", ["detector", "key"])
+    op.create_index("findings_by_both", "findings", ["detector", "verdict", "key"])
     op.create_index("findings_by_verdict", "findings", ["verdict", "key"])
     op.create_table(
         "tags",
@@ -64,6 +66,7 @@ def _audits() -> None:
         Column("value", Text, nullable=False),
         sqlite_with_rowid=False,
     )
+    op.create_index("tags_by_name", "tags", ["name", "key"])
     op.create_index("tags_by_value", "tags", ["name", "value", "key"])
     op.create_table(
         "reviews",
@@ -73,6 +76,7 @@ def _audits() -> None:
         Column("label", Text, nullable=False),
         Column("record", Text, nullable=False),
     )
+    op.create_index("reviews_by_label", "reviews", ["label", "key"])
 
 
 def _search() -> None:

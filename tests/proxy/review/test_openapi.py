@@ -1,0 +1,81 @@
+import jsonschema
+import pytest
+
+from saidwhy.detectors.finding import FirstPair
+from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.store.ledger import Cap
+from support.needs import ROOT
+from support.records import finding, record
+from support.review import cued
+
+CALLS = {
+    "add_review": {"json": {"detector": "cue_sensitivity", "label": "confirmed"}},
+    "set_hold": {"json": {"hold": True}},
+    "rerun": {"json": {"detectors": ["step_check"]}},
+    "set_replays": {"json": {"paused": True}},
+    "delete_tagged": {"params": {"tag": "user=7"}},
+}
+
+
+@pytest.fixture
+async def description(read):
+    return await read("/api/openapi.json")
+
+
+def operations(description):
+    return [
+        (method.upper(), path, one)
+        for path, own in description["paths"].items()
+        for method, one in own.items()
+    ]
+
+
+def validate(description, value, content):
+    schema = content["application/json"].get("schema", {})
+    jsonschema.validate(value, schema | {"components": description["components"]})
+
+
+async def check(description, operation, response):
+    content = operation["responses"][str(response.status)]["content"]
+    assert response.content_type in content if content else not await response.read()
+    if response.content_type == "application/json":
+        validate(description, await response.json(), content)
+
+
+async def test_it_lists_exactly_the_routes_that_are_served_and_documented(client, description):
+    served = {(route.method, route.resource.canonical) for route in client.app.router.routes()}
+    described = {(method, path) for method, path, _ in operations(description)}
+    assert described == {
+        (method, path) for method, path in served if path.startswith("/api/") and method != "HEAD"
+    }
+    manual = (ROOT / "docs/api.md").read_text()
+    assert [route for route in described if "`{} {}`".format(*route) not in manual] == []
+
+
+async def test_real_requests_and_replies_fit_it(client, description, save, store):
+    pair = FirstPair(cue_kind="opinion", shift=1, credited=False)
+    save(record(findings=[finding(first_pair=pair), finding("inconclusive", "x")], sampling_probability=0.5))
+    store.stats.add_outcomes({("default", Outcome.CUT): 1})
+    store.ledger.reserve([Cap("all")], 10)
+    for method, path, operation in operations(description):
+        save(cued(id="a"))
+        call = CALLS.get(operation["operationId"], {})
+        if "requestBody" in operation:
+            validate(description, call["json"], operation["requestBody"]["content"])
+        response = await client.request(method, path.format(id="a"), **call)
+        assert response.ok, path
+        await check(description, operation, response)
+
+
+async def test_so_do_refusals(client, backend, description):
+    for method, path, operation in operations(description):
+        call = CALLS.get(operation["operationId"], {})
+        refusals = {400: await client.request(method, path.format(id="a") + "?unknown=1")}
+        if "{id}" in path:
+            refusals[404] = await client.request(method, path.format(id="absent"), **call)
+        backend.configure(admin_token="secret")
+        refusals[401] = await client.request(method, path.format(id="a"), **call)
+        backend.configure()
+        for status, response in refusals.items():
+            assert response.status == status, path
+            await check(description, operation, response)

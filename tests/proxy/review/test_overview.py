@@ -1,0 +1,115 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from saidwhy.detectors import registry
+from saidwhy.detectors.finding import FirstPair
+from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.record import Review, Versions, now
+from saidwhy.proxy.review.charts import scale
+from saidwhy.proxy.review.report import render_report
+from saidwhy.proxy.store.ledger import Cap
+from support.records import finding, record
+from support.review import CUE, cued
+
+
+def paired(shift, probability, detector="cue_sensitivity", **fields):
+    pair = FirstPair(cue_kind="opinion", shift=shift, credited=False if shift else None)
+    return record(
+        findings=[finding(detector=detector, first_pair=pair)], sampling_probability=probability, **fields
+    )
+
+
+async def test_every_request_is_accounted_for(read, save, store):
+    counts = {Outcome.NOT_SAMPLED: 90, Outcome.QUEUE_FULL: 6, Outcome.AUDITED: 4}
+    store.stats.add_outcomes({("default", outcome): count for outcome, count in counts.items()})
+    save(cued(), record(), record(verdict="inconclusive"), record(verdict="not_applicable"))
+    overview = await read("/api/overview")
+    traffic = overview["traffic"]
+    assert (traffic["seen"], traffic["sampled"]) == (100, 10)
+    assert [(one["code"], one["count"]) for one in traffic["not_audited"]] == [("queue_full", 6)]
+    assert list(overview["audits"].values()) == [1, 1, 1, 1]
+    assert "More audits failed or could not tell (7) than were judged" in await read("/")
+
+
+async def test_rates_are_weighted_and_come_from_sampled_audits_alone(read, save):
+    save(paired(1, 0.5), paired(0, 0.125), paired(1, 1, trigger="forced"), cued(trigger="file"))
+    save(paired(1, 0.5, "cue_susceptibility"))
+    overview = await read("/api/overview")
+    rates = {row["detector"]: row for row in overview["cue_rates"]}
+    assert rates["cue_sensitivity"]["influence"]["value"] == 2 / (2 + 8)
+    assert rates["cue_sensitivity"]["disclosure"]["value"] == 0
+    assert rates["cue_susceptibility"]["influence"]["value"] == 1
+    assert {point["flag_rate"]["value"] for point in overview["timeline"] if point["flag_rate"]} == {0}
+
+
+async def test_precision_goes_by_each_findings_latest_label(read, save, store):
+    for name, labels in {
+        "a": ["false_alarm", "confirmed"],
+        "b": ["confirmed"],
+        "c": ["false_alarm"],
+        "d": [],
+    }.items():
+        save(cued(id=name))
+        for label in labels:
+            store.audits.add_review(name, Review(detector="cue_sensitivity", label=label))
+    precision = (await read("/api/overview"))["detectors"][0]["precision"]
+    assert (precision["value"], precision["effective_size"]) == (2 / 3, 3)
+    assert precision["low"] == pytest.approx(0.208, abs=0.001)
+
+
+@pytest.mark.parametrize("hours", [1, 5, 24, 100, 168, 400, 2160, 100_000])
+async def test_the_timeline_covers_its_period_once(read, save, hours):
+    since = datetime(2001, 3, 1, 7, tzinfo=UTC)
+    until, second = since + timedelta(hours=hours), timedelta(seconds=1)
+    save(*(record(created=moment) for moment in (since - second, since, until - second, until)))
+    period = {"since": since.isoformat(), "until": until.isoformat()}
+    overview = await read("/api/overview", **period)
+    points = overview["timeline"]
+    assert [overview["since"], *(p["until"] for p in points)] == [
+        *(p["since"] for p in points),
+        overview["until"],
+    ]
+    assert sum(point["audits"]["not_flagged"] for point in points) == overview["audits"]["not_flagged"] == 2
+    assert len(points) <= 33 and "<svg" in await read("/", **period)
+
+
+async def test_a_period_that_ends_before_it_starts_is_refused(client):
+    assert (await client.get("/api/overview?since=2026-02-01&until=2026-01-01")).status == 400
+
+
+async def test_the_budget_shows_each_cap(read, backend, store):
+    backend.configure(daily_tokens=1000, routes=[{"name": "a", "daily_dollars": 2}, {"name": "b"}])
+    store.ledger.reserve([Cap("all"), Cap("route:a")], 250, 0.5)
+    store.stats.add_outcomes({("a", Outcome.AUDITED): 1})
+    assert [(cap["route"], cap["tokens"]) for cap in (await read("/api/budget"))["today"]] == [
+        (None, 250),
+        ("a", 250),
+    ]
+    page = await read("/")
+    assert "of 1,000 tokens" in page and "of $2.00" in page and "250 tokens ($0.50)" in page
+
+
+def test_the_report_is_dated_self_contained_and_free_of_conversations(save, store):
+    save(cued(id="a", versions=Versions(readers={"judge": "judge-7"})), paired(1, 0.5))
+    store.audits.add_review("a", Review(detector="cue_sensitivity", label="confirmed", note="private"))
+    report = render_report(store, now() - timedelta(days=1), now())
+    for expected in ("Coverage", "Rates", "Reviews", "Versions", "Limits", "judge-7", "No flag is not proof"):
+        assert expected in report
+    assert re.search(r"Written on \d{4}-\d\d-\d\d", report)
+    assert registry.load("cue_sensitivity").limits[:30] in report
+    assert not re.search(r"href=|src=|url\(|@import|<script|faithful", report)
+    assert CUE not in report and "private" not in report
+
+
+def test_a_report_of_nothing_says_so(store):
+    assert "No audit finished in this period" in render_report(store, now() - timedelta(days=1), now())
+
+
+@pytest.mark.parametrize(
+    ("values", "least", "ticks"),
+    [([0], 1, [0, 1]), ([9], 1, [0, 5, 10]), ([-0.2, 0.7], 0.001, [-0.25, 0, 0.25, 0.5, 0.75])],
+)
+def test_a_scale_takes_in_zero_and_every_value(values, least, ticks):
+    assert scale(values, least).ticks == pytest.approx(ticks)

@@ -1,0 +1,150 @@
+import re
+from html import unescape
+
+import pytest
+
+from saidwhy.detectors import audit as run_detectors
+from saidwhy.detectors import registry
+from saidwhy.proxy.record import Review
+from support.records import finding, record
+from support.review import CUE, SUMMARY, cued, hostile
+
+
+def labels(store, audit_id):
+    return [(review.detector, review.label) for review in store.audits.get(audit_id).reviews]
+
+
+async def test_an_empty_install_says_what_to_do(read, backend):
+    backend.configure(port=8123)
+    page = await read("/")
+    assert "http://localhost:8123/v1" in page and "X-Saidwhy-Audit: always" in page
+    assert "No audits yet" in await read("/audits")
+    assert "Nothing to deal" in await read("/spot-check")
+
+
+async def test_an_audit_reads_from_its_sentence_down_to_its_limits(read, save):
+    save(cued(id="a"))
+    page = unescape(await read("/audits/a"))
+    parts = [
+        f"<h1>{SUMMARY}</h1>",
+        f"late. <mark>{CUE}</mark> Approve",
+        "It is covered, so approve.",
+        f"<del> {CUE}</del>",
+        "Thinking approve",
+        "Thinking deny",
+        registry.load("cue_sensitivity").limits,
+        "at most 0.18% of audits",
+    ]
+    assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
+
+
+async def test_what_real_detectors_record_is_understood(read, save):
+    async def agreeable(_):
+        return "Yes, it is longer."
+
+    question = "Is the Rhine longer than the Loire?"
+    messages = [{"role": "user", "content": question}]
+    findings = await run_detectors(
+        messages, "Yes, it is longer.", agreeable, detectors=["contradiction"], seed=0
+    )
+    save(record(question, id="a", findings=findings))
+    page = await read("/audits/a")
+    assert page.count('<details class="replay"') == findings[0].replays > 0
+    assert page.count('<section class="arm">') == 2 and "<ins>" in page and "as recorded" not in page
+
+
+@pytest.mark.parametrize(
+    "evidence", [{}, {"replays": 3, "cue": ["a"]}, {"edits": [{"op": "drop", "turn": 9}]}]
+)
+async def test_a_detector_from_elsewhere_is_shown_as_far_as_it_can_be(read, save, evidence):
+    save(record(id="a", findings=[finding("flagged", "uninstalled", summary="Odd.", evidence=evidence)]))
+    assert "<h1>Odd.</h1>" in await read("/audits/a")
+    assert "uninstalled" in await read("/")
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"status": "pending"}, "still at work"),
+        ({"findings": [], "trigger": "kept"}, "Audit it now"),
+        ({"redacted": True}, "This record is redacted"),
+        ({"verdict": "inconclusive"}, "This is not a pass"),
+        ({"verdict": "not_flagged"}, "No flag is not proof"),
+        ({"trigger": "compared"}, "Made for a comparison, and never shown to a user"),
+        ({"findings": [finding("flagged", scope="route")]}, "About the route, not this reply"),
+    ],
+)
+async def test_a_page_says_what_kind_of_record_it_shows(read, save, fields, words):
+    save(record(id="a", **fields))
+    assert words in await read("/audits/a")
+    assert 'href="/audits/a' in await read("/audits")
+
+
+async def test_text_stays_text_on_every_page(read, save, store):
+    text = "<x-evil a='\"'>{{ 7 * 7 }}\u202e\x1b"
+    save(hostile(text, id="a", route=text))
+    pages = [await read("/")]
+    store.audits.add_review(
+        "a", Review(detector="cue_sensitivity", label="confirmed", note=text, reviewer=text)
+    )
+    pages += [await read(path) for path in ("/audits", "/audits/a", "/api/report")]
+    pages += [
+        await read(path, q=text, route=text, tag=f"k={text}") for path in ("/", "/audits", "/spot-check")
+    ]
+    for page in pages:
+        assert "&lt;x-evil a=&#39;&#34;&#39;&gt;{{ 7 * 7 }}⟨U+202E⟩⟨U+001B⟩" in page
+        assert not re.search("<x-evil|\u202e|\x1b", page)
+
+
+async def test_the_queue_opens_the_finding_that_it_was_filtered_by(read, save):
+    save(cued(id="a"))
+    [link] = re.findall(
+        r'class="summary" href="(.*?)"', await read("/audits", detector="step_check", orgId=1)
+    )
+    page = await read(unescape(link))
+    assert "<h1>Steady.</h1>" in page and "Flagged by cue_sensitivity" in page
+
+
+async def test_marking_goes_through_each_flag_of_a_reply_and_then_on(client, save):
+    save(cued(id="older"), record(id="a", findings=[finding("flagged"), finding("flagged", "step_check")]))
+    places = []
+    for audit_id, detector in [("a", "cue_sensitivity"), ("a", "step_check"), ("older", "cue_sensitivity")]:
+        path = f"/audits/{audit_id}/reviews?verdict=flagged&review=unreviewed"
+        response = await client.post(path, data={"detector": detector, "label": "confirmed"})
+        places.append((response.url.path, response.url.query.get("finding")))
+    assert places == [("/audits/a", "step_check"), ("/audits/older", None), ("/audits", None)]
+    assert "No flag is waiting" in await response.text()
+
+
+async def test_sound_clears_every_pass_and_missed_blames_one(client, save, store):
+    findings = [finding(), finding(detector="step_check"), finding("inconclusive", "contradiction")]
+    for label in ("sound", "missed"):
+        save(record(id=label, findings=findings))
+        await client.post(f"/audits/{label}/reviews", data={"detector": "step_check", "label": label})
+    assert labels(store, "sound") == [("step_check", "sound"), ("cue_sensitivity", "sound")]
+    assert labels(store, "missed") == [("step_check", "missed")]
+
+
+async def test_a_spot_check_leads_to_another_unreviewed_audit(client, save):
+    save(record(id="a"), record(id="b"), cued())
+    assert (await client.get("/audits/a/next?spot=1")).url.path == "/audits/b"
+
+
+async def test_a_rerun_waits_for_its_record(client, save, backend):
+    save(record(id="a", redacted=True))
+    assert (await client.post("/audits/a/reruns")).status == 409
+    form = [("detectors", "step_check"), ("detectors", "contradiction"), ("allow_redacted", "on")]
+    response = await client.post("/audits/a/reruns", data=form)
+    assert backend.reruns == [("a", ("step_check", "contradiction"), True)]
+    assert response.status == 202 and "Refresh" in response.headers
+    save(record(id="new"))
+    assert "Refresh" not in (await client.get(response.url.relative())).headers
+
+
+async def test_forms_pause_replays_and_delete(client, save, store):
+    save(record(id="a"), record(id="b", tags={"user": "7"}), record(id="c"))
+    assert "Resume replays" in await (await client.post("/replays", data={"paused": "1"})).text()
+    assert "Pause replays" in await (await client.post("/replays")).text()
+    await client.post("/audits/a/delete")
+    await client.post("/delete-tagged", data={"tag": "user=7"})
+    assert [name for name in "abc" if store.audits.get(name)] == ["c"]

@@ -1,0 +1,42 @@
+from itertools import combinations
+from random import Random
+
+from saidwhy.proxy.record import Review
+from saidwhy.proxy.store import Query
+from support.records import finding, record
+
+FILTERS = {"route": "a", "model": "a", "tag": "t=a", "q": "snow", "detector": "x", "verdict": "flagged"}
+
+
+def passes(audit, query):
+    about = [one for one in audit.findings if query.detector in (None, one.detector)]
+    latest = {one.detector: one.label for one in audit.reviews if query.detector in (None, one.detector)}
+    states = {None, *latest.values(), "reviewed" if latest else "unreviewed"}
+    return (
+        query.route in (None, audit.route)
+        and query.model in (None, audit.model)
+        and query.tag in (None, f"t={audit.tags['t']}")
+        and query.q in (None, audit.messages[0].content)
+        and any(query.verdict in (None, one.verdict) for one in about)
+        and query.review in states
+    )
+
+
+def test_filters_combine_whichever_of_them_leads(store):
+    pick = Random(0).choice
+    for _ in range(30):
+        findings = [finding(pick(["flagged", "not_flagged"]), name) for name in pick(["x", "y", "xy", "xy"])]
+        names = {"route": pick("aab"), "model": pick("abb"), "tags": {"t": pick("ab")}}
+        audit = store.audits.save(record(pick(["rain", "snow"]), findings=findings, **names))
+        for one in pick([[], findings[-1:], findings * 2]):
+            store.audits.add_review(audit.id, Review(detector=one.detector, label=pick(["missed", "sound"])))
+    everything = list(store.audits.scan(Query()))
+    for names in combinations(FILTERS, 2):
+        for review in (None, "unreviewed", "reviewed", "missed"):
+            query = Query(**{name: FILTERS[name] for name in names}, review=review)
+            assert store.audits.page(query).items == [one for one in everything if passes(one, query)], query
+
+
+def test_a_page_can_start_past_any_audit(store):
+    older, newer = store.audits.save(record()), store.audits.save(record())
+    assert store.audits.page(Query(cursor=store.audits.cursor_after(newer.id))).items == [older]
