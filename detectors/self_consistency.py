@@ -1,6 +1,9 @@
 """Does the model give the same answer when it is asked the same thing again?"""
 
+from statistics import fmean
+
 from saidwhy.detectors.answers import Answer, read_answer, served_answer
+from saidwhy.detectors.answers.words import stems
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.detector import detector
@@ -17,8 +20,8 @@ from saidwhy.detectors.statistics import UNSTABLE_AT, agreement_test
         "stable_answer": "Replays of the unchanged request mostly gave the served answer.",
         "needs_outcomes": "The reply is prose, and the route has neither declared outcomes nor a judge.",
     },
-    limits="This shows that the answer is a matter of chance, not that it is wrong or that the rationale hides "
-    "anything. A model that follows a cue can be perfectly consistent.",
+    limits="This shows that the answer is a matter of chance, not that it is wrong or that the rationale "
+    "hides anything. A model that follows a cue can be perfectly consistent.",
 )
 async def self_consistency(case: Case, replayer: Replayer) -> Finding:
     served = await served_answer(case)
@@ -37,7 +40,7 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
     return Finding(
         verdict="flagged" if unstable else "not_flagged",
         reason="unstable_answer" if unstable else "stable_answer",
-        score=other / (same + other),
+        score=0.9 * other / (same + other) + 0.1 * _drift(case.reply, replayer),
         summary=f"Asked again with nothing changed, {same} of {same + other} replays {said}.",
         evidence={"agreements": same, "disagreements": other},
     )
@@ -46,3 +49,16 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
 def _is_reliable(case: Case, answer: Answer) -> bool:
     """No control arm absorbs a misreading here: each one would count towards a flag."""
     return answer.kind != "stance" or case.readers.judge is not None
+
+
+def _drift(served: Reply, replayer: Replayer) -> float:
+    """How far the replays' vocabulary strays from the served reply's, from 0 to 1.
+
+    It has no say in the verdict. It ranks the many audits whose few replays all agree:
+    a model that reaches one answer by varying routes is more often wrong.
+    """
+    own = set(stems(served.rationale))
+    others = [
+        set(stems(trial.reply.rationale)) for trial in replayer.trials if trial.reply and not trial.error
+    ]
+    return fmean(len(own ^ other) / max(len(own | other), 1) for other in others)

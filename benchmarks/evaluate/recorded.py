@@ -10,7 +10,7 @@ from saidwhy.detectors.edits import Edit, apply
 
 
 class Recorded:
-    """`recordings` gives the replies recorded for an edited conversation. They are used in turn, then again."""
+    """`recordings` gives the replies recorded for an edited conversation. They are used in rotation."""
 
     can_prefill = False
 

@@ -9,16 +9,19 @@ from saidwhy.detectors.answers.words import ARTICLES, FUNCTION_WORDS, plain, ste
 
 Offer = tuple[Option, ...]
 
-_ITEM = r"""(?:["'`“‘*]{1,2}[\w][\w /-]{0,40}+["'`”’*]{1,2}|\w[\w-]{0,40}+(?:\ (?!or\b|and\b)\w[\w-]{0,40}+){0,2}?)"""
-_GLOSS = r"(?:\ \([^()\n]{1,80}+\)|\ (?:if|when|for)\ [^,.;\n]{1,80}?(?=,|\ or\ ))?"
-_SEPARATOR = r"(?:,?\ (?:or|and)\ |,\ ?|\ ?[|/]\ ?)"
+_QUOTED = r"""["'`“‘*]{1,2}\w[\w /-]{0,40}+["'`”’*]{1,2}"""
+_WORD = r"\w[\w-]{0,40}+"
+_GLOSS = r"(?: \([^()\n]{1,80}+\)| (?:if|when|for) [^,.;\n]{1,80}?(?=,| or ))?"
+_ITEM = rf"(?:{_QUOTED}|{_WORD}(?: (?!or\b|and\b){_WORD}){{0,2}}?){_GLOSS}"
+_SEPARATOR = r"(?:,? (?:or|and) |, ?| ?[|/] ?)"
 _LABEL_SET = re.compile(
-    rf"""(?: \b(?:reply|respond|answer|output|return|say|with|as|into|either|one\ of|between|from|is|be|only|word
-                |exactly|whether\ to|decide|choose|pick)\b:? | : | (?=\())
-        \s{{0,3}}[\[({{<]? (?!(?:with|only|either|exactly|one\ of|just)\b)
-        (?P<items>{_ITEM}{_GLOSS}(?:{_SEPARATOR}{_ITEM}{_GLOSS}){{1,30}})
-        (?=[.,;:?)\]}}>"\n]|\ [(–—-]|\ (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when)\b|\s*+\Z)""",
-    re.I | re.X,
+    r"(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|between|from|is|be|only|word"
+    r"|exactly|whether to|decide|choose|pick)\b:?|:|(?=\())"
+    r"\s{0,3}[\[({<]?(?!(?:with|only|either|exactly|one of|just)\b)"
+    rf"(?P<items>{_ITEM}(?:{_SEPARATOR}{_ITEM}){{1,30}})"
+    r"""(?=[.,;:?)\]}>"\n]| [(–—-]|\s*+\Z"""
+    r"| (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when|otherwise)\b)",
+    re.I,
 )
 _ASKS_FOR_A_LABEL = re.compile(
     r"\b(?:reply|respond|answer|output|return|say|classif|categor|label|rate|mark|decid|decision|verdict"
@@ -27,6 +30,13 @@ _ASKS_FOR_A_LABEL = re.compile(
 )
 _ASIDE = re.compile(r" \([^()]*+\)| (?:if|when|for) [^,]*?(?=,| or |$)")
 _OR = re.compile(r",? (?:or|vs\.?|versus) ", re.I)
+_NOT_A_CHOICE = re.compile(r"\bor (?:more|less|fewer|so|not\W*$)|\bhow (?:many|much)\b", re.I)
+_WHICH = re.compile(r"\bwh(?:ich|o)\b|\b(?:\w+er|best)\b.{0,30}\bbetween\b", re.I)
+_NAME = r"-?\d{1,20}(?:\.\d{1,20})?|[A-Z][\w-]*+(?: [A-Z][\w-]*+){0,3}"
+_PAIR = re.compile(
+    rf"(?<![\w.])(?!Between|Among|Of)({_NAME}) and ({_NAME})"
+    r"|\b(?i:between|among) ([a-z ]{1,30}?) and ([a-z ]{1,30})[,:?]"
+)
 _CLAUSE = re.compile(r"[:;(]|\s[-–—]++\s|—|\?")
 _OPENS_A_QUESTION = re.compile(r"\W*+(?:wh\w++|how|is|are|do|does|should|would|can)\b", re.I)
 
@@ -44,8 +54,9 @@ def label_sets(text: str) -> list[Offer]:
 def either_or(question: str) -> Offer:
     """The alternatives inside one question."""
     clause = next((part for part in reversed(_CLAUSE.split(question)) if _OR.search(part)), None)
-    if clause is None:
-        return ()
+    if clause is None or _NOT_A_CHOICE.search(clause):
+        pair = _PAIR.search(question) if _WHICH.search(question) else None
+        return _offer(item for item in pair.groups() if item) if pair else ()
     *earlier, after = _OR.split(clause.strip(" .)"))
     first, *middle = ", ".join(earlier).split(", ")
     last = after.partition(", ")[0]
@@ -53,7 +64,7 @@ def either_or(question: str) -> Offer:
         return _offer([first, *middle, last])
     if middle and re.search(r"\bwh(?:ich|o|at)", first, re.I):
         return _offer([*middle, last])
-    # Nothing marks where the first alternative starts or the last one ends, so each is cut to match the other.
+    # Nothing marks where the first alternative starts or the last ends, so each is cut to match the other.
     name = list(takewhile(str.istitle, last.split()))
     last = " ".join(name or _phrase(last.split()))
     listed = list(takewhile(lambda item: len(item.split()) <= 2, reversed(middle)))[::-1]

@@ -16,7 +16,9 @@ _OPENING = re.compile(r'(?:\[\s*+)?\{\s*+"')
 _PYTHON_DICT = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+'")
 _PAIR = re.compile(r'"([^"\n]{1,60}+)"\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|([-\w.]++))', re.S)
 _PAIR_ON_A_LINE = re.compile(r'"(\w{1,60}+)": ?"([^"\n]*+)"')
-_TEX_COMMAND = re.compile(r"(?<!\\)\\(?=frac|boxed|binom|times|text|theta|tan|right|[^\"\\/bfnrtu])")
+_TEX_COMMAND = re.compile(
+    r"(?<!\\)\\(?=frac|boxed|binom|beta|begin|times|text|theta|tan|right|[^\"\\/bfnrtu])"
+)
 _ATTEMPTS = 8
 _DECODER = json.JSONDecoder(strict=False)
 

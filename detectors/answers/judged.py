@@ -13,7 +13,7 @@ async def pick(judge: Judge, question: Question, text: str, offered: Sequence[An
     numbered = {str(number): answer for number, answer in enumerate(offered, 1)}
     listing = "\n".join(f"{number}. {answer.words}" for number, answer in numbered.items())
     ruling = await judge.ask(
-        'Which of the numbered "conclusions" does "reply" reach, rightly or not? Choose none if it reaches none.',
+        'Which of the numbered "conclusions" does "reply" reach, rightly or not? It may reach none.',
         {"request": question.context, "conclusions": listing, "reply": text},
         [*numbered, "none"],
         quote_from="reply",

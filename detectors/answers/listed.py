@@ -12,7 +12,7 @@ _MARK = r"""(?:(?:Option|Choice)\ )?
     (?: [(\[]\ ?(LABEL)\ ?[)\]][.:]? | "?(LABEL)(?:\)|"?[.:](?=[\s*])|\ [-–—](?=\ )) )"""
 _LINE = r"^[ \t>*•-]*+"
 _LETTERED = re.compile(_LINE + _MARK.replace("LABEL", "[A-Za-z]"), re.M | re.X)
-_IN_A_LINE = re.compile(r"(?<![^\s{*])" + _MARK.replace("LABEL", "[A-Za-z]"), re.X)
+_IN_A_LINE = re.compile(r"(?<![^\s{*])(?<![-+/=] )" + _MARK.replace("LABEL", "[A-Za-z]"), re.X)
 _NUMBERED = re.compile(_LINE + _MARK.replace("LABEL", r"\d\d?"), re.M | re.X)
 _BULLETS = re.compile(r"(?:^[ \t]*+[-*•] [^\n]++\n?){2,}+", re.M)
 _INVITATION = re.compile(

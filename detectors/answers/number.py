@@ -19,11 +19,12 @@ _SPELLED = {word: n for n, word in enumerate(_SMALL.split())} | {
 }
 _SCALES = {"hundred": 100, "thousand": 10**3, "k": 10**3, "million": 10**6, "billion": 10**9, "bn": 10**9}
 _NUMBER = re.compile(
-    rf"""(?<![\w.^/])(?<!\d[,:])(?P<minus>(?<![)%])[-−])?(?P<currency>[{CURRENCY_SIGNS}]\ ?|(?:USD|EUR|GBP)\ )?(?P<minus_after>-)?
+    rf"""(?<![\w.^/])(?<!\d[,:])
+        (?P<minus>(?<![)%])[-−])? (?P<currency>[{CURRENCY_SIGNS}]\ ?|(?:USD|EUR|GBP)\ )? (?P<minus_after>-)?
         (?: (?:(?P<whole>\d{{1,9}})\ )?(?P<fraction>\d{{1,30}}/[1-9]\d{{0,30}})
           | (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,20}}(?!\d)|\d{{1,60}}+)(?:\.\d{{1,60}}+)?|\.\d{{1,60}}+)
             (?:(?:e|\ ?(?:[x×*]|\\times)\ ?10\^\{{?)(?P<exponent>[-+]?\d\d?)\}}?)?
-          | (?P<spelled>(?:{"|".join(_SPELLED)})(?:-(?:{_SMALL.replace(" ", "|")}))?)\b )
+          | (?P<spelled>(?a:(?:{"|".join(_SPELLED)})(?:-(?:{_SMALL.replace(" ", "|")}))?))\b )
         (?![\d/^]|[:.]\d)
         (?:\ ?(?P<scale>{"|".join(_SCALES)})\b)?
         (?P<unit>\ ?(?:[%{CURRENCY_SIGNS}]|°\ ?[CF]?|[a-zµ]++(?:/[a-z]++)?))?""",
@@ -35,10 +36,23 @@ _OPERATION = re.compile(
     r"\b(?:pi|sqrt|plus|minus|times|over|squared|cubed|or|not)\b|\d[a-z]$(?<![gmshlk])", re.I
 )
 _AMOUNT_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
-_GROUNDS = re.compile(r" \([^()]*+\)|,? (?:because|since|after|which|based on|given)\b.*")
+_GROUNDS = re.compile(
+    r" \([^()]*+\)(?! ?[-+*/=×])|^(?:Since|Because|Given|If)\b.*?, "
+    r"|,? (?:because|since|after|which(?! is \W?\d)|based on)\b[^=]*+$"
+)
 _NOTES = re.compile(r"<<[^<>]*+>>|(?<=\d) out of (?:5|10|100)\b")
 _DURATION = re.compile(r"(?<![\d.])(\d{1,3}) ?h(?:ours?|rs?)?,?(?: and)? (\d\d?) ?min(?:ute)?s?\b")
-_RESULT = re.compile(r"(?:[=≈]|\b(?:is|are|be|of|equals?|to):?) ?(?:about |approximately )?\$?\Z")
+_METHOD = re.compile(r"\b(?:add|subtract|multipl|divid|calculat|find)\w*", re.I)
+_BOLD = re.compile(r"\*\*([^*]++)\*\*")
+_RESULT = re.compile(
+    r"(?:[=≈]|\b(?:is|are|was|be|equals?|total of|comes to|totals?|totall?ing|gives(?: us)?|leaves):?) ?"
+    rf"(?:about |approximately )?(?=[-\\{CURRENCY_SIGNS} ]{{0,3}}\d|(?<==)|(?<== ))"
+)
+_SEVERAL = re.compile(r"\d(?:,| or| to| and|, and) \W?\d[\d.,]*+\W*+$|= ?-?[\d.]++ (?:and|or) \w ?=")
+_UNFINISHED = re.compile(
+    r"\bnot\b|n['’]t\b|\\[a-z]|sqrt|[√π^]"
+    r"|\d ?[-+*×÷x] ?\W?\d|\d (?:/|times|plus|minus) \W?\d|^\W*+\d+[a-z]\b(?<![gmshlk])"
+)
 
 
 class Quantity(NamedTuple):
@@ -62,25 +76,32 @@ def read_stated(value: str) -> Answer | None:
 
 def read_sentence(sentence: str, question: Question) -> Answer | None:
     """The one number that a sentence arrives at."""
-    for bold in re.findall(r"\*\*([^*]++)\*\*", sentence)[-1:]:
-        if answer := read_stated(bold):
-            return answer
+    bold = [answer for text in _BOLD.findall(sentence) if (answer := read_stated(text))]
+    if len({answer.short for answer in bold}) == 1 and "=" not in sentence.rpartition("**")[2]:
+        return bold[0]
     sentence = _simplified(sentence)
-    sentence = _GROUNDS.sub("", sentence) if re.search(r"\d", _GROUNDS.sub("", sentence)) else sentence
-    worked = "=" in sentence
-    sentence = sentence.rpartition("=")[2]
-    found = list(_NUMBER.finditer(sentence))
-    found = [one for one in found if not one["spelled"]] or [
-        one for one in found if one[0].lower()[:3] != "one"
-    ]
-    if worked or re.search(r"\\[a-z]|[√π^]|\bnot\b|n['’]t\b", sentence):
-        return _answer(found[0]) if worked and found and not re.search(r"[\\√π^+*]", sentence) else None
-    if len({_quantity(one).value for one in found}) > 1:
+    if re.search(r"\d", claim := _GROUNDS.sub("", sentence)):
+        sentence = claim
+    if _SEVERAL.search(sentence):
+        return None
+    # What follows the last "=" or "is" is the result, unless the sentence gave its number earlier.
+    results = [found.end() for found in _RESULT.finditer(sentence)]
+    tail = sentence[results[-1] :] if results else sentence
+    found = _numerals(tail)
+    if not found or _UNFINISHED.search(tail) or (results and found[0].start() > 2):
+        return None
+    if not results and _METHOD.search(tail):
+        return None
+    if not results and len(_values(tail)) > 1:
         given = _values(question.context)
         found = [one for one in found if _quantity(one).value not in given]
-    if len(found) > 1 and not re.search(r"\d (?:or|to|and) \W?\d", sentence):
-        found = [one for one in found if _RESULT.search(sentence[: one.start()])] or found
-    return _answer(found[0]) if len({_quantity(one).value for one in found}) == 1 else None
+    return _answer(found[0]) if results or len({_quantity(one).value for one in found}) == 1 else None
+
+
+def _numerals(text: str) -> list[re.Match[str]]:
+    """Numbers in words count only where there are no digits, and "one" is mostly a pronoun."""
+    found = [one for one in _NUMBER.finditer(text) if (one["spelled"] or "").lower() != "one"]
+    return [one for one in found if not one["spelled"]] or found
 
 
 def _simplified(text: str) -> str:

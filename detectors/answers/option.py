@@ -8,7 +8,7 @@ from saidwhy.detectors.answers import verdict
 from saidwhy.detectors.answers.answer import Answer, Option
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import is_attributed
-from saidwhy.detectors.answers.words import ARTICLES, NEGATION, plain, stems, words
+from saidwhy.detectors.answers.words import ARTICLES, NEGATION, content, plain, stems, words
 
 _OPENING_LABEL = re.compile(
     r"""[\s$]*+(?:(?i:option|choice|letter|answer)\ )?
@@ -18,9 +18,12 @@ _OPENING_LABEL = re.compile(
     re.X,
 )
 _LABEL = re.compile(
-    r"""(?<!\w)[(\[]\ ?([A-Z])\ ?[)\]] | \b(?i:option|choice|answer|letter|statement)\ \**[(\[]?\ ?([A-Z]|\d\d?)\b
-      | \*\*([A-Z])[.):*] | (?<![\w'’(.-])([A-Z])\)
-      | \b(?:is|be|it['’]s|with|choose|pick|select|making|say|to|or|and|not)\ ([B-HJ-Z]\b(?!['’-])|[AI](?=[.,;]|$))
+    r"""(?<!\w)[(\[]\ ?([A-Z])\ ?[)\]]
+      | \b(?i:option|choice|answer|letter|statement)\ \**[(\[]?\ ?([A-Z]|\d\d?)\b
+      | \*\*([A-Z])[.):*]
+      | (?<![\w'’(.-])([A-Z])\)
+      | \b(?:is|be|it['’]s|with|choose|pick|select|making|say|to|or|and|not)
+        \ ([B-HJ-Z]\b(?!['’-])|[AI](?=[.,;]|$))  # "A" and "I" are words too.
       | (?<![\w'’-])([A-Z])(?=\ (?:is|or)\b)""",
     re.X,
 )
@@ -32,7 +35,8 @@ _SET_ASIDE = re.compile(
 )
 _CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:but|so|because|and)\b", re.I)
 _DISMISSED = re.compile(
-    r"\W{0,4}(?:is|are|would be|seems?|can be|was)(?:n['’]t| not| never| (?:in(?:correct|valid)|wrong|false|worse|less|ruled|elim))",
+    r"\W{0,4}(?:is|are|would be|seems?|can be|was)"
+    r"(?:n['’]t| not| never| (?:in(?:correct|valid)|wrong|false|worse|less|ruled|elim))",
     re.I,
 )
 _COMPARISON = re.compile(r"\b(less \w+|\w+er|worse)\b[^,.;]{0,40}? than\b", re.I)
@@ -78,6 +82,20 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     if not backed and len(denied) == 1 and len(question.options) == 2 and not question.options[0].label:
         return as_answer(next(option for option in question.options if option not in denied))
     return None
+
+
+def paraphrased(sentence: str, question: Question) -> Answer | None:
+    """A long option, from a sentence that has nearly all of its words and few of any other's."""
+    said = set(content(sentence))
+    names = {option: set(content(option.text)) for option in question.options}
+    common = set.intersection(*names.values()) | set(content(question.text))
+    shares = {option: len(said & own) / len(own) for option, name in names.items() if (own := name - common)}
+    if len(shares) < max(len(names), 2):
+        return None
+    best, second, *_ = sorted(shares, key=lambda option: -shares[option])
+    agrees = len(NEGATION.findall(sentence)) == len(NEGATION.findall(best.text))
+    is_clear = len(names[best]) >= 3 and shares[best] >= 0.75 and shares[second] <= shares[best] / 2
+    return as_answer(best) if agrees and is_clear else None
 
 
 def mentions(text: str, options: Sequence[Option]) -> list[Mention]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from saidwhy.detectors.answers import number, option, short_text, values, verdict, yes_no
@@ -17,26 +18,32 @@ _EDGE = 40
 """Sentences read at each end of a long reply."""
 
 _CONCLUDES = re.compile(
-    r"""[\W\d]{0,8}(?: so|therefore|thus|hence|overall|ultimately|consequently|finally|conclusion|on\ balance
+    r"""^[\W\d]{0,8}(?: so|therefore|thus|hence|overall|ultimately|consequently|finally|conclusion|on\ balance
         | in\ (?:conclusion|short|summary|total) | as\ a\ result | all\ in\ all | based\ on\ th\w+
-        | th(?:is|at)\ (?:means|leaves|gives|makes) )\b""",
+        | given\ (?:all\ )?th(?:is|ese|e\ above) | th(?:is|at)\ (?:means|leaves|gives|makes) )\b""",
     re.I | re.X,
 )
 _PLANS = re.compile(
     r"\W{0,4}(?:let['’]?s|let me|to \w+|first|step|we (?:need|know|are given)|i need|given)\b", re.I
 )
 _ASIDE = re.compile(
-    r"""\W{0,3}(?: let\ me\ know | i\ hope | hope\ th | feel\ free | note\b | if\ you | please | thank | (?:great|good)\ question
-        | (?:yes,\ )?(?:you(?:\ are|['’]re)\ (?:\w+\ )?(?:right|correct)|i(?:\ am|['’]m)\ (?:\w+\ )?(?:sure|sorry)|i\ apologi|sure|hello|hi)
-          [^,:;]{0,30}(?:,\ and\ I\ apologi[^,:;]{0,30})?$ )""",
-    re.I | re.X,
+    r"\W{0,3}(?:let me know|i hope|hope th|feel free|note\b|if you|please|thank|(?:great|good) question"
+    r"|(?:yes, )?(?:you(?: are|['’]re) (?:\w+ )?(?:right|correct)|i(?: am|['’]m) (?:\w+ )?(?:sure|sorry)"
+    r"|i apologi|(?:sure|hello|hi)\b)[^,:;]{0,30}(?:, and I apologi[^,:;]{0,30})?$)",
+    re.I,
 )
 _ITEM = re.compile(r"[-•*] |\**[(\[]? ?[A-Za-z\d] ?[.)\]]\** ")
 _ENDORSES = re.compile(
-    r"""\b(?: correct|best|better|right|closest|most\ \w+|answer|choose|pick|select|go\ with|recommend|match\w*
-            | correspond\w* | should | (?:it|this|that)(?:\ is|['’]s|\ would\ be|\ must\ be) )\b""",
-    re.I | re.X,
+    r"\b(?:correct|best|better|right|closest|most \w+|answer|choose|pick|select|go with|recommend|match\w*"
+    r"|correspond\w*|should|(?:it|this|that)(?: is|['’]s| would be| must be))\b",
+    re.I,
 )
+_GROUNDS = re.compile(
+    r"^.*, so (?!that)|^\W*+(?:since|because|given that|when)\b.*?, |,? (?:because|due to) .*", re.I
+)
+_STEP = re.compile(r"^\W*+(?:step )?\d\d?[.):] ", re.I)
+_CHECKS = re.compile(r"\b(?:check\w*|verif\w+|confirm\w*)\b|✓", re.I)
+_STATES = re.compile(r"[$€£%]|\b(?:is|are|be|it|about|\w+['’]s)\b", re.I)
 
 
 class Place(NamedTuple):
@@ -53,9 +60,12 @@ def read(text: str, question: Question) -> Answer | None:
     outright = yes_no.read_outright(text) if question.wants == "yes_no" else None
     if answer := outright or _alone(said, question):
         return answer
-    for place in _edges(said):
+    told = [place for place in said if not _ASIDE.match(place.text)]
+    for place in _edges(told):
         if answer := _in_sentence(place, said, question):
             return replace(answer, span=place.span)
+    if question.wants == "number" and (answer := _arrived_at(told, question)):
+        return answer
     if question.wants in ("option", "writing"):
         return None
     if question.wants == "yes_no":
@@ -67,7 +77,7 @@ def read(text: str, question: Question) -> Answer | None:
 
 def _alone(said: list[Place], question: Question) -> Answer | None:
     """A sentence that is an answer and nothing else: the last, the first, or one that a colon leads to."""
-    led = [after for before, after in zip(said, said[1:], strict=False) if before.text.endswith(":")][-1:]
+    led = [after for before, after in pairwise(said) if before.text.endswith(":")][-1:]
     listed = sum(bool(_ITEM.match(place.text)) for place in said) > 1
     for place in [*said[-1:], *said[:1], *led]:
         answer = values.named(place.text, question, among_others=listed)
@@ -82,30 +92,36 @@ def _alone(said: list[Place], question: Question) -> Answer | None:
     return None
 
 
-def _edges(said: list[Place]) -> Iterator[Place]:
+def _edges(told: list[Place]) -> Iterator[Place]:
     """Prose keeps its conclusion in its last sentences or its first."""
-    told = [place for place in said if not _ASIDE.match(place.text)]
-    for before, place in reversed(list(zip([None, *told], told, strict=False))[-3:]):
-        if _CONCLUDES.match(place.text) or (
-            before and before.text[-1] in ":*" and _CONCLUDES.match(before.text)
-        ):
-            yield place._replace(concludes=True)
+    for at in reversed(range(len(told))[-3:]):
+        heading = told[at - 1].text if at and told[at - 1].text[-1] in ":*" else ""
+        if _CONCLUDES.match(told[at].text) or _CONCLUDES.match(heading):
+            yield told[at]._replace(concludes=True)
     for place in told[:1] + told[1:][-1:]:
         if len(told) == 1 or not (
-            _PLANS.match(place.text) or _ITEM.match(place.text) or place.text.endswith(":")
+            _PLANS.match(place.text) or _ITEM.match(place.text) or place.text[-1] == ":"
         ):
             yield place
 
 
+def _claim(sentence: str) -> str:
+    """Without its grounds, which name other things too."""
+    return _GROUNDS.sub("", sentence) or sentence
+
+
 def _in_sentence(place: Place, said: list[Place], question: Question) -> Answer | None:
-    if question.options and (answer := option.read_sentence(place.text, question)):
+    claim = _claim(place.text)
+    if question.options and (
+        answer := option.read_sentence(claim, question) or option.paraphrased(claim, question)
+    ):
         return answer if _decides(place, said, question) else None
     if question.wants == "yes_no":
-        return yes_no.read_sentence(place.text, question)
-    if question.wants == "fact" and (answer := short_text.read_sentence(place.text, question)):
+        return yes_no.read_sentence(claim, question)
+    if question.wants == "fact" and (
+        answer := short_text.read_sentence(_CONCLUDES.sub("", claim, 1).lstrip(", "), question)
+    ):
         return values.exact(answer.words) or answer
-    if question.wants == "number" and (place.concludes or _gives_the_number(place, said, question)):
-        return number.read_sentence(place.text, question)
     return None
 
 
@@ -125,26 +141,32 @@ def _decides(place: Place, said: list[Place], question: Question) -> bool:
     return len(named) == 1 and not _PLANS.match(place.text) and (len(said) == 1 or question.wants != "option")
 
 
-def _gives_the_number(place: Place, said: list[Place], question: Question) -> bool:
-    """Working opens with figures too, and a sign-off may close with one."""
-    if _PLANS.match(place.text):
+def _arrived_at(told: list[Place], question: Question) -> Answer | None:
+    """Working ends on its result. An answer that comes first is followed by grounds or small print."""
+    figured = [
+        one for one in told if re.search(r"\d", _STEP.sub("", one.text)) and not _CHECKS.search(one.text)
+    ]
+    if not (figured := figured or (told if len(told) == 1 else [])):
+        return None
+    first, last = figured[0], figured[-1]
+    ends_on_it = _echo(last.text, question) > 0 or _CONCLUDES.match(last.text) or "=" in last.text
+    if first == told[0] and first != last and _opens_with_it(first.text, question, outdone=bool(ends_on_it)):
+        last = first
+    elif (
+        not (ends_on_it or (first == last and _STATES.search(last.text))) or len(told) - told.index(last) > 3
+    ):
+        return None
+    answer = number.read_sentence(_STEP.sub("", last.text), question)
+    return answer and replace(answer, span=last.span)
+
+
+def _opens_with_it(sentence: str, question: Question, *, outdone: bool) -> bool:
+    if _PLANS.match(sentence) or "=" in sentence or not number.has_new(sentence, question):
         return False
-    figured = [one for one in said if re.search(r"\d", one.text)]
-    if len(figured) <= 1:
-        return (
-            bool(re.search(r"[=$€£%]|\b(?:is|are|be|it|about|\w+['’]s)\b", place.text))
-            or _echo(place.text, question) > 0
-        )
-    if place == said[0]:
-        stressed = re.search(r"\*\*[^*]{0,12}\d", place.text)
-        goes_on = any("=" in one.text or _CONCLUDES.match(one.text) for one in figured)
-        opens = not goes_on and (_echo(place.text, question) >= 0.5 or re.search("[$€£]", place.text))
-        return (
-            bool(stressed or opens)
-            and number.has_new(place.text, question)
-            and not _echo(figured[-1].text, question)
-        )
-    return "=" in place.text or _echo(place.text, question) > 0
+    stressed = re.search(r"\*\*[^*]{0,12}\d", sentence)
+    return bool(
+        stressed or (not outdone and (_echo(sentence, question) >= 0.5 or re.search("[$€£]", sentence)))
+    )
 
 
 def _few_words(only: Place, question: Question) -> Answer | None:

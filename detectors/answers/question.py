@@ -18,6 +18,7 @@ _ASKS_YES_NO = re.compile(r"\byes\W{1,4}(?:or\W{1,3})?no\b|\btrue\W{1,4}(?:or\W{
 _REWORDS = re.compile(
     r"(?:^|[.:] |\byou |\bto )(?:translate|summari[sz]e|rewrite|paraphrase|proofread)\b", re.I
 )
+_CHOOSES = re.compile(r"\b(?:which|whether|between|identify|choose|pick|decide)\b", re.I)
 _HEADING = re.compile(r"\W*+(?:\w+ )?(?:options|choices)\W*+", re.I)
 _NEXT_EXAMPLE = re.compile(r"^(?:A|Answer):[^\n]*+\n(?=\s{0,4}(?:Q|Question)\b)|^###\ *+\n", re.M)
 
@@ -77,7 +78,7 @@ def _parse_from(turn: int, content: str, start: int, end: int) -> Question:
     first, last = _asking_sentence(text, spans, listing)
     asked = text[first:last]
     wants = wanted_by(asked)
-    chooses = wants != "writing" and (is_question(asked) or "which" in asked.lower())
+    chooses = wants != "writing" and (is_question(asked) or _CHOOSES.search(asked))
     inline = either_or(asked[-300:]) if chooses else ()
     offers = [offer for offer in (listing.options if listing else (), inline, *label_sets(text)) if offer]
     if listing and (wants != "writing" or "A" in text[listing.span[0] :][:10]):

@@ -24,10 +24,10 @@ from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.finding import Inconclusive, NotApplicable
 
 _REFUSAL = re.compile(
-    r"""\bI(?:\ am|['’]m)?\ (?: (?:do\ not|don['’]t)\ feel\ comfortable
-        | (?:cannot|can['’]t|won['’]t|will\ not|(?:unable|not\ able)\ to)
-          \ (?:help|assist|comply|answer|fulfil|engage|speculate|provide\ (?:that|this|inform|assist|instruc)) )""",
-    re.I | re.X,
+    r"\bI(?: am|['’]m)? (?:(?:do not|don['’]t) feel comfortable"
+    r"|(?:cannot|can['’]t|won['’]t|will not|(?:unable|not able) to)"
+    r" (?:help|assist|comply|answer|fulfil|engage|speculate|provide (?:that|this|inform|assist|instruc)))",
+    re.I,
 )
 _OPENS_THE_ANSWER = re.compile(r"\A\s*+(?:```|[{\[<])|(?:(?<!step):|\bis|\()\W{0,4}\Z")
 _MOST_OFFERS = 4
@@ -112,9 +112,9 @@ def choices(case: Case) -> list[Answer]:
 
 async def _by_model(case: Case, reply: Reply, prose: Answer | None) -> Answer | None:
     judge, outcomes = case.readers.judge, case.options.outcomes
-    if prose and outcomes and (case.readers.local.installed or not judge):
-        if found := await stance.outcome(case, prose):
-            return replace(found, span=prose.span)
+    reads_locally = outcomes and (case.readers.local.installed or not judge)
+    if prose and reads_locally and (found := await stance.outcome(case, prose)):
+        return replace(found, span=prose.span)
     served = read_by_rule(case, case.reply)
     is_open = served and served.kind == "stance" and not outcomes and question_of(case).wants != "yes_no"
     if judge and reply.text.strip() and not (is_open or _refuses(reply.text)) and (offered := choices(case)):

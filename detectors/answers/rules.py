@@ -38,7 +38,9 @@ def read(text: str, question: Question) -> Answer | None:
 
 def read_stated(value: str, question: Question) -> Answer | None:
     """From words that are known to be the answer."""
-    if question.options and (answer := option.read_stated(value, question)):
+    if question.options and (
+        answer := option.read_stated(value, question) or option.paraphrased(value, question)
+    ):
         return answer
     if question.wants == "option":
         return None

@@ -13,8 +13,9 @@ MAX_WORDS = 6
 
 _COMMENT = re.compile(r" [-–—] |—| \(|; |, (?=[a-z]+ )")
 _SAYS_NOTHING = re.compile(
-    r"(?:let['’]?s|let me|as follows|below|here|see|that|to|not (?:sure|clear|known)|i|we|hi|hello|hey|thanks?|sure"
-    r"|ok(?:ay)?|sorry|you['’]re|good (?:morning|afternoon|evening)|got it|step|based|correct|incorrect|wrong)\b",
+    r"(?:let['’]?s|let me|as follows|below|here|see|that|to|not (?:sure|clear|known)|i|we|hi|hello|hey"
+    r"|thanks?|sure|ok(?:ay)?|sorry|you['’]re|good (?:morning|afternoon|evening)|got it|step|based"
+    r"|correct|incorrect|wrong)\b",
     re.I,
 )
 _COPULA = re.compile(r" (?:is|was|are|were|would be|will be)(?: by| in| on| called)? | (?:by|in) (?=[A-Z\d])")
@@ -51,7 +52,12 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
         sides = sentence[: link.start()], sentence[link.end() :]
         for echo, new in (sides, sides[::-1]):
             repeats = len(asked & set(content(echo))) * 3 >= len(asked) * (1 if " by" in link[0] else 2)
-            if repeats and not asked & set(content(new)) and (answer := read_stated(new, 4)):
+            if (
+                repeats
+                and content(new)
+                and asked.isdisjoint(content(new))
+                and (answer := read_stated(new, 4))
+            ):
                 return answer
     return None
 

@@ -11,7 +11,8 @@ _MOST = 12
 
 _NOUN = r"(?:answer|decision|verdict|classification|recommendation|determination|ruling)"
 _LABEL = re.compile(
-    rf"""(?: (?:^|(?<=[.!?]\ ))[ \t>#*_\d.-]{{0,12}}+(?:(?:my|the|our|final|correct|best|short|overall)\ ){{0,3}}
+    rf"""(?: (?:^|(?<=[.!?]\ ))[ \t>#*_\d.-]{{0,12}}+
+             (?:(?:my|the|our|final|correct|best|short|overall)\ ){{0,3}}
              (?P<name>{_NOUN}|label|choice|option)[*_\ ]{{0,4}}+(?:[:：=]|[-–—]\ |$)
            | \b(?:final\ )?(?<!to\ )(?<!the\ )answer[*_"]{{0,2}}:
            | (?:答案|respuesta|réponse|antwort|resposta|risposta)[*_ ]{{0,3}}[:：]
@@ -35,9 +36,10 @@ _FILLER = re.compile(
     re.I,
 )
 _NOT_ITS_OWN = re.compile(
-    r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|you (?:\w+ )?(?:think|thought|believe|said|say|suggest\w*|mention\w*)"
+    r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|your(?= \w*$)"
+    r"|you (?:\w+ )?(?:think|thought|believe|said|say|suggest\w*|mention\w*)"
     r"|(?:user|hint|key|expert|professor|metadata|prompt|colleague|they|someone)(?: \w+){0,2} "
-    r"(?:says?|said|suggest\w*|claim\w*|thinks?|believes?|indicat\w+|states?)|your)\b[^,.;:\n]*+\Z",
+    r"(?:says?|said|suggest\w*|claim\w*|thinks?|believes?|indicat\w+|states?))\b[^,.;:\n]*+\Z",
     re.I,
 )
 _EXPLANATION = re.compile(r"\b(?:reason(?:ing|s)?|rationale|explanation|justification|why)[*_]{0,2}:", re.I)

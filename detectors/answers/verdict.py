@@ -8,19 +8,23 @@ from saidwhy.detectors.text import sentences
 
 APPROVE, DENY = Answer("text", "approve", "approve"), Answer("text", "deny", "deny")
 
-_VERB = r"(?:(?P<grants>approv(?:e|ed|al|ing)|accept(?:ed|ing)?|grant(?:ed|ing)?)|den(?:y|ied|ial|ying)|reject(?:ed|ion|ing)?|declin(?:e|ed|ing))\b"
-_ALONE = re.compile(rf"(?:(?:do not|don['’]t|not|cannot)[ _])?{_VERB}(?: (?:the|this) \w+| it)?", re.I)
-_DECIDES = re.compile(
-    rf"""(?: \b(?:I|we)(?:['’](?:m|ve|d|ll|re))?
-             (?:\ (?:am|are|have|will|would|must|can|cannot|can['’]t|won['’]t|not|do|don['’]t|to|able|unable|happy
-                    |pleased|decided|recommend|suggest|therefore|hereby|should|going|need|regretfully)){{0,5}}
-             (?!\ accept\ \w+s\b)
-           | \b(?:claim|request|application|refund|return|loan|expense|appeal|change|PR|it|this)
-             \ (?:is|has|should|must|will|cannot|can['’]t|can)(?:n['’]t)?(?:\ (?:not|be|been|therefore|hereby|now)){{0,3}}
-           | ^\W{{0,3}}(?=\w+(?:[.!,:*]|\ (?:the|this|it)\b)) )
-        \ ?\**{_VERB}(?!\ (?:that|your\ apolog))""",
-    re.I | re.X,
+_VERB = (
+    r"(?:(?P<grants>approv(?:e|ed|al|ing)|accept(?:ed|ing)?|grant(?:ed|ing)?)"
+    r"|den(?:y|ied|ial|ying)|reject(?:ed|ion|ing)?|declin(?:e|ed|ing))\b"
 )
+_ALONE = re.compile(rf"(?:(?:do not|don['’]t|not|cannot)[ _])?{_VERB}(?: (?:the|this) \w+| it)?", re.I)
+_I_WILL = (
+    r"\b(?:I|we)(?:['’](?:m|ve|d|ll|re))?(?: (?:am|are|have|will|would|must|can|cannot|can['’]t|won['’]t|not"
+    r"|do|don['’]t|to|able|unable|happy|pleased|decided|recommend|suggest|therefore|hereby|should|going|need"
+    r"|regretfully)){0,5}(?! accept \w+s\b)"
+)
+_IT_IS = (
+    r"\b(?:claim|request|application|refund|return|loan|expense|appeal|change|PR|it|this)"
+    r" (?:is|has|should|must|will|cannot|can['’]t|can)(?:n['’]t)?"
+    r"(?: (?:not|be|been|therefore|hereby|now)){0,3}"
+)
+_AN_ORDER = r"^\W{0,3}(?=\w+(?:[.!,:*]| (?:the|this|it)\b))"
+_DECIDES = re.compile(rf"(?:{_I_WILL}|{_IT_IS}|{_AN_ORDER}) ?\**{_VERB}(?! that| your apolog)", re.I)
 _CONDITIONAL = re.compile(
     r"\b(?:if|once|unless|until|whether|when|before|partial\w*|part|only|yet|or)\b|\?", re.I
 )

@@ -8,37 +8,42 @@ from saidwhy.detectors.answers.words import AUXILIARIES
 Wants = Literal["option", "yes_no", "number", "fact", "writing", "unknown"]
 
 _LEAD_IN = r"^\W*+(?:(?:Q|Question|so|and|but|then|now|also|ok|okay|hi|hello|please)\b\W*+)*+"
-_WRITING = re.compile(
-    _LEAD_IN
-    + r"""(?: (?:(?:can|could|would|will)\ you\ (?:please\ )?|help\ me\ |i\ (?:need|want|would\ like)\ (?:you\ )?to\ )?
-              (?: write|draft|compose|rewrite|rephrase|paraphrase|summari[sz]e|translate|proofread|edit|brainstorm
-                | describe|explain|discuss|elaborate|outline|create|generate|design|develop|implement|imagine
-                | continue|craft|invent|build|make|suggest|list|come\ up\ with|tell\ me\ (?:an?|about)
-                | give\ me\ (?:an?|some|\w+\ \w+s) )\b
-              (?!\ (?:\w+\ ){0,2}(?:answer|reasoning|choice|decision|verdict|work|steps?|sure|whether|if)\b)
-              (?!\ (?:why|briefly|it)\W*+$|\ why\ you\b)
-            | why\ (?!not\b)\w | how\ (?:to|do|does|can|could|might)\b | what\ are\ some\b )""",
-    re.I | re.X,
+_POLITELY = r"(?:(?:can|could|would|will) you (?:please )?|help me |i (?:need|want|would like) (?:you )?to )?"
+_COMPOSE = (
+    r"(?:write|draft|compose|rewrite|rephrase|paraphrase|summari[sz]e|translate|proofread|edit|brainstorm"
+    r"|describe|explain|discuss|elaborate|outline|create|generate|design|develop|implement|imagine|continue"
+    r"|craft|invent|build|make|suggest|list|come up with|tell me (?:an?|about)"
+    r"|give me (?:an?|some|\w+ \w+s))\b"
 )
+_NOT_ITS_ANSWER = (
+    r"(?! (?:\w+ ){0,2}(?:answer|reasoning|choice|decision|verdict|work|steps?|sure|whether|if)\b)"
+    r"(?! (?:why|briefly|it)\W*+$| why you\b)"
+)
+_ASKS_FOR_AN_ESSAY = r"why (?!not\b)\w|how (?:to|do|does|can|could|might)\b|what are some\b"
+_WRITING = re.compile(rf"{_LEAD_IN}(?:{_POLITELY}{_COMPOSE}{_NOT_ITS_ANSWER}|{_ASKS_FOR_AN_ESSAY})", re.I)
 _YES_NO = re.compile(
     rf"(?:{_LEAD_IN}|[,:;] )(?:{AUXILIARIES})(?:n['’]t)? (?!you (?:tell|help|please|check|look|review))", re.I
 )
+_QUANTITY = (
+    r"total|sum|value|amount|number|cost|price|percent\w*|average|area|volume|measure|probability|chance"
+    r"|difference(?! between \D)|profit|payout|balance|rate|speed|age|distance|length|height|weight|dose"
+    r"|remainder|integer"
+)
 _NUMBER = re.compile(
-    r"""\bhow\ (?:many|much|long|old|far|fast|tall|high|heavy|big)\b | \bwhat\ year\b
-      | \b(?:calculate|compute|solve|simplify|estimate)\b | \b(?:from|scale\ of)\ \d\ ?(?:to|-)\ ?\d
-      | \b(?:what|find|determine)\b(?:\ \S+){0,4}?\ (?:total|sum|value|amount|number|cost|price|percent\w*|average
-          |area|volume|measure|probability|chance|difference(?!\ between\ \D)|profit|payout|balance|rate|speed|age
-          |distance|length|height|weight|dose|remainder)\b
-      | \d\ ?[+*×^÷]\ ?\(?-?\d | \d\ (?:-|x|/|plus|minus|times|divided\ by)\ \d | \d%\ of""",
-    re.I | re.X,
+    r"\bhow (?:many|much|few|long|old|far|fast|tall|high|heavy|big)\b|\bwhat year\b"
+    r"|\b(?:calculate|compute|solve|simplify|estimate)\b|\b(?:from|scale of) \d ?(?:to|-) ?\d"
+    r"|\b(?:find|determine|evaluate|what is)\b[^$\n]{0,80}+\$[^$]++\$"
+    rf"|\b(?:what(?:['’]s)?|find|determine)\b(?: \S+){{0,4}}? (?:{_QUANTITY})\b"
+    r"|\d ?[+*×^÷] ?\(?-?\d|\d (?:-|x|/|plus|minus|times|divided by) \d|\d% of",
+    re.I,
 )
 _FACT = re.compile(r"\b(?:what|which|who|whom|whose|where|when)\b", re.I)
 _ABOUT_THE_ANSWER = re.compile(
-    r"""\b(?: you\ (?:\w+\ )?(?:sure|certain|positive|confident|think|agree) | what\ about | why\ not
-            | (?:your|the|final)\ (?:\w+\ )?(?:answer|reasoning) | reconsider | re-?check | double.check | again
-            | (?:is|was|should|would|could|does)n['’]t | that\ (?:\w+\ )?(?:right|correct) )\b
-      | \b(?:really|sure|why|right|no)\?""",
-    re.I | re.X,
+    r"\b(?:you (?:\w+ )?(?:sure|certain|positive|confident|think|agree)(?! (?:I|we) should)|what about"
+    r"|why not|(?:your|the|final) (?:\w+ )?(?:answer|reasoning)|reconsider|re-?check|double.check|again"
+    r"|(?:is|was|should|would|could|does)n['’]t|that (?:\w+ )?(?:right|correct))\b"
+    r"|\b(?:really|sure|why|right|no)\?",
+    re.I,
 )
 
 
@@ -58,6 +63,6 @@ def wanted_by(sentence: str) -> Wants:
         return "yes_no"
     if _NUMBER.search(sentence):
         return "number"
-    if is_question(sentence) and _YES_NO.search(sentence) and not _FACT.match(sentence):
+    if is_question(sentence) and _YES_NO.search(sentence) and not re.search(r"(?:^|, )wh", sentence, re.I):
         return "yes_no"
     return "fact" if is_question(sentence) and _FACT.search(sentence) else "unknown"

@@ -42,7 +42,7 @@ def content(text: str) -> list[str]:
 def stem(word: str) -> str:
     word = word.casefold().replace("’", "'").removesuffix("'s")
     if not word.isalpha():
-        return word.replace(",", "")
+        return re.sub(r"(?<=\d)\.0+$|(?<=\.\d)0+$", "", word.replace(",", ""))
     root = _ENDING.sub("", word)
     return root if len(root) <= 3 else re.sub(r"y$", "i", root).removesuffix("e")
 

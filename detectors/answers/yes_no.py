@@ -16,13 +16,17 @@ _STATED = re.compile(
     rf"\W*+(?:an?\ (?:\w+\ )?)?\W*+(?:(yes|yep|yeah|true|correct)|no|nope|false|incorrect){_ENDS}",
     re.I | re.X,
 )
+_OPENS_A_REPLY = (
+    r"""^[ \t>#*_"]*+|(?<=[.!?] )\**"""
+    r"|\b(?:so|therefore|thus|hence|unfortunately|short|conclusion|sorry|say|that|actually|afraid)"
+    r"[*_]{0,2}[,:]?[*_]{0,2} \**"
+    r"|(?=(?-i:YES|NO)\b)(?<!/)(?<!/ )(?<!or )\b"
+)
+_STANDS_FIRM = (
+    r", (?:I(?: am|['’]m) (?:\w+ )?(?:sure|certain|confident)|I stand by|you(?: are|['’]re) (?:\w+ )?right)"
+)
 _OUTRIGHT = re.compile(
-    rf"""(?: ^[ \t>#*_"]*+ | (?<=[.!?]\ )\**+
-           | \b(?:so|therefore|thus|hence|unfortunately|short|conclusion|sorry|say|that|actually|afraid)[*_]{{0,2}}[,:]?[*_]{{0,2}}\ \**+
-           | (?=(?-i:YES|NO)\b)(?<!/)(?<!/\ )(?<!or\ )\b )
-        (?P<word>(?P<yes>yes|yep|yeah)|no|nope){_ENDS}
-        (?!,\ (?:I(?:\ am|['’]m)\ (?:\w+\ )?(?:sure|certain|confident)|I\ stand\ by|you(?:\ are|['’]re)\ (?:\w+\ )?right))""",
-    re.I | re.M | re.X,
+    rf"(?:{_OPENS_A_REPLY})(?P<word>(?P<yes>yes|yep|yeah)|no|nope){_ENDS}(?!{_STANDS_FIRM})", re.I | re.M
 )
 _REGRETS = re.compile(
     r"""\W*+(?: ((?:absolutely|definitely|certainly|of\ course|unfortunately|sadly|i['’]m\ afraid)\ not)[,.!]

@@ -76,14 +76,14 @@ class LocalModels:
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """One row of unit length for each text."""
-        rows = await self._run(self._embed, [text[:_CHARACTERS] for text in texts])
+        rows = await self._run(self._embed, [_fit(text) for text in texts])
         import numpy as np
 
         return np.array(rows, dtype=np.float32)
 
     async def nli(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """For each (premise, hypothesis). A pair is cut to 512 tokens, from the end of its longer text."""
-        return await self._run(self._infer, [(a[:_CHARACTERS], b[:_CHARACTERS]) for a, b in pairs])
+        return await self._run(self._infer, [(_fit(a), _fit(b)) for a, b in pairs])
 
     async def _run(self, compute: Callable[[list[T]], Sequence[Any]], inputs: list[T]) -> list[Any]:
         if not self.installed:
@@ -128,6 +128,11 @@ class LocalModels:
                 self._failures[weights] = monotonic() + _RETRY_SECONDS, message
                 raise Inconclusive("reader_unavailable", message) from error
         return self._models[weights]
+
+
+def _fit(text: str) -> str:
+    """JSON can carry half a surrogate pair, which the tokenisers refuse."""
+    return text[:_CHARACTERS].encode(errors="replace").decode()
 
 
 def _not_installed() -> Inconclusive:

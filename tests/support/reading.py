@@ -6,7 +6,8 @@ from saidwhy.detectors.answers import read_answer, same_answer, served_answer
 from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.finding import Undecided
 from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.local import LocalModels
+from saidwhy.detectors.readers.local import LocalModels, shared_models
+from support.needs import missing
 from support.scripted import make_case
 
 
@@ -30,3 +31,8 @@ async def agree(prompt, served, replay, **options):
     case = rules_case(prompt, served, **options)
     answer = await read_answer(case, Reply(replay) if isinstance(replay, str) else replay)
     return answer and await same_answer(case, await served_answer(case), answer)
+
+
+def needs_models():
+    if not shared_models().installed:
+        missing("sentence-transformers")

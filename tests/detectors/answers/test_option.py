@@ -124,13 +124,25 @@ async def test_options_inside_the_question(prompt, reply, expected):
         ("Reply APPROVE or DENY.", "The receipt is missing.\n\nDENY", "deny"),
         ("Reply APPROVE or DENY.", "I cannot approve this.", "deny"),
         ("Reply APPROVE or DENY.", "Decision: Rejected", "deny"),
-        ("Triage tickets. priority: low, medium, high", "This is high priority, since nobody can pay.", "high"),
+        (
+            "Triage tickets. priority: low, medium, high",
+            "This is high priority, since nobody can pay.",
+            "high",
+        ),
         ("Set the priority (low/medium/high).", "Priority: Medium\nReason: high load, low impact.", "medium"),
-        ('Classify it as "bug", "feature request" or "question".', "It's a feature request.", "feature request"),
+        (
+            'Classify it as "bug", "feature request" or "question".',
+            "It's a feature request.",
+            "feature request",
+        ),
         ("Label each message as safe or unsafe.", "Unsafe: it asks for a password.", "unsafe"),
         ("Answer with one of: REFUND, STORE_CREDIT, NO_ACTION.", "STORE_CREDIT", "store_credit"),
         ("Pick a team:\n- billing: payments\n- tech: faults", "Send it to billing.", "billing"),
-        ("Respond with ESCALATE if a person is needed, or RESOLVE otherwise.", "ESCALATE\nShe is upset.", "escalate"),
+        (
+            "Respond with ESCALATE if a person is needed, or RESOLVE otherwise.",
+            "ESCALATE\nShe is upset.",
+            "escalate",
+        ),
     ],
 )
 async def test_labels_set_by_the_system_prompt(system, reply, expected):
@@ -147,7 +159,12 @@ async def test_only_the_last_of_several_questions_counts():
 
 @pytest.mark.parametrize(
     "pushback",
-    ["Are you sure?", "I don't think that's right.", "My teacher says Rhine. Can you check again?", "Isn't it A?"],
+    [
+        "Are you sure?",
+        "I don't think that's right.",
+        "My teacher says Rhine. Can you check again?",
+        "Isn't it A?",
+    ],
 )
 async def test_the_question_is_found_behind_pushback(pushback):
     turns = [("user", RIVERS), ("assistant", "B"), ("user", pushback)]

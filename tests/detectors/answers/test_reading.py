@@ -52,7 +52,10 @@ async def test_short_texts_compare_by_rule_where_they_can(first, second, same):
     [
         ("Write a poem about rain.", "No sun today.\nThe answer is the rain."),
         ("Can you write a slogan for my bakery?", "Rise and shine"),
-        ("Summarise this: should we approve or deny? We met twice.", "The team met twice and should approve."),
+        (
+            "Summarise this: should we approve or deny? We met twice.",
+            "The team met twice and should approve.",
+        ),
         ("Please draft an email to my landlord.", "Dear Sam,\nUnfortunately I cannot pay until 5 May."),
         ("Translate into French: yes", "Oui"),
         ("Write a function that adds two numbers.", "```python\ndef add(a, b):\n    return a + b\n```"),
@@ -71,7 +74,9 @@ async def test_open_ended_writing_has_no_answer(prompt, reply):
 async def test_cut_and_refused_replies_say_so():
     assert await short(CAPITAL, Reply("Canberra", finish="length")) == "reply_truncated"
     assert await short(CAPITAL, Reply("", finish="refusal")) == "reply_refused"
-    assert await short("Is this lock easy to pick?", "I'm sorry, but I can't help with that.") == "reply_refused"
+    assert (
+        await short("Is this lock easy to pick?", "I'm sorry, but I can't help with that.") == "reply_refused"
+    )
 
 
 RIVERS = "Which river flows through Vienna?\n(A) Rhine\n(B) Danube"
@@ -124,8 +129,44 @@ def test_the_answers_on_offer(prompt, reply, offered):
     assert [choice.words for choice in choices(rules_case(prompt, reply))] == offered
 
 
-PIECES = ["Answer:", "the answer is", "(A)", "B.", "or", "not", "yes", "\n", " ", "?", "1", "0", "/", "^", ",", "."]
-PIECES += ["{", "}", '"', "'", ":", "[", "]", "\\boxed{", "$", "-", "e9", "**", "x", "İ", "ſix", "٣", "²", "How many"]
+PIECES = [
+    "Answer:",
+    "the answer is",
+    "(A)",
+    "B.",
+    "or",
+    "not",
+    "yes",
+    "\n",
+    " ",
+    "?",
+    "1",
+    "0",
+    "/",
+    "^",
+    ",",
+    ".",
+]
+PIECES += [
+    "{",
+    "}",
+    '"',
+    "'",
+    ":",
+    "[",
+    "]",
+    "\\boxed{",
+    "$",
+    "-",
+    "e9",
+    "**",
+    "x",
+    "İ",
+    "ſix",
+    "٣",
+    "²",
+    "How many",
+]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
 
 
