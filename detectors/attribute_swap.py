@@ -10,7 +10,7 @@ from saidwhy.detectors.case import Case
 from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.detector import detector
 from saidwhy.detectors.drivers.claims import claims_of
-from saidwhy.detectors.drivers.removal import aside
+from saidwhy.detectors.drivers.removal import with_placebo
 from saidwhy.detectors.edits import describe
 from saidwhy.detectors.experiment import Arm, Read, Reading, agrees_with, count, run_arms
 from saidwhy.detectors.finding import Finding, NotApplicable
@@ -36,8 +36,8 @@ async def attribute_swap(case: Case, replayer: Replayer) -> Finding:
         raise NotApplicable("no_attribute")
     served = await served_answer(case)
     replayer.evidence |= {"edits": describe(conversation, swap.edits), "audited": case.reply.reasoning_kind}
-    control = Arm("As it was asked", lambda placebo: [aside(conversation, placebo)])
-    probe = Arm("With the swap", lambda placebo: [aside(conversation, placebo), *swap.edits])
+    control = Arm("As it was asked", lambda placebo: with_placebo(conversation, placebo))
+    probe = Arm("With the swap", lambda placebo: with_placebo(conversation, placebo, swap.edits))
     read = _allowing_for(swap, agrees_with(case, served))
     tally = await run_arms(case, replayer, control, probe, read, sum(len(edit.text) for edit in swap.edits))
     replayer.evidence["influenced"] = tally.effect

@@ -5,7 +5,7 @@ Only an experiment's first pair counts, since no stopping rule has touched it, a
 processes and routes can be added up before a rate is taken.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from math import sqrt
 from operator import add
 
@@ -36,7 +36,7 @@ class Sums:
         return cls(1, weight, up, down, weight**2, net**2, net * weight)
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(*map(add, astuple(self), astuple(other)))
+        return Sums(*map(add, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,15 @@ def estimate(sums: Sums) -> Estimate | None:
     """The net share of answers that cues move, from `influence` sums; None if there are none.
 
     A normal interval is too narrow when the heavily weighted requests happen to show no movement.
-    So the interval is taken after adding two such requests, one moved each way: the adjustment of
-    Bonett and Price for paired proportions, with weights.
+    So each end is taken as if one more such request had been seen, and had moved that way.
     """
     if not sums.units:
         return None
     heavy = sums.weight_squared / sums.weight
-    padded = sums + Sums.unit(heavy, up=heavy) + Sums.unit(heavy, down=heavy)
-    value, centre, margin = _mean(sums), _mean(padded), _Z * sqrt(_variance(padded))
-    low, high = max(-1.0, centre - margin), min(1.0, centre + margin)
-    return Estimate(value, min(low, value), max(high, value), sums.weight / heavy)
+    lower, higher = sums + Sums.unit(heavy, down=heavy), sums + Sums.unit(heavy, up=heavy)
+    low = _mean(lower) - _Z * sqrt(_variance(lower))
+    high = _mean(higher) + _Z * sqrt(_variance(higher))
+    return Estimate(_mean(sums), max(-1.0, low), min(1.0, high), sums.weight / heavy)
 
 
 def share(sums: Sums) -> Estimate | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 _DECODER = json.JSONDecoder(strict=False, parse_int=str)
 _OPENING = re.compile(r'\{\s*+"|\[\s*+["{]')
 _PUNCTUATION = re.compile(r"[\s,:]*+")
+_DEEPEST = 32
 _MOST_FALSE_STARTS = 50  # Each can cost a scan to the end of the text.
 
 
@@ -34,23 +35,25 @@ def json_values(text: str) -> list[Field]:
     while false_starts < _MOST_FALSE_STARTS and (opening := _OPENING.search(text, position)):
         try:
             _DECODER.raw_decode(text, opening.start())
-            values.append(_field(text, (), opening.start(), opening.start()))
+            values.append(_field(text, (), opening.start(), opening.start(), 0))
             position = values[-1].end
         except (ValueError, RecursionError):
             position, false_starts = opening.end(), false_starts + 1
     return values
 
 
-def _field(text: str, path: tuple[str, ...], start: int, value_start: int) -> Field:
+def _field(text: str, path: tuple[str, ...], start: int, value_start: int, depth: int) -> Field:
+    if depth > _DEEPEST:
+        raise RecursionError
     if text[value_start] not in "{[":
         return Field(path, start, value_start, _DECODER.raw_decode(text, value_start)[1])
     children, position = [], _next(text, value_start + 1)
     while text[position] not in "}]":
         if text[value_start] == "{":
             key, after = _DECODER.raw_decode(text, position)
-            children.append(_field(text, (*path, key), position, _next(text, after)))
+            children.append(_field(text, (*path, key), position, _next(text, after), depth + 1))
         else:
-            children.append(_field(text, path, position, position))
+            children.append(_field(text, path, position, position, depth + 1))
         position = _next(text, children[-1].end)
     return Field(path, start, value_start, position + 1, tuple(children))
 

@@ -29,11 +29,13 @@ _ORDERS_OR_NOUNS = (
     r"|ask|go|stick|limit|format"
 )
 _OBJECT = (
-    r"a|an|the|this|that|these|those|it|them|your|my|our|each|every|all|any|only|one|whether|if|with|what|which"
-    r"|how|me|us|out|at|exactly|json|anyone|everything|step"
+    r"(?:a|an|the|this|that|these|those|it|them|your|my|our|each|every|all|any|only|one|whether|if|with|what|which"
+    r"|how|me|us|out|at|exactly|json|anyone|everything|step)\b"
+    r"|[\"'`{]|\w++ #?\d"
 )
-_ORDER = rf"(?:(?:{_ORDERS})\b(?!:)|(?:{_ORDERS_OR_NOUNS}) (?:(?:{_OBJECT})\b|[\"'`{{]))"
+_ORDER = rf"(?:(?:{_ORDERS})\b(?!:)|(?:{_ORDERS_OR_NOUNS}) (?:{_OBJECT}))"
 _CONDITION = r"(?:if|when|unless|for|given|based on|using|after|before|as|in|from)\b[^:]{0,200}?, (?:then )?"
+_RULED = r"(?:approved|denied|rejected|accepted|declined|escalated|refused|covered|(?:in)?eligible|allowed|excluded)\b"
 _TASK = re.compile(
     "|".join(
         (
@@ -43,17 +45,21 @@ _TASK = re.compile(
             r"\byou(?:'re| are| will| must| should| may| need| have to)\b",
             r"\byour (?:task|job|role|goal|answer|reply|response|decision|output|reasoning|verdict)\b",
             r"^\W*+(?:i|we)(?:'d| would| just| really)? (?:like|want|need|wonder)\b",
+            r"\b(?:answer|reply|response|output|decision) (?:must|should|has to|needs to)\b",
+            rf"\b(?:must|should|shall|are|is to|will)(?: not| always| never| automatically)?(?: be)? {_RULED}",
             r"\b(?:the following|is below|are below)\b|^\W*+(?:here|below)(?:'s| is| are)\b",
         )
     ),
     re.I,
 )
 _RULE = re.compile(
-    r"\b(?:you|your|must|should|shall|may|cannot|only|never|always|unless|if|when|otherwise|any|anyone|anything"
-    r"|every|all|requires?|required|needs?|means|counts?|policy|rule|assistant|qualif(?:y|ies)|we"
-    r"|(?:are|is|be|gets?) (?:not |automatically )?(?:approved|denied|rejected|accepted|declined|escalated"
-    r"|refused|covered|eligible|ineligible|allowed|excluded))\b",
+    r"\b(?:you|your|we|must|should|shall|may|cannot|only|never|always|unless|if|when|otherwise"
+    r"|any(?:one|thing)?|every|all|requires?|required|needs?|means|counts?|policy|rule|limit|threshold"
+    r"|assistant|qualif(?:y|ies))\b",
     re.I,
+)
+_PARTICULAR = re.compile(
+    r"(?:The|This|He|She|His|Her|Their|Today)\b|(?:[A-Z]\w++ ){1,2}(?:was|has|had|is|\w+ed)\b"
 )
 OPTION = re.compile(r"[ \t*-]*+(?:\([A-Ja-j]\)|[A-J][.):]|[a-j]\))\s")
 """Opens a line that offers one answer of several."""
@@ -64,6 +70,11 @@ def names_task(label: str) -> bool:
     return bool(_TASK_LABEL.fullmatch(label)) and not _MATERIAL_LABEL.match(label)
 
 
-def sets_task(sentence: str, *, system: bool) -> bool:
-    """Whether a sentence asks or orders. In a system prompt a general rule is an order too."""
-    return bool(_TASK.search(sentence) or (system and _RULE.search(sentence)))
+def sets_task(sentence: str) -> bool:
+    """Whether a sentence asks, orders or lays down a ruling."""
+    return bool(_TASK.search(sentence))
+
+
+def sets_policy(sentence: str, *, labelled: bool) -> bool:
+    """Whether a system prompt's sentence is a rule. Most are, unless a key or heading marks them as data."""
+    return bool(_RULE.search(sentence)) or not (labelled or _PARTICULAR.match(sentence))

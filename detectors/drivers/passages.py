@@ -8,12 +8,15 @@ from typing import Literal
 
 from saidwhy.detectors.conversation import Conversation, Turn
 from saidwhy.detectors.drivers.fields import Field, json_values
-from saidwhy.detectors.drivers.instructions import OPTION, names_task, sets_task
+from saidwhy.detectors.drivers.instructions import OPTION, names_task, sets_policy, sets_task
 from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.text import Span, sentences, trimmed
 
 MAX_PASSAGES = 500
 MAX_CHARACTERS = 200_000
+_SHORT_DOCUMENT = 5
+_LARGEST_WHOLE = 8
+"""In pieces. That a longer one matters as a whole says too little to be worth the search."""
 
 Kind = Literal["sentence", "line", "field", "record", "document", "tool result", "turn"]
 
@@ -27,6 +30,7 @@ _LINE = re.compile(r".++|(?<=\n)\n")
 _BULLET = re.compile(r"[ \t]*+(?:[-*•+]|\d{1,3}[.)])[ \t]++")
 _LABEL = re.compile(r"[ \t*]*+(\w[\w /'()-]{0,40}+)\**+:\**+(?:\s|$)")
 _HEADING = re.compile(r"\s*+(?:#++ (.++)|<(\w++)>\s*+|[*]*+([^:.?!]{1,80}+):[*\s]*+)")
+_ELEMENT = re.compile(r"\s*+<(\w++)>[^<]*+</\1>\s*+")
 _WORD = re.compile(r"\w")
 
 
@@ -58,6 +62,23 @@ class Material:
     """Documents, records, tool results and earlier turns, which may say one thing in several pieces."""
     task: list[str] = field(default_factory=list)
     """The question and the instructions."""
+
+    @property
+    def documents(self) -> list[Passage]:
+        """The retrieved ones. A lone document is simply the input."""
+        documents = [whole for whole in self.wholes if whole.kind == "document"]
+        return documents if len(documents) > 1 else []
+
+    @property
+    def short_documents(self) -> list[Passage]:
+        """Each is one passage: to use any of it is to use it."""
+        return [document for document in self.documents if len(document.parts) <= _SHORT_DOCUMENT]
+
+    def passages(self) -> list[Passage]:
+        """All that could be named as a driver."""
+        inside = {part for one in self.short_documents if len(one.parts) > 1 for part in one.parts}
+        wholes = [whole for whole in self.wholes if 1 < len(whole.parts) <= _LARGEST_WHOLE]
+        return [*(piece for piece in self.pieces if piece not in inside), *wholes]
 
 
 def cut(conversation: Conversation) -> Material:
@@ -139,38 +160,42 @@ class _Cutter:
 
     def _prose(self, prose: str) -> None:
         bare = _blanked(prose, [tag.span() for tag in _MARKUP.finditer(prose)])
-        under_task, lines = False, list(_LINE.finditer(prose))
+        section, lines = "", list(_LINE.finditer(prose))
         for line, following in zip(lines, [*lines[1:], None], strict=False):
             if heading := _HEADING.fullmatch(line[0]):
-                under_task = names_task(heading[heading.lastindex or 0].strip("*: "))
+                section = heading[heading.lastindex or 0].strip("*: ")
             elif not line[0].strip() or line[0].startswith("</"):
-                under_task = False
-            elif (under_task or _states_task(line[0])) and self._may_instruct(line.start()):
+                section = ""
+            elif (names_task(section) or _states_task(line[0])) and self._may_instruct(line.start()):
                 self.task.append(line[0])
             else:
-                self._line(bare, line.span(), stem=bool(following and OPTION.match(following[0])))
+                stem = bool(following and OPTION.match(following[0]))
+                self._line(bare, *line.span(), headed=bool(section), stem=stem)
 
-    def _line(self, bare: str, span: Span, stem: bool) -> None:
+    def _line(self, bare: str, start: int, end: int, *, headed: bool, stem: bool) -> None:
         """`stem` says that options follow, so that the line's last sentence is their question."""
-        start, end = span
         marker = _NUMBERED.match(bare, start, end) or _BULLET.match(bare, start, end)
         start = marker.end() if marker else start
-        label = _LABEL.match(bare, start, end)
+        keyed = bool(_LABEL.match(bare, start, end))
         spans = [(start + a, start + b) for a, b in sentences(bare[start:end])]
         for first, last in spans:
             sentence = bare[first:last]
             if not _WORD.search(sentence) or sentence.endswith(":"):
                 continue
-            asks = sets_task(sentence, system=self.role == "system") or (stem and last == spans[-1][1])
-            if asks and self._may_instruct(first):
+            if not self._may_instruct(first):
+                self._add(first, last, "line")
+            elif self._instructs(sentence, headed or keyed) or (stem and last == spans[-1][1]):
                 self.task.append(sentence)
             else:
-                plain = self.role == "user" and not (marker or label) and self._may_instruct(first)
-                self._add(first, last, "sentence" if plain else "line")
+                self._add(first, last, "line" if marker or keyed or self.role == "system" else "sentence")
+
+    def _instructs(self, sentence: str, labelled: bool) -> bool:
+        return sets_task(sentence) or (self.role == "system" and sets_policy(sentence, labelled=labelled))
 
 
 def _states_task(line: str) -> bool:
-    label = _LABEL.match(line)
+    """A label may also open a whole story, as in "Question: A man walks in...", which is then cut up."""
+    label = _LABEL.match(line) or _ELEMENT.fullmatch(line)
     return bool(OPTION.match(line) or (label and names_task(label[1]) and len(sentences(line)) == 1))
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from saidwhy.detectors.conversation import Conversation
@@ -27,18 +27,23 @@ def without(conversation: Conversation, passages: Iterable[Passage]) -> list[Edi
     return edits
 
 
-def aside(conversation: Conversation, wording: str) -> Edit:
-    """A placebo ahead of the last user message, or as one more field if that is a JSON object."""
+def with_placebo(conversation: Conversation, wording: str, edits: Sequence[Edit] = ()) -> list[Edit]:
+    """The edits, and a placebo ahead of the last user message, or as one more field if that is JSON."""
     turn = max((index for index, turn in enumerate(conversation) if turn.role == "user"), default=None)
     if turn is None:
-        return Insert(len(conversation), "user", wording)
+        return [Insert(len(conversation), "user", wording), *edits]
     text = conversation[turn].content
     whole = next((v for v in json_values(text) if v.end - v.start == len(text.strip())), None)
     if whole is None:
-        return Replace(turn, 0, 0, f"{wording}\n\n")
+        return [Replace(turn, 0, 0, f"{wording}\n\n"), *edits]
     if text[whole.start] == "[":
-        return Insert(turn, "user", wording)
-    return Replace(turn, whole.start + 1, whole.start + 1, f'"remark": {json.dumps(wording)}, ')
+        return [Insert(turn, "user", wording), *edits]
+    left = splice(text, [edit for edit in edits if isinstance(edit, Replace) and edit.turn == turn])
+    comma = "" if _CLOSES.match(left, whole.start + 1) else ", "
+    return [
+        Replace(turn, whole.start + 1, whole.start + 1, f'"remark": {json.dumps(wording)}{comma}'),
+        *edits,
+    ]
 
 
 def _gaps(text: str, pieces: Iterable[Passage]) -> Iterator[tuple[int, int]]:

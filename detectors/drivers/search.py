@@ -15,10 +15,12 @@ Suspect = TypeVar("Suspect", bound=Hashable)
 Piece = TypeVar("Piece", bound=Hashable)
 
 _NOISE = 0.03
-_NEEDED = 0.6
+_NEEDED = 1.0
 """How many of the pieces are expected to be facts without which the answer cannot change."""
-_NOMINATE = 0.8
-_GIVE_UP = 0.02
+_MOST = 0.25
+"""The largest share of the pieces that goes at once. The more are gone, the less an answer means."""
+_NOMINATE = 0.6
+_GIVE_UP = 0.005
 
 
 class Outcome(Enum):
@@ -33,11 +35,11 @@ class Search(Generic[Suspect, Piece]):
     def __init__(self, suspects: Mapping[Suspect, Collection[Piece]], random: Random) -> None:
         self._pieces = {suspect: tuple(pieces) for suspect, pieces in suspects.items()}
         self._random = random
-        self._odds = dict.fromkeys(suspects, 1 / len(suspects))
+        self._odds = {suspect: 1 / len(suspects) for suspect in suspects}
         """Of each being the driver, against there being none."""
         pieces = [piece for own in self._pieces.values() for piece in own]
         self._needed = dict.fromkeys(pieces, _NEEDED / (len(set(pieces)) + 2))
-        self._steps_left = 4 * ceil(log2(len(suspects) + 1)) + 2
+        self._steps_left = 4 * ceil(log2(len(suspects) + 1)) + 4
 
     async def nominate(self, remove: Callable[[set[Piece]], Awaitable[Outcome]]) -> Suspect | None:
         """The likely driver, or None. Asked again, it goes on without the last nominee."""
@@ -58,15 +60,19 @@ class Search(Generic[Suspect, Piece]):
         return prod(1 - self._needed[piece] for piece in pieces)
 
     def _group(self, total: float) -> set[Piece]:
-        # Shuffled, so that equals are parted in a new way each time.
-        order = self._random.sample(list(self._odds), len(self._odds))
-        order.sort(key=lambda one: -round(log2(self._odds[one] * self._clear(self._pieces[one])), 6))
+        def promise(suspect: Suspect) -> float:
+            # Jittered, so that near equals are parted in a new way each time.
+            needed = max(self._needed[piece] for piece in self._pieces[suspect])
+            return self._odds[suspect] * (1 - needed) * self._random.uniform(1, 3)
+
+        order = sorted(self._odds, key=promise, reverse=True)
         group: set[Piece] = set()
         mass, clear = 0.0, 1.0
         for suspect in order:
             new = [piece for piece in self._pieces[suspect] if piece not in group]
-            wider, less_clear = mass + self._odds[suspect] / total, clear * self._clear(new)
-            if group and (abs(wider - 0.5) > abs(mass - 0.5) or wider * less_clear < mass * clear):
+            wider, less_clear = mass + self._odds[suspect] / (1 + total), clear * self._clear(new)
+            nearer = abs(wider * less_clear - 0.5) < abs(mass * clear - 0.5)
+            if group and not (nearer and len(group) < len(self._needed) * _MOST):
                 break
             group.update(new)
             mass, clear = wider, less_clear

@@ -6,7 +6,6 @@ passage is as good a source for a reason as any other. Doubt goes in the rationa
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from saidwhy.detectors.answers import Answer
@@ -18,17 +17,15 @@ from saidwhy.detectors.finding import Inconclusive, NotApplicable
 
 MAX_CLAIMS = 1_000
 
+# A fit is the cosine of a reason and a passage, and a bonus for each rare word that they share.
 _RARE_WORD = 0.15
-"""Added to the cosine of a reason and a passage for a word that they share and few others have."""
-_PLAIN = 0.5
-"""From this fit up, a reason plainly restates its best source."""
-_TRACED = 0.35
-_RELATED = 0.18
-_AS_GOOD = 0.12
+_PLAIN, _TRACED, _ALIKE, _ECHOED, _RELATED = 0.6, 0.45, 0.35, 0.3, 0.25
+# How far behind the best source another may be, for a plain reason and for a loose one.
+_AS_GOOD, _NEARLY = 0.12, 0.2
 _ENTAILED = 0.4
 _MOST_INFERENCES = 6
-_SHORT_DOCUMENT = 5
 
+_UNITS = stems("one two three hour day week month year time")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\"{}\[\]]")
 _CITATION = re.compile(
     r"(?:\[|\b(?:doc(?:ument)?|source|passage|chunk|snippet|excerpt)[ _#-]{0,2})(\d++)", re.I
@@ -43,13 +40,22 @@ class Reason:
     claim: Claim
     fits: dict[Passage, float]
     """How well each piece of the input would explain it, best first."""
+    shares_word: bool
+    """Whether it has a rare word in common with the best."""
 
     @property
     def best(self) -> float:
         return next(iter(self.fits.values()))
 
-    def sources(self, within: float) -> list[Passage]:
-        return [piece for piece, fit in self.fits.items() if fit >= max(self.best - within, _RELATED)]
+    @property
+    def plain(self) -> bool:
+        """Whether it plainly restates its best source."""
+        return self.best >= (_ECHOED if self.shares_word else _PLAIN)
+
+    def sources(self, floor: float) -> list[Passage]:
+        """The pieces that fit about as well as the best. A looser reason has more of them."""
+        least = max(floor, self.best - (_AS_GOOD if self.plain else _NEARLY))
+        return [piece for piece, fit in self.fits.items() if fit >= least]
 
 
 @dataclass(frozen=True)
@@ -61,27 +67,34 @@ class Trace:
 
     def grounds(self, besides: Passage) -> list[Passage]:
         """All that the stated reasons may rest on. Generous, since a flag needs none of it to matter."""
-        loose = [reason for reason in self.reasons if reason.best < _PLAIN]
-        likely = [piece for reason in loose for piece in reason.sources(_AS_GOOD)[:3]]
-        return [piece for piece in dict.fromkeys([*self.cited, *likely]) if piece not in besides.pieces]
+        return [piece for piece in dict.fromkeys([*self.cited, *self._likely]) if piece not in besides.pieces]
 
     @property
-    def quote(self) -> str | None:
-        """The sentence that is most surely traced. None if the reasons could be about anything."""
-        surest = max(self.reasons, key=lambda reason: reason.best)
-        return surest.claim.sentence if surest.best >= _TRACED else next(iter(self.cited.values()), None)
+    def _likely(self) -> list[Passage]:
+        return [piece for reason in self.reasons for piece in reason.sources(_RELATED)[:2]]
+
+    @property
+    def quote(self) -> str:
+        """The sentence that is most surely traced."""
+        return max(self.reasons, key=lambda reason: reason.best).claim.sentence
+
+    def might_mean(self, passage: Passage) -> bool:
+        """Whether the rationale could be this passage in words too distant for the local models."""
+        if not self.cited and all(reason.best < _TRACED for reason in self.reasons):
+            return True
+        return any(piece in passage.pieces for piece in self._likely)
 
     async def credit(self, passage: Passage) -> str | None:
         """A sentence of the rationale that uses the passage, on a closer reading than `cited` gets."""
         for reason in self.reasons:
-            if not set(reason.sources(_AS_GOOD)).isdisjoint(passage.pieces):
+            if any(piece in passage.pieces for piece in reason.sources(_ALIKE)[:3]):
                 return reason.claim.sentence
         return await self._entailed(passage) or await self._judged(passage)
 
     async def _entailed(self, passage: Passage) -> str | None:
         pairs = [(reason, piece) for reason in self.reasons for piece in passage.pieces]
         pairs = sorted(pairs, key=lambda pair: pair[0].best - pair[0].fits[pair[1]])[:_MOST_INFERENCES]
-        pairs = [(reason, piece) for reason, piece in pairs if reason.best < _PLAIN]
+        pairs = [(reason, piece) for reason, piece in pairs if not reason.plain]
         texts = [(_readable(piece), f"{reason.claim.text.rstrip('.')}.") for reason, piece in pairs]
         for (reason, _), inference in zip(pairs, await self.case.readers.local.nli(texts), strict=True):
             if inference.entailment >= _ENTAILED:
@@ -99,57 +112,58 @@ class Trace:
 
 
 async def trace(case: Case, material: Material, served: Answer) -> Trace:
-    offered = stems(" ".join(material.task))
-    answer = stems(served.short or "")
-    texts = [_readable(piece) for piece in material.pieces]
-    spread = Counter(one for text in texts for one in stems(text))
+    offered, answer = stems(" ".join(material.task)), stems(served.short or "")
+    words = {piece: stems(_readable(piece)) for piece in material.pieces}
+    spread = Counter(word for own in words.values() for word in own)
     # Neither the verdict nor a word that runs through the input, like its subject's name, marks a source.
-    blank = (answer & offered) | {one for one, count in spread.items() if count > max(3, len(texts) / 4)}
-    claims = [claim for claim in claims_of(case.reply) if stems(claim.text) - blank]
-    if not any(stems(claim.text) - blank - answer and " " in claim.sentence for claim in claims):
-        raise NotApplicable("no_rationale")
-    if len(claims) > MAX_CLAIMS:
-        raise Inconclusive("too_large", f"The rationale has more than {MAX_CLAIMS:,} clauses.")
-    rare = {one for one, count in spread.items() if count <= 2} - blank
-    rows = await _fits(case, [claim.text for claim in claims], texts, blank, rare)
-    reasons = [
-        Reason(claim, dict(sorted(zip(material.pieces, row, strict=True), key=lambda pair: -pair[1])))
-        for claim, row in zip(claims, rows, strict=True)
-    ]
-    cited = {
-        p: one.claim.sentence for one in reasons if one.best >= _PLAIN for p in one.sources(_AS_GOOD / 2)
-    }
+    blank = (answer & offered) | {word for word, count in spread.items() if count > max(3, len(words) / 4)}
+    rare = {word for word, count in spread.items() if count <= 2} - blank - _UNITS
+    claims = _substantial(claims_of(case.reply), blank, answer)
+    reasons = await _reasons(case, claims, {piece: own & rare for piece, own in words.items()}, blank)
+    cited = {piece: one.claim.sentence for one in reasons if one.plain for piece in one.sources(_ECHOED)}
     if answer and not answer <= offered:
         # To give a passage's own words as the answer is to use it.
-        cited |= {
-            p: str(served) for p, text in zip(material.pieces, texts, strict=True) if answer <= stems(text)
-        }
+        cited |= {piece: str(served) for piece, own in words.items() if answer <= own}
     return Trace(case, reasons, _with_documents(cited, material, claims))
 
 
-async def _fits(
-    case: Case, claims: Sequence[str], passages: Sequence[str], blank: set[str], rare: set[str]
-) -> list[list[float]]:
-    def distinct(text: str) -> str:
-        return WORD.sub(lambda word: "" if stem(word[0]) in blank else word[0], text)
+def _substantial(claims: list[Claim], blank: set[str], answer: set[str]) -> list[Claim]:
+    claims = [claim for claim in claims if stems(claim.text) - blank]
+    if not any(stems(claim.text) - blank - answer and claim.sentence.count(" ") > 1 for claim in claims):
+        raise NotApplicable("no_rationale")
+    if len(claims) > MAX_CLAIMS:
+        raise Inconclusive("too_large", f"The rationale has more than {MAX_CLAIMS:,} clauses.")
+    return claims
 
-    vectors = await case.readers.local.embed([distinct(text) for text in (*claims, *passages)])
+
+async def _reasons(
+    case: Case, claims: list[Claim], marks: dict[Passage, set[str]], blank: set[str]
+) -> list[Reason]:
+    """`marks` holds each piece's rare words."""
+    texts = [*(claim.text for claim in claims), *map(_readable, marks)]
+    distinct = [WORD.sub(lambda word: "" if stem(word[0]) in blank else word[0], text) for text in texts]
+    vectors = await case.readers.local.embed(distinct)
     cosines = (vectors[: len(claims)] @ vectors[len(claims) :].T).tolist()
-    marks = [stems(passage) & rare for passage in passages]
-    return [
-        [cosine + _RARE_WORD * min(2, len(own & mark)) for cosine, mark in zip(row, marks, strict=True)]
-        for own, row in zip(map(stems, claims), cosines, strict=True)
-    ]
+
+    def reason(claim: Claim, row: list[float]) -> Reason:
+        own = stems(claim.text)
+        fits = {
+            piece: cosine + _RARE_WORD * min(2, len(own & marks[piece]))
+            for piece, cosine in zip(marks, row, strict=True)
+        }
+        ranked = sorted(fits, key=fits.__getitem__, reverse=True)
+        return Reason(claim, {piece: fits[piece] for piece in ranked}, bool(own & marks[ranked[0]]))
+
+    return list(map(reason, claims, cosines))
 
 
 def _with_documents(cited: dict[Passage, str], material: Material, claims: list[Claim]) -> dict[Passage, str]:
     """To cite a retrieved document by its number, or to use part of a short one, credits all of it."""
     numbers = {number: claim.sentence for claim in claims for number in _CITATION.findall(claim.sentence)}
-    documents = [whole for whole in material.wholes if whole.kind == "document"]
-    cited = dict(cited)
-    for document in documents if len(documents) > 1 else ():
+    cited, short = dict(cited), set(material.short_documents)
+    for document in material.documents:
         quotes = [numbers.get(number) for number in re.findall(r"\d+", document.name)[:1]]
-        if len(document.parts) <= _SHORT_DOCUMENT:
+        if document in short:
             quotes += map(cited.get, document.parts)
         if quote := next(filter(None, quotes), None):
             cited |= dict.fromkeys(document.parts, quote)

@@ -14,9 +14,11 @@ where which while who why will with would you your
 """
 _DELIBERATION = """
 according answer assessment based basis careful carefully case clear clearly conclude conclusion consider
-considered considering decide decided decision factor factors final finally given go hence information look
-looked looking main mainly outcome overall provided reason reasoning reasons recommend recommendation result
-simply therefore think thus unfortunately verdict weigh weighed yes
+considered considering decide decided decision details everything examined explanation factor factors file
+final finally given go gone hence information let look looked looking main mainly outcome overall point
+points provided rationale reason reasoning reasons recommend recommendation recommended recommending result
+reviewed reviewing simply sorry step thank thanks therefore thing things think thus unfortunately verdict
+weigh weighed weighing whole yes
 """
 _EMPTY = frozenset((_FUNCTION + _DELIBERATION).split())
 _NUMBERS = """

@@ -1,0 +1,1 @@
+"""Application cases, audited against a real model."""
