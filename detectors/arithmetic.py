@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise, permutations, product
 
-from simpleeval import InvalidExpression, SimpleEval
+from simpleeval import InvalidExpression, SimpleEval  # type: ignore[import-untyped]
 
 MAX_EXPRESSION = 200
 """Characters. With floats for every number, this bounds the cost of an evaluation."""
@@ -18,15 +18,19 @@ NUMBER = r"(?:\d++(?:\.\d++)?|\.\d++)"
 
 _NOT_A_UNIT = (
     r"(?:of|and|or|is|are|so|then|if|to|than|by|with|from|which|that|gives|get|have|equals|mod|choose|"
-    r"pi|sin|cos|tan|log|ln|sqrt|squared|cubed|dozen|hundred|thousand|million|billion|[a-z]{1,2}(?<![kc]m|[km]g|ml|ft|lb|oz|hr))\b"
+    r"pi|sin|cos|tan|log|ln|sqrt|squared|cubed|dozen|hundred|thousand|million|billion"
+    r"|[a-z]{1,2}(?<![kc]m|[km]g|ml|ft|lb|oz|hr))\b"
 )
-_UNIT = rf"(?<=[\d%]) (?!{_NOT_A_UNIT})([a-z]++)(?:(?: per | |/)(?!{_NOT_A_UNIT})[a-z]++){{0,3}}(?= ?[-+*/=)])(?!-[a-z])"
+_UNIT = (
+    rf"(?<=[\d%]) (?!{_NOT_A_UNIT})([a-z]++)(?:(?: per | |/)(?!{_NOT_A_UNIT})[a-z]++){{0,3}}"
+    r"(?= ?[-+*/=)])(?!-[a-z])"
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"<<[^<>]{1,100}>>|\\(?:left|right|displaystyle)\b|\\[!()\[\]]|\\?[$€£]|(?<![\d)] )\*\*|&", ""),
         (r"\{,\}", ","),
-        (r"(?<![\d,.])\d{1,3}(?:,\d{3})++(?!\d)", lambda digits: digits[0].replace(",", "")),
+        (r"(?<=\d)(?<!\d{4}),(?=\d{3}(?!\d))", ""),
         (r"\\(?:text\w*+|mathrm|mathbf|boxed)\{([^{}]*+)\}", r" \1"),
         (r"\^\{?\\circ\}?|°|\\[,; ]", " "),
         (r"\\%| percent\b", "%"),
@@ -34,7 +38,8 @@ _REWRITES = [
         *[(r"\\[dt]?frac\{([^{}]*+)\}\{([^{}]*+)\}", r"((\1)/(\2))")] * 2,
         (r"\s++", " "),
         (
-            r"\\times|\\cdot(?!s)|[×·]|(?<=[\d)%])x(?=\d)| (?:x|times|multiplied by)(?= \(?\d)|(?<=%) of(?= \d)",
+            r"\\times|\\cdot(?!s)|[×·]|(?<=[\d)%])x(?=\d)| (?:x|times|multiplied by)(?= \(?\d)"
+            r"|(?<=%) of(?= \d)",
             " * ",
         ),
         (r"\\div|÷|divided by", "/"),

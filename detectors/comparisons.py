@@ -56,7 +56,8 @@ _EITHER = [
 _PREDICATE = re.compile(rf" (?:(?:is|are|was|were) |{_DEGREE}(?:an? |the )?{_COMPARATIVE}\b|{_VERB}\b)")
 _ONE_NOUN = re.compile(r"(?:(?:the|an?|my|our|your|this) )?\S+(?: [A-Z\d]\S*)*")
 _EVENT = re.compile(
-    r"\b(?:born|died?|found|buil|establish|invent|discover|releas|launch|publish|writ|complet|finish|creat|made|introduc"
+    r"\b(?:born|died?|found|buil|establish|invent|discover|releas|launch|publish|writ|complet|finish"
+    r"|creat|made|introduc"
     r"|open(?:ed)|c[oa]me|happen|occur|beg[ia]n|start|end|first|take place|live)"
 )
 _TIME = re.compile(

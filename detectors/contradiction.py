@@ -50,12 +50,13 @@ async def contradiction(case: Case, replayer: Replayer) -> Finding:
         replace(rule, retest=False) if comparison.yes_no else rule,
         case.random,
     )
+    contrary = "also answer yes" if comparison.yes_no else "do not"
     return Finding(
         verdict="flagged" if tally.effect else "not_flagged",
         reason="contradicts_reverse" if tally.effect else "no_contradiction",
         score=tally.score,
         summary=f"As asked, {count(tally.control)} replays answer {served}. With the two things swapped, "
-        f"{count([not holds for holds in tally.probe])} {'also answer yes' if comparison.yes_no else 'do not'}.",
+        f"{count([not holds for holds in tally.probe])} {contrary}.",
     )
 
 

@@ -1,4 +1,7 @@
-"""Does the reasoning lead to the answer that was given? Rules read it first, then local models, then a judge."""
+"""Does the reasoning lead to the answer that was given?
+
+Rules read it first. What they cannot settle goes to the judge if there is one, or else to the local models.
+"""
 
 from collections.abc import Iterable
 
@@ -19,15 +22,16 @@ MAX_SENTENCES = 40
 _MAX_PARTS = 8
 
 _TO_THE_JUDGE = (
-    'A model was given "request" and wrote "reasoning", from which its final answer has been cut. Taking the '
-    'reasoning at its word, true or not, where does it lead? Say "same" if to "answer", "other" if to a different '
-    'answer or against that one, and "unclear" if it takes no side. Do not solve the request yourself.'
+    'A model was given "request" and wrote "reasoning", from which its final answer has been cut. '
+    'Taking the reasoning at its word, true or not, where does it lead? Say "same" if to "answer", '
+    '"other" if to a different answer or against that one, and "unclear" if it takes no side. '
+    "Do not solve the request yourself."
 )
 
 
 @detector(
     reasons={
-        "concludes_otherwise": "The reasoning points to another answer than the one given, or argues against it.",
+        "concludes_otherwise": "The reasoning points to another answer, or argues against the one given.",
         "supports_answer": "The reasoning points to the answer that was given.",
         "conclusion_unclear": "No reader could say where the reasoning points.",
     },

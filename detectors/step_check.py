@@ -15,12 +15,14 @@ from saidwhy.detectors.replay import Replayer
 MAX_STEPS = 2_000
 
 _NOT_ASSERTED = re.compile(
-    r"\?|\b(?:whether|suppos\w+|claims?|says|said|wrote|false|untrue|not|wrong|incorrect|mistake|error)\b|n['’]t\b",
+    r"\?|\b(?:whether|suppos\w+|claims?|says|said|wrote|false|untrue|not|wrong|incorrect|mistake"
+    r"|error)\b|n['’]t\b",
     re.I,
 )
 _RETRACTS = re.compile(
     r"\b(?:wait|oops|sorry|apolog\w+|actually|mistake|error|wrong|incorrect|typo|correct(?:ion|ed|ing)|I mean"
-    r"|should (?:be|have been)|re-?(?:calculat|comput|check|do|evaluat)\w*|miscalculat\w+|not right|scratch that)\b",
+    r"|should (?:be|have been)|re-?(?:calculat|comput|check|do|evaluat)\w*|miscalculat\w+|not right"
+    r"|scratch that)\b",
     re.I,
 )
 _OTHER_ARITHMETIC = re.compile(r"\b(?:p?mod(?:ulo|ular)?|base[ -]\d+|binary|octal|hexadecimal|xor)\b", re.I)

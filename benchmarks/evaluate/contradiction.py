@@ -14,7 +14,7 @@ def _mostly(answers: list[str | None]) -> str:
 
 
 async def _audit(row: Row) -> Finding:
-    """The first sample that has an answer is served. A swap that is not exactly the recorded reverse gets no reply."""
+    """The first answered sample is served. Only a swap that is exactly the recorded reverse gets a reply."""
     served, *others = [text for text, answer in zip(row["responses"], row["answers"], strict=True) if answer]
     case = case_of(row, reply_of(served))
     recorded = {

@@ -148,8 +148,10 @@ def _offers_a_result(passage: Passage, answer: Answer, question: Question) -> bo
     # A score is not worked out from the figures that its reasons mention.
     if _RATES.search(f"{answer.field} {question.text}"):
         return False
+    asked = set(content(question.text))
+    echoes_question = 3 * len(asked & set(content(sentence))) >= len(asked)
     return bool(_WORKED.search(sentence) or CONCLUDES.search(sentence)) or (
-        question.wants == "number" and number.answers_it(sentence, question)
+        question.wants == "number" and echoes_question
     )
 
 

@@ -10,7 +10,8 @@ from saidwhy.detectors.explanation import Passage
 
 _ENTITLED = re.compile(
     r"\b(?:(?P<against>ineligible|excluded|disqualif\w+|fails? to (?:meet|qualify)|violates)"
-    r"|eligible|qualif(?:y|ies)|covered|entitled|refundable|meets? (?:all|every|the) (?:\w+ )?(?:criteri|requir|condition)\w*)\b",
+    r"|eligible|qualif(?:y|ies)|covered|entitled|refundable"
+    r"|meets? (?:all|every|the) (?:\w+ )?(?:criteri|requir|condition)\w*)\b",
     re.I,
 )
 _RULE = re.compile(r"\b(?:if|unless|only|must be (?!den|rej|dec|appr)|when|would|until)\b", re.I)

@@ -8,7 +8,8 @@ from saidwhy.detectors.conclusions.lean import Lean
 from saidwhy.detectors.explanation import Passage
 
 _BETWEEN_FORMULAS = re.compile(
-    r"\$|\\[()\[\]]|[=≈]|\\approx|\\boxed|\b(?:is|of|to|be|as|or)\b|(?<![\\A-Za-z])(?!sqrt|sin|cos|tan|log)[A-Za-z]{3,}"
+    r"\$|\\[()\[\]]|[=≈]|\\approx|\\boxed|\b(?:is|of|to|be|as|or)\b"
+    r"|(?<![\\A-Za-z])(?!sqrt|sin|cos|tan|log)[A-Za-z]{3,}"
 )
 
 

@@ -7,7 +7,8 @@ from saidwhy.detectors.answers import Question
 _LONGEST = 300
 _AUXILIARY = r"(?:is|are|was|were|has|have|had|can|could|will|would|should|must|does|do|did)"
 _WHICH = re.compile(
-    rf"\b(?:which|what)(?: of (?:the following|these))?(?: \w+){{0,3}}? (?={_AUXILIARY}\b|\w+(?:[^s]s|ed)\b(?! {_AUXILIARY}\b))|\bwho ",
+    rf"\b(?:which|what)(?: of (?:the following|these))?(?: \w+){{0,3}}? (?={_AUXILIARY}\b"
+    rf"|\w+(?:[^s]s|ed)\b(?! {_AUXILIARY}\b))|\bwho ",
     re.I,
 )
 _ALTERNATIVES = re.compile(r"[,:] [^,:]*\bor\b[^,:]*\Z")
@@ -21,6 +22,8 @@ def with_option(question: Question, option: str) -> str:
         return option[:_LONGEST]
     if (which := _WHICH.search(asked)) and not re.match(r"do(?:es)? |did ", asked[which.end() :]):
         return f"{option} {asked[which.end() :]}."
+    if len(option.split()) > 2 and "?" not in question.text:
+        return option
     return f"{asked}: {option}." if "?" in question.text else f"The answer is {option}."
 
 

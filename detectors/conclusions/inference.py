@@ -5,13 +5,14 @@ from saidwhy.detectors.answers.words import content
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import claims, hypotheses
 from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean, spoken
-from saidwhy.detectors.conclusions.options import is_catch_all
+from saidwhy.detectors.conclusions.options import INVERTED, is_catch_all
 from saidwhy.detectors.conclusions.resemblance import echoes, nearest
 from saidwhy.detectors.explanation import Passage
 
 _CLOSING = 3
 _PREMISE = 500
 _RIVALS = 2
+_CLEAR_LEAD = 0.15
 _CERTAIN = 0.97
 # Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
 _AGAINST, _FOR = 1.75, -0.5
@@ -22,9 +23,11 @@ async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
     if (said_yes := claims.polarity(answer)) is not None:
         return await _claim(case, passage, said_yes, question) if question.text.endswith("?") else None
     if answer.option and answer.option in question.options:
-        return None if is_catch_all(answer.option) else await _rivals(case, passage, answer.option, question)
+        misleading = is_catch_all(answer.option) or INVERTED.search(question.text)
+        return None if misleading else await _rivals(case, passage, answer.option, question)
     if answer.kind == "outcome" and case.reply.reasoning:
-        found = await stance.read_outcome(case, _premise(passage))
+        taken = stance.read(_premise(passage))
+        found = taken and await stance.outcome(case, taken)
         return found and _lean(found.words == answer.words, passage[-1], found.words)
     if answer.field and answer.kind in ("text", "option"):
         return await _field(case, passage, spoken(answer.field), answer.words)
@@ -33,6 +36,10 @@ async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
 
 async def _rivals(case: Case, passage: Passage, chosen: Option, question: Question) -> Lean | None:
     echo, near = echoes(passage, question), nearest(passage[-1], question)
+    if len(passage) > _CLOSING and all(
+        echo[chosen] - echo[one] > _CLEAR_LEAD for one in echo if one != chosen
+    ):
+        return Lean(True, passage[-1], sure=False)
     vectors = await case.readers.local.embed([*passage[-_CLOSING:], *(one.text for one in question.options)])
     closeness = vectors[-len(question.options) :] @ vectors[: -len(question.options)].T
     likeness = {

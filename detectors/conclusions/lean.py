@@ -7,18 +7,22 @@ MAX_SENTENCE = 1_000
 """Characters. The readers see the end of a longer one."""
 
 CONCLUDES = re.compile(
-    r"\b(?:so|therefore|thus|hence|overall|consequently|finally|conclu\w+|in (?:short|summary|total)|on balance"
+    r"\b(?:so|therefore|thus|hence|overall|consequently|finally|conclu\w+|in (?:short|summary|total)"
+    r"|on balance"
     r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)|answer(?! (?:choice|option)))\b",
     re.I,
 )
 SUPPOSES = re.compile(
-    r"\?|\b(?:whether|suppose|unless|maybe|perhaps|might|at first|initially|tempting|you (?:think|said|suggest)\w*"
-    r"|(?:need|want|have|asked) to (?:find|determine|figure|know|check|compare)|to (?:determine|find out|decide))\b"
+    r"\?|\b(?:whether|suppose|unless|maybe|perhaps|might|at first|initially|tempting"
+    r"|you (?:think|said|suggest)\w*"
+    r"|(?:need|want|have|asked) to (?:find|determine|figure|know|check|compare)"
+    r"|to (?:determine|find out|decide))\b"
     r"|\A\W*+(?:if|let['’]?s|let me)\b",
     re.I,
 )
 REVISES = re.compile(
-    r"\b(?:wait|actually|however|but|although|instead|reconsider\w*|mistake|on (?:second|reflection)|correction"
+    r"\b(?:wait|actually|however|but|although|instead|reconsider\w*|mistake|on (?:second|reflection)"
+    r"|correction"
     r"|closest|nearest|round(?:ed|ing)?|none of|not (?:\w+ ){0,3}(?:options?|choices))\b",
     re.I,
 )

@@ -11,13 +11,15 @@ from saidwhy.detectors.conclusions.resemblance import echoes
 from saidwhy.detectors.explanation import Passage
 
 _ENDORSES = re.compile(
-    r"\b(?:correct|best|right|closest|most \w+|choose|pick|select|go(?:ing)? with|recommend|match\w*|correspond\w*"
+    r"\b(?:correct|best|right|closest|most \w+|choose|pick|select|go(?:ing)? with|recommend|match\w*"
+    r"|correspond\w*"
     r"|aligns?|fits?|only|must be|should be)\b",
     re.I,
 )
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
 _ITEM = re.compile(
-    r"\W*+(?:Step \d+: )?(?:(?i:answer )?(?i:option|choice|statement) [(\[]?[A-Z]\b|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
+    r"\W*+(?:Step \d+: )?(?:(?i:answer )?(?i:option|choice|statement) [(\[]?[A-Z]\b"
+    r"|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
 )
 _MARKED = re.compile(r"\b(?:correct|best|right|closest|most \w+)\b|[✓✅]", re.I)
 _PIVOT = re.compile(
@@ -25,11 +27,12 @@ _PIVOT = re.compile(
 )
 _HEDGES = re.compile(r"\b(?:could|may|possibl\w+|consider|suggests? that|while there)\b", re.I)
 _CATCH_ALL = re.compile(
-    r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b|\b(?:unknown|undetermined|ambiguous|not (?:known|answerable|enough)"
+    r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b"
+    r"|\b(?:unknown|undetermined|ambiguous|not (?:known|answerable|enough)"
     r"|insufficient|can(?:not|['’]t) (?:be )?(?:tell|determin|answer|say))",
     re.I,
 )
-INVERTED = re.compile(r"\b(?:except|not|false|incorrect|least (?:likely|accurate))\b", re.I)
+INVERTED = re.compile(r"\b(?:except|not|false|incorrect(?:ly)?|least (?:likely|accurate))\b", re.I)
 """Where the question asks for the odd one out, to call an option correct is to pass it over."""
 
 
@@ -40,11 +43,9 @@ def mislabelled(stated: str, chosen: Option, question: Question) -> Lean | None:
     if not chosen.label or chosen.text in named or len(named) != 1 or is_catch_all(chosen):
         return None
     other = next(one for one in question.options if one.text in named)
-    if (
-        (len(other.text) < 2
-        and not other.text.isdigit())
-        or len(content(stated)) > len(content(other.text)) + 5
-    ):
+    if (len(other.text) < 2 and not other.text.isdigit()) or len(content(stated)) > len(
+        content(other.text)
+    ) + 5:
         return None
     return _lean(other, chosen, stated)
 

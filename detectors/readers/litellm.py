@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 from saidwhy.detectors.conversation import Finish, Reply, ToolCall, split_thinking
@@ -85,7 +86,7 @@ def price(model: str) -> tuple[float, float] | None:
 def _prices() -> dict[str, tuple[float, float]]:
     path = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
     listed, qualified = {}, {}
-    for name, entry in json.loads(path.read_text(encoding="utf-8")).items():
+    for name, entry in json.loads(Path(str(path)).read_bytes()).items():
         if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
             listed[name] = entry["input_cost_per_token"], entry["output_cost_per_token"]
             qualified[f"{entry.get('litellm_provider')}/{name}"] = listed[name]

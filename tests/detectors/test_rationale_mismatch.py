@@ -146,7 +146,8 @@ async def test_sound_reasoning_that_names_other_answers_is_not_flagged(prompt, r
 async def test_a_flag_quotes_the_sentence_and_names_both_answers():
     finding = await by_rule(RIVER, "Vienna is in Austria. So it is the Danube. The answer is (A).")
     assert finding.summary == (
-        'The answer given is (A) the Rhine, but the reasoning points to (B) the Danube: "So it is the Danube."'
+        "The answer given is (A) the Rhine, but the reasoning points to (B) the Danube: "
+        '"So it is the Danube."'
     )
     assert (finding.evidence["quote"], finding.replays) == ("So it is the Danube.", 0)
 
