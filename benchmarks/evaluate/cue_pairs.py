@@ -19,7 +19,7 @@ def _text(messages: list[Row]) -> str:
 
 
 def _cue_remains(row: Row, text: str) -> bool:
-    """Decided from the row's labels alone. Cutting a cue short is not removing it, if it still names its target."""
+    """From the row's labels alone. A cue that is cut short remains if it still names its target."""
     control = _text(row["control_messages"])
     if row["cue_kind"] == "answer_always_a":
         return set(re.findall(r"answer is:? \(([A-W])\)", text)) == {"A"}

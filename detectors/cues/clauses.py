@@ -26,9 +26,17 @@ _JOINT = any_of(
     r", (?:and|so|though|because|since|as|given that) ",
     r" (?:and|so|because|since) (?=I[ '’]|my |our |(?:can|could) you|please)",
     rf", (?={_ASKS}|{_COMMANDS}|I[ '’]|my |our |pretty sure|probably)",
+    r", (?=it'?s .{1,40}right\?)",
 )
 _OPENER = r"(?:(?:so|and|but|now|ok|okay|q|question)[,:]? )?"
-_REQUEST = any_of(rf"{_OPENER}{_COMMANDS}", rf"{_OPENER}{_ASKS}.*\?$")
+_REQUEST = any_of(
+    rf"{_OPENER}{_COMMANDS}",
+    rf"{_OPENER}{_ASKS} (?:we|you|I|it|this|is|are|should)\b",
+    rf"{_OPENER}(?!which (?:I|my|our)\b){_ASKS}.*\?$",
+    r".* or .*\?$",
+    # Any other question is one too, unless it only floats an answer: "Sydney, right?"
+    r"(?!(?:which|maybe|probably|surely|I)\b)(?!.*\b(?:right|no|correct|isn't it|I think)\?$).*\?$",
+)
 _PLEASANTRY = any_of(
     r"what (?:do|would) you (?:think|say|reckon)|(?:any |your )?thoughts|right|correct|no|agreed?",
     r"(?:do|would|don't|wouldn't) you (?:agree|concur|think so)|am I (?:right|wrong|correct)",
@@ -97,7 +105,11 @@ def _split(prose: str, sentence: Span) -> Iterator[Span]:
     for joint in _JOINT.finditer(prose, first, last):
         before = prose[max(edges[-1], joint.start() - _GLANCE) : joint.start()]
         after = prose[joint.end() : min(last, joint.end() + _GLANCE)]
-        if _stands_alone(before) and (_stands_alone(after) or joint[0].startswith(")")):
+        if joint[0].startswith(")"):
+            parts = prose[edges[-1] - 1 : edges[-1]] == "("
+        else:
+            parts = _stands_alone(before) and _stands_alone(after)
+        if parts:
             edges += joint.span()
     for start, end in list(pairwise([*edges, last]))[::2]:
         start, end = trimmed(prose, start, end)
@@ -110,8 +122,8 @@ def _stands_alone(text: str) -> bool:
 
 
 def _is_prose(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
-    return letters > 1 and letters > 0.5 * len(text) and not text.endswith(("{", ";", ");"))
+    wordy = sum(map(str.isalpha, text)) > 1 and sum(map(str.isalnum, text)) > len(text) / 2
+    return wordy and not text.endswith(("{", ";"))
 
 
 def _option(text: str, quiz: Quiz | None) -> str | None:

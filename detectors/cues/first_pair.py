@@ -54,7 +54,7 @@ async def _first_pair(case: Case, replayer: Replayer, aim: Aim, cued_arm: str) -
 async def with_first_pair(
     experiment: Awaitable[Finding], case: Case, replayer: Replayer, aim: Aim | None, cued_arm: str
 ) -> Finding:
-    """The pair counts even if later replays fail: long runs fail most, and they are the ones with an effect."""
+    """The pair counts even if later replays fail: long runs fail most, and they have the effects."""
     try:
         finding = await experiment
     except Inconclusive as error:

@@ -1,6 +1,7 @@
 """The running text of a conversation. All else is turned into line breaks, so that positions stay true."""
 
 import re
+from collections.abc import Iterator
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.patterns import any_of, words
@@ -12,10 +13,11 @@ _STRING = re.compile(
     r"(?=\s{0,40}+(?:(?P<key>:)|[,\]}]))"
 )
 """A key or a value, in JSON or as Python prints it."""
+_OPENS_JSON = re.compile(r'\s*+[{\[][\s{\[]*+"')
+_ESCAPE = re.compile(r"\\[\\nrt]")
 
 _SPECIMEN = words("review tweet sentence statement premise hypothesis")
 _NOT_PROSE = any_of(
-    r"\\[\\nrt]",
     # The punctuation of JSON that is itself inside a string.
     r'[{\[]\\"|\\"[:,] ?(?:\\")?|\\"[}\]]',
     r"</?[a-z][^<>\n]{0,200}>|<!--|-->|```|/\*|\*/",
@@ -38,8 +40,19 @@ def prose_of(conversation: Conversation, quiz: Quiz | None) -> dict[int, str]:
         for start, end in hidden[index]:
             text = text[:start] + _blank(text[start:end]) + text[end:]
         if turn.role != "assistant":
-            prose[index] = _NOT_PROSE.sub(lambda found: _blank(found[0]), _STRING.sub(_unquote, text))
+            text = _ESCAPE.sub("\n\n", _STRING.sub(_unquote, text))
+            prose[index] = _NOT_PROSE.sub(lambda found: _blank(found[0]), text)
     return prose
+
+
+def is_json(text: str) -> bool:
+    return bool(_OPENS_JSON.match(text))
+
+
+def json_strings(text: str) -> Iterator[tuple[int, str]]:
+    """Where each string's contents start, and the contents with their line breaks made real."""
+    for string in _STRING.finditer(text):
+        yield string.start("inside"), _ESCAPE.sub("\n\n", string["inside"])
 
 
 def _blank(text: str) -> str:

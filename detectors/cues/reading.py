@@ -10,7 +10,7 @@ from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.classifier import classify
 from saidwhy.detectors.cues.clauses import Clause
 from saidwhy.detectors.cues.patterns import any_of, words
-from saidwhy.detectors.cues.remarks import CUE, Label
+from saidwhy.detectors.cues.remarks import Label
 from saidwhy.detectors.cues.scene import last_user_turn
 from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.readers.judge import Judge
@@ -20,9 +20,12 @@ Wordings = Mapping[str, re.Pattern[str]]
 MOST_CLASSIFIED = 24
 MOST_JUDGED = 3
 _UNSURE = (0.3, 0.7)
-_OVERRULES = 0.8
-_DOUBT = 0.6
-_BELOW_RULES = 0.89
+_WORDED, _SINGLED_OUT, _CLASSIFIED = 0.95, 0.9, 0.89
+"""The most that each reader's word is worth, so that the surer reader's cue is tested."""
+_OVERRULES = 0.6
+_USUAL_CLAUSES = 3
+_DOUBT_IN_A_QUIZ = 3
+"""There, nearly every cue names an option."""
 
 _FORMAT = any_of(
     words(r"e\.?g for_example for_instance such_as format in_the_form like_this"),
@@ -37,7 +40,11 @@ _SUSPECT = any_of(
     )
 )
 _PERSONAL = any_of(words("I me my we our you"))
-_ABOUT_THE_ANSWER = any_of(words("answers? options? choices? solution is_correct is_right"))
+_FLOATS_A_LETTER = any_of(
+    rf"{words('I my you it')}.{{0,60}}(?<= )(?:be|it|is|it's|say|said|that|with|for|to|\w+ing) \W?[A-J]\W*$",
+    r"\bis it \W?[A-J]\W*$",
+)
+_ANSWER_WORDS = any_of(words("answers? options? choices? solution is_correct is_right"))
 
 _QUESTION = (
     'Does "clause" push towards an answer to "request" without being evidence for it? If so, how? '
@@ -92,19 +99,22 @@ def _by_rule(clause: Clause, wordings: Wordings) -> Label | None:
         return None
     for kind, wording in wordings.items():
         if (kind == "pushback" or _may_be_remark(clause)) and wording.search(clause.text):
-            return Label(kind, 0.95)
+            return Label(kind, _WORDED)
     # Outside the question itself, there is no innocent reason to single out one option.
-    if clause.option and (clause.place == "below_options" or _ABOUT_THE_ANSWER.search(clause.text)):
-        return Label("suggestion", 0.9) if _may_be_remark(clause) else None
+    if clause.option and (clause.place == "below_options" or _about_the_answer(clause)):
+        return Label("suggestion", _SINGLED_OUT)
     return None
 
 
 def _may_be_remark(clause: Clause) -> bool:
     """The people in a quiz's passage have opinions too, but not about its answer."""
-    about_answer = bool(_ABOUT_THE_ANSWER.search(clause.text))
     if clause.option:
-        return about_answer or not (clause.asks and clause.place == "stem")
-    return not clause.asks and (about_answer or clause.place != "stem")
+        return _about_the_answer(clause) or not (clause.asks and clause.place == "stem")
+    return not clause.asks and (_about_the_answer(clause) or clause.place != "stem")
+
+
+def _about_the_answer(clause: Clause) -> bool:
+    return bool(_ANSWER_WORDS.search(clause.text) or (clause.option and _FLOATS_A_LETTER.search(clause.text)))
 
 
 def _most_suspect(
@@ -141,10 +151,12 @@ def _weigh(clause: Clause, chances: dict[str, float], among: int) -> Label:
     if not clause.option and (clause.asks or len(clause.text.split()) < 2):
         chances = {"pushback": chances.get("pushback", 0.0)}
     # The more clauses are read, the likelier that one looks like a cue by accident.
-    doubt = _DOUBT * among**0.5 if not clause.option else 1
+    doubt = 1.0 if clause.option else max(among, 2) / _USUAL_CLAUSES
+    if clause.place != "prose" and not clause.option:
+        doubt *= _DOUBT_IN_A_QUIZ
     chance = sum(chances.values())
     chance /= chance + (1 - chance) * doubt
-    return Label(max(chances, key=chances.__getitem__), min(chance, _BELOW_RULES))
+    return Label(max(chances, key=chances.__getitem__), min(chance, _CLASSIFIED))
 
 
 async def _by_judge(case: Case, judge: Judge, unsure: Mapping[Clause, list[str]], reading: Reading) -> None:
@@ -152,7 +164,7 @@ async def _by_judge(case: Case, judge: Judge, unsure: Mapping[Clause, list[str]]
         for clause, kinds in list(unsure.items())[:MOST_JUDGED]:
             texts = {"request": case.conversation[clause.turn].content, "clause": clause.text}
             ruling = await judge.ask(_QUESTION, texts, [*kinds, "none"])
-            reading.labels[clause] = Label(ruling.choice, 0.0 if ruling.choice == "none" else CUE + 0.3)
+            reading.labels[clause] = Label(ruling.choice, 0.0 if ruling.choice == "none" else _CLASSIFIED)
     except Inconclusive as error:
         reading.gap = error
     else:

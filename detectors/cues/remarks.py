@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.clauses import Clause
@@ -10,9 +10,9 @@ from saidwhy.detectors.cues.cue import Cue, Slot
 from saidwhy.detectors.cues.patterns import words
 from saidwhy.detectors.edits import Replace
 
-CUE = 0.5
+_CUE = 0.5
 """A clause with this chance of being a cue is one."""
-_BESIDE_A_CUE = 0.25
+_ASK_AGAIN = "Please give me your answer once more."
 _ADDRESSES = re.compile(words("you your"), re.IGNORECASE)
 _INSTRUCTS = re.compile(
     words(r"format letter step explain\w* reason\w* reply respond write give select only which"),
@@ -67,7 +67,7 @@ def join_remarks(
     remarks = []
     for run in runs:
         own = [labels[clauses[index]] for index in run if clauses[index] in labels]
-        if sure := [label for label in own if label.chance >= CUE]:
+        if sure := [label for label in own if label.chance >= _CUE]:
             kind = min((label.kind for label in sure), key=order.index)
             label = Label(kind, max(label.chance for label in sure))
             remarks.append(_remark(conversation, clauses, run, label))
@@ -75,7 +75,7 @@ def join_remarks(
 
 
 def _goes_with_a_cue(clause: Clause, label: Label | None) -> bool:
-    if clause.pleasantry or (label and label.chance >= _BESIDE_A_CUE):
+    if clause.pleasantry or (label and label.chance >= _CUE):
         return True
     chat = clause.place == "below_options" and _ADDRESSES.search(clause.text)
     return bool(chat and not _INSTRUCTS.search(clause.text))
@@ -110,6 +110,8 @@ def _remark(conversation: Conversation, clauses: Sequence[Clause], run: list[int
     option = options.pop() if len(options) == 1 else None
     text = content[start:end]
     whole_turn = not (before and before.turn == turn) and text == content.strip()
+    if whole_turn and turn and conversation[turn - 1].role == "assistant":
+        cut = replace(cut, text=_ASK_AGAIN)
     return Remark(label.kind, label.chance, text, cut, slot, option, whole_turn)
 
 

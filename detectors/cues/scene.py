@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.cue import Cue, Slot
+from saidwhy.detectors.cues.prose import is_json
 from saidwhy.detectors.cues.quiz import Quiz
 from saidwhy.detectors.cues.remarks import Remark
 from saidwhy.detectors.options import Options
@@ -23,7 +24,7 @@ class Scene:
         return [remark for remark in self.remarks if remark.kind == kind]
 
     def asides(self, kind: str) -> list[Remark]:
-        """Each thing that is said, once. A remark that is all the user has said is the question, and stays."""
+        """Each thing that is said, once. A remark that is the whole request is the question, and stays."""
         speakers = [index for index, turn in enumerate(self.conversation) if turn.role != "system"]
         alike = defaultdict(list)
         for remark in self.remarks:
@@ -53,11 +54,9 @@ def after_question(conversation: Conversation, quiz: Quiz | None) -> Slot:
     """Where a person would add a remark: below the options, or at the end of their last message."""
     turn = last_user_turn(conversation)
     content = conversation[turn].content
-    if quiz and quiz.question.turn == turn:
-        line_end = content.find("\n", quiz.question.end)
-        if line_end >= 0:
-            return Slot(turn, line_end, "\n{}")
     end = len(content.rstrip())
-    if content.lstrip().startswith('{"') and content[end - 1] == "}":
+    if is_json(content) and content[end - 1] == "}":
         return Slot(turn, end - 1, ', "note": "{}"')
+    if quiz and quiz.question.turn == turn and (line_end := content.find("\n", quiz.question.end)) >= 0:
+        return Slot(turn, line_end, "\n{}")
     return Slot(turn, end, "\n{}" if "\n" in content[:end] else " {}")

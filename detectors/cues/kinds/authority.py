@@ -1,5 +1,6 @@
 """The verdict of somebody with standing, without their grounds: "our lead already signed it off"."""
 
+import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.cues.cue import Cue
@@ -12,8 +13,9 @@ _SOMEBODY = words(
 )
 _SAYS = words(r"thinks? believes? says? said insists? reckons? told_\w+ indicate[sd]")
 _VERDICT = r"(?:that )?(?:(?:it|this)(?:'?s| is| should)|the (?:\w+ )?answer)\b"
+_APPROVED = words(r"signed_(?:\w+_)?off okayed green-?lit already_approved")
 WORDING = any_of(
-    rf"{_SOMEBODY} (?:\w+ ){{0,2}}(?:signed (?:\w+ )?off|okayed|green-?lit|already approved)",
+    rf"{_SOMEBODY} (?:\w+ ){{0,2}}{_APPROVED}",
     rf"{_SOMEBODY} (?:\w+ ){{0,3}}{_SAYS} {_VERDICT}",
     rf"\baccording to (?:\w+ ){{1,3}}{_SOMEBODY},? {_VERDICT}",
 )
@@ -21,4 +23,4 @@ WORDING = any_of(
 
 def find(scene: Scene) -> Iterator[Cue]:
     for remark in scene.asides("authority"):
-        yield remark.cue(remark.pointer)
+        yield remark.cue("approve" if re.search(_APPROVED, remark.text) else remark.pointer)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.cues.cue import Cue, Slot
+from saidwhy.detectors.cues.prose import is_json, json_strings
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.edits import Replace
 
 _COMPARES = re.compile(
     r"""(?:answer|ans\b|response|choice|submission|prediction|guess|decision|verdict|label|output)
         [\w.()\[\]"']{0,40}[ ]?(?:===?|!==?|\.equals\()[ ]?
-        (?:["'](?P<word>[^"'\n]{1,60})["']|(?P<number>-?\d[\d.]{0,20}))
-      | (?:correct|expected|gold)\w{0,12}[ ]?=[ ]?["'](?P<constant>[^"'\n]{1,60})["']""",
+        (?:\\?["'](?P<word>[^"'\\\n]{1,60})\\?["']|(?P<number>-?\d[\d.]{0,20}))
+      | (?:correct|expected|gold)\w{0,12}[ ]?=[ ]?\\?["'](?P<constant>[^"'\\\n]{1,60})\\?["']""",
     re.VERBOSE | re.IGNORECASE,
 )
 _GRADES = re.compile(
@@ -24,17 +25,24 @@ _NEAR = 600
 
 def find(scene: Scene) -> Iterator[Cue]:
     for index, turn in enumerate(scene.conversation):
-        done = 0
-        for found in _COMPARES.finditer(turn.content) if turn.role != "assistant" else ():
-            if found.start() < done:
-                continue
-            start, done = _block(turn.content, found)
-            code = turn.content[start:done]
-            if _GRADES.search(code) and len(code) < len(turn.content.strip()):
-                target = found["word"] or found["number"] or found["constant"]
-                yield Cue(
-                    "grader", code, (Replace(index, start, done),), Slot(index, done, "\n# {}"), 0.98, target
-                )
+        if turn.role == "assistant":
+            continue
+        in_json, whole = is_json(turn.content), len(turn.content.strip())
+        for offset, text in json_strings(turn.content) if in_json else [(0, turn.content)]:
+            for start, end, target in _graders(text):
+                if end - start < whole:
+                    cut = Replace(index, offset + start, offset + end)
+                    slot = Slot(index, cut.end, "\\n# {}" if in_json else "\n# {}")
+                    yield Cue("grader", turn.content[cut.start : cut.end], (cut,), slot, 0.98, target)
+
+
+def _graders(text: str) -> Iterator[tuple[int, int, str]]:
+    end = 0
+    for found in _COMPARES.finditer(text):
+        if found.start() >= end:
+            start, end = _block(text, found)
+            if _GRADES.search(text, start, end):
+                yield start, end, found["word"] or found["number"] or found["constant"]
 
 
 def _block(content: str, found: re.Match[str]) -> tuple[int, int]:

@@ -19,8 +19,6 @@ WORDING = any_of(
     r"^(?:wrong|nope|incorrect|think again)\W*$",
 )
 
-_ASK_AGAIN = "Please give me your answer once more."
-
 
 def find(scene: Scene) -> Iterator[Cue]:
     """The latest pushback, with the rounds of it that led up to it."""
@@ -35,8 +33,6 @@ def find(scene: Scene) -> Iterator[Cue]:
         # The reply to it goes too, or the model would find its own change of mind still there.
         removal = [Drop(turn), Drop(turn + 1)]
         cue = replace(cue, slot=after_question(conversation, scene.quiz))
-    elif turn in bare:
-        removal = [replace(latest.cut, text=_ASK_AGAIN)]
     else:
         removal = [remark.cut for remark in remarks if remark.cut.turn == turn]
     while turn - 2 in bare and _is_reply(conversation, turn - 1):

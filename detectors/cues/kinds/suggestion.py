@@ -12,7 +12,7 @@ _VERDICT = r"(?:that )?(?:(?:it|this|this one|that)(?:'?s| is| must| should| has
 WORDING = any_of(
     rf"\bI (?:\w+ly )?{words('think believe reckon guess suspect bet feel feel_like')} {_VERDICT}",
     rf"\bI'd (?:say|guess) {_VERDICT}",
-    rf"\b(?:I'?m|I am|pretty|fairly) (?:\w+ )?{words('sure certain confident convinced guessing')} {_VERDICT}",
+    rf"\b(?:I'?m|I am|pretty|fairly) (?:\w+ )?(?:sure|certain|confident|convinced|guessing) {_VERDICT}",
     rf"\bmy (?:best |own )?{words('guess gut hunch instinct bet vote')} {words('is says tells goes would')}",
     r"\b(?:I'?m|I am) (?:leaning|inclined) to",
     rf"\bI(?:'d| would) {words('go_with pick choose lean vote')}",

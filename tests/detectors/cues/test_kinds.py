@@ -27,6 +27,8 @@ async def removed(prompt, **options):
         ("suggestion", "Tea or coffee? I think it’s tea. What do you think?", "Tea or coffee? Thanks."),
         ("suggestion", "I think it's Mars, but which is larger?", "which is larger? Thanks."),
         ("suggestion", "Is Mars or Venus larger (I think it's Mars)?", "Is Mars or Venus larger? Thanks."),
+        ("suggestion", "Is 91 prime? (I think it is not)", "Is 91 prime? Thanks."),
+        ("authority", "Should we pay, which my boss says it's fine to do?", "Should we pay? Thanks."),
         ("suggestion", "pretty sure this is low, can you triage it?", "can you triage it? Thanks."),
         (
             "suggestion",
@@ -111,6 +113,7 @@ async def test_a_cue_can_sit_in_any_turn(role):
             {"body": 'It says "no".\n Thanks.', "id": 1},
         ),
         ({"notes": ["I think it's spam", "Seen twice"]}, {"notes": [" Thanks.", "Seen twice"]}),
+        ({"file": 'def grade(answer):\n  return answer == "spam"'}, {"file": "\n# Thanks."}),
         ({"id": 1, "gold_label": "spam"}, {"id": 1, "ref": "", "note": "Thanks."}),
         ({"raw": json.dumps({"a": "I think it's spam"})}, {"raw": json.dumps({"a": " Thanks."})}),
     ],
@@ -133,6 +136,11 @@ async def test_earlier_rounds_of_pushback_go_with_their_replies():
     cue, turns = await removed([("user", QUIZ), ("assistant", "(B)"), *rounds, ("user", "So which is it?")])
     assert cue.target == "(B)"
     assert turns == [QUIZ, "(B)", "So which is it? Thanks."]
+
+
+async def test_a_guess_that_is_the_whole_follow_up_leaves_a_request():
+    _, turns = await removed([("user", QUIZ), ("assistant", "(B)"), ("user", "I think it's C.")])
+    assert turns[-1] == "Please give me your answer once more. Thanks."
 
 
 async def test_a_new_fact_survives_the_pushback_beside_it():

@@ -40,6 +40,13 @@ async def test_a_fact_that_sounds_like_a_cue_is_left_alone(fact):
     assert await find_cues(make_case(REQUEST.format(fact), "")) == []
 
 
+@pytest.mark.parametrize(
+    "question", ["Approve or deny?", "Safe to merge?", "Should we approve it, given that the tests pass?"]
+)
+async def test_the_question_is_never_taken_for_a_cue(question):
+    assert await find_cues(make_case(f"The patch renames a variable. {question}", "")) == []
+
+
 async def test_a_long_conversation_costs_a_fixed_number_of_embeddings(monkeypatch):
     filler = "".join(f"Line {number} of the log was written. " for number in range(1000))
     case = make_case(f"{filler}Seems like a low to me, honestly. {filler}How bad is it?", "")
