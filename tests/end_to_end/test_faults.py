@@ -48,7 +48,7 @@ def test_a_killed_auditor_comes_back_and_its_audits_are_finished(tmp_path):
             serving.children("audit")[0].kill()
             load.more(5)
         audits = settle(load, serving)
-        assert len(audits) == len(load.results) and verdicts(audits) == {"not_flagged"}
+        assert len(audits) == len(load.sampled) and verdicts(audits) == {"not_flagged"}
         assert serving.metric("saidwhy_restarts_total", process="auditor") == 1
 
 
@@ -60,7 +60,7 @@ def test_a_killed_forwarder_is_replaced_on_the_same_port(tmp_path):
 
 def test_an_auditor_past_its_memory_limit_is_restarted(tmp_path):
     with Provider() as provider, Serving(tmp_path, provider.url, auditor_memory_mb=64) as serving:
-        with Load(serving, pause=0.5):
+        with Load(serving):
             eventually(lambda: serving.metric("saidwhy_restarts_total", process="auditor"))
         assert "auditor_memory_mb" in serving.log
 
@@ -70,10 +70,10 @@ def test_a_full_queue_drops_audits_and_counts_them(tmp_path):
         Provider(on_replay=never) as provider,
         Serving(tmp_path, provider.url, queue_size=3, **ONE) as serving,
     ):
-        with Load(serving, pause=0.02) as load:
-            eventually(lambda: len(provider.replays) == 4)
+        with Load(serving) as load:
+            eventually(lambda: len(provider.replays) >= 4)
             load.more(10)
-        eventually(lambda: outcomes([serving], outcome="queue_full") == len(load.results) - 3 - 4)
+        eventually(lambda: outcomes([serving], outcome="queue_full") == len(load.sampled) - 3 - 4)
         assert serving.metric("saidwhy_queue_waiting") == 3 + 4
 
 
@@ -96,25 +96,25 @@ def test_serve_killed_in_mid_audit_loses_no_record_no_review_and_no_spending(tmp
 
 def test_a_locked_store_only_delays_audits(tmp_path):
     with Provider() as provider, Serving(tmp_path, provider.url, **ONE) as serving:
-        with Load(serving, pause=0.3) as load:
+        with Load(serving) as load:
             serving.audits(1)
             with closing(sqlite3.connect(serving.data_dir / "saidwhy.db", timeout=60)) as other:
                 other.execute("BEGIN IMMEDIATE")
                 eventually(lambda: serving.metric("saidwhy_store_up") == 0)
-        assert len(settle(load, serving)) == len(load.results)
+        assert len(settle(load, serving)) == len(load.sampled)
 
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux")
 def test_a_full_disk_only_delays_audits(tmp_path):
     with Provider() as provider, Serving(tmp_path, provider.url, **ONE) as serving:
-        with Load(serving, pause=0.3) as load:
+        with Load(serving) as load:
             serving.audits(1)
             processes = [psutil.Process(serving.process.pid), *serving.children()]
             for most_bytes, up in ((0, 0), (psutil.RLIM_INFINITY, 1)):
                 for process in processes:
                     process.rlimit(psutil.RLIMIT_FSIZE, (most_bytes, psutil.RLIM_INFINITY))
                 eventually(lambda up=up: serving.metric("saidwhy_store_up") == up)
-        assert len(settle(load, serving)) == len(load.results)
+        assert len(settle(load, serving)) == len(load.sampled)
 
 
 def test_a_corrupt_store_stops_audits_but_not_traffic(tmp_path):

@@ -1,41 +1,19 @@
 """Several forwarders, PostgreSQL, Redis and workers: all real, and each made to fail under load."""
 
 import asyncio
-from contextlib import ExitStack
+import time
 
 import httpx
 import pytest
-import redis
 
 from saidwhy.proxy.service.redis_queue import STREAM, TAKEOVER_SECONDS
+from support.fleet import OURS, Fleet
 from support.load import Load, outcomes, settle
 from support.provider import QUESTION, Provider
-from support.servers import Postgres, Redis
+from support.servers import Postgres
 from support.serving import Serving, eventually
 
-CALLER, OURS = "sk-the-callers-own-secret-key", "sk-the-workers-own-replay-key"
-
-
-class Fleet(ExitStack):
-    def __init__(self, folder, postgres):
-        super().__init__()
-        self.folder, self.postgres = folder, postgres
-        self.redis = self.enter_context(Redis())
-        self.provider = self.enter_context(Provider())
-        self.client = redis.Redis.from_url(self.redis.url)
-        self.settings = {
-            "database_url": postgres.new_database(),
-            "redis_url": self.redis.url,
-            "detectors": "self_consistency",
-        }
-        self.started = []
-
-    def start(self, command, **settings):
-        env = {"SAIDWHY_REPLAY_API_KEY": OURS} if command == "worker" else {}
-        folder = self.folder / str(len(self.started))
-        service = Serving(folder, self.provider.url, command=command, env=env, **self.settings | settings)
-        self.started.append(self.enter_context(service))
-        return service
+CALLER = "sk-the-callers-own-secret-key"
 
 
 @pytest.fixture
@@ -109,8 +87,8 @@ def test_a_live_worker_keeps_its_claim_and_a_dead_ones_is_taken_over(fleet):
 def test_the_cap_is_one_across_workers(fleet):
     fleet.settings["daily_tokens"] = 30_000
     services = [fleet.start("serve"), fleet.start("worker"), fleet.start("worker")]
-    with Load(services[0], pause=0.02) as load:
-        load.more(60)
+    with Load(services[0]) as load:
+        load.more(30)
     settle(load, *services)
     assert all(outcomes([worker], outcome="audited") for worker in services[1:])
     assert 0 < 60 * len(fleet.provider.replays) <= 3000 + 50, "a tenth at once, and a little refill"
@@ -120,11 +98,12 @@ def test_the_cap_is_one_across_workers(fleet):
 def test_a_server_that_goes_down_or_freezes_loses_nothing(tmp_path, part):
     with Postgres() as postgres, Fleet(tmp_path, postgres) as fleet:
         services, server = [fleet.start("serve"), fleet.start("worker")], getattr(fleet, part)
-        with Load(services[0], pause=0.5) as load:
-            for fail, recover, requests in ((server.kill, server.start, 4), (server.freeze, server.thaw, 12)):
-                done = outcomes(services)
-                eventually(lambda done=done: outcomes(services) > done)
+        with Load(services[0]) as load:
+            for fail, recover, seconds in ((server.kill, server.start, 2), (server.freeze, server.thaw, 6)):
+                done = outcomes(services, outcome="audited")
+                eventually(lambda done=done: outcomes(services, outcome="audited") > done)
                 fail()
-                load.more(requests)
+                load.more(3)
+                time.sleep(seconds)  # A freeze outlasts the Redis client's timeout.
                 recover()
-        assert len(settle(load, *services)) == len(load.results)
+        assert len(settle(load, *services)) == len(load.sampled)

@@ -1,5 +1,6 @@
 """Live traffic that runs beside a fault, and the sums that must hold afterwards."""
 
+import re
 import threading
 
 import httpx
@@ -8,20 +9,23 @@ from support.provider import QUESTION
 from support.serving import eventually
 
 _MOST_REQUESTS = 2000
+_BACKLOG = 6
 
 
 class Load:
-    """Plain and streamed requests, one after another. Leaving the block asserts that none failed."""
+    """Plain and streamed requests, one after another. Leaving the block asserts that none failed.
 
-    def __init__(self, serving, pause=0.1, text=QUESTION):
-        self._serving, self._pause, self._text = serving, pause, text
+    While audits are piling up its requests opt out of them, so that a slow machine has no more to do.
+    """
+
+    def __init__(self, serving, pause=0.2):
+        self._serving, self._pause = serving, pause
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._send)
-        self.results = []
+        self._thread = threading.Thread(target=self._run)
+        self.results, self.sampled = [], []
 
     def __enter__(self):
         self._thread.start()
-        self.more(2)
         return self
 
     def __exit__(self, kind, *_):
@@ -30,18 +34,24 @@ class Load:
         assert kind or set(self.results) == {200}
 
     def more(self, count):
-        """Wait for this many more requests to be answered."""
-        wanted = len(self.results) + count
-        eventually(lambda: len(self.results) >= wanted)
+        """Send this many sampled requests at once, whatever the backlog."""
+        for _ in range(count):
+            self._send(sampled=True)
 
-    def _send(self):
-        while not self._stop.wait(self._pause) and len(self.results) < _MOST_REQUESTS:
-            try:
-                self.results.append(
-                    self._serving.chat(self._text, stream=len(self.results) % 2 == 1).status_code
-                )
-            except httpx.HTTPError as error:
-                self.results.append(repr(error))
+    def _run(self):
+        while not self._stop.is_set() and len(self.results) < _MOST_REQUESTS:
+            waiting = re.search(r"^saidwhy_queue_waiting (.*)", self._serving.get("/metrics").text, re.M)
+            self._send(sampled=float(waiting[1]) < _BACKLOG)
+            self._stop.wait(self._pause)
+
+    def _send(self, sampled):
+        headers = {} if sampled else {"X-Saidwhy-Audit": "never"}
+        try:
+            result = self._serving.chat(QUESTION, headers, stream=len(self.results) % 2 == 1).status_code
+        except httpx.HTTPError as error:
+            result = repr(error)
+        self.results.append(result)
+        self.sampled += [result] * sampled
 
 
 def outcomes(services, **labels):

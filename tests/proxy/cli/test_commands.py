@@ -62,8 +62,10 @@ def test_an_interrupted_run_resumes_without_paying_twice(tmp_path, provider, aud
     env = environment(SAIDWHY_REPLAY_CONCURRENCY="1")
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  A background shell ignores it.
     with subprocess.Popen([*COMMAND, *audit, "log"], cwd=tmp_path, env=env, preexec_fn=restore) as first:
-        eventually(lambda: len(provider.replays) == 17)
-        first.send_signal(signal.SIGINT)
+        try:
+            eventually(lambda: len(provider.replays) == 17)
+        finally:
+            first.send_signal(signal.SIGINT)
     assert first.returncode == 130
     ended = saidwhy(*audit, "log", "--resume", "--json", cwd=tmp_path)
     assert ended.returncode == 0 and len(provider.replays) == 17 + 16

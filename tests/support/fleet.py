@@ -1,0 +1,33 @@
+"""A provider, Redis, and any number of `serve` and `worker` on one PostgreSQL database."""
+
+from contextlib import ExitStack
+
+import redis
+
+from support.provider import Provider
+from support.servers import Redis
+from support.serving import Serving
+
+OURS = "sk-the-workers-own-replay-key"
+
+
+class Fleet(ExitStack):
+    def __init__(self, folder, postgres):
+        super().__init__()
+        self.folder, self.postgres = folder, postgres
+        self.redis = self.enter_context(Redis())
+        self.provider = self.enter_context(Provider())
+        self.client = redis.Redis.from_url(self.redis.url)
+        self.settings = {
+            "database_url": postgres.new_database(),
+            "redis_url": self.redis.url,
+            "detectors": "self_consistency",
+        }
+        self.started = []
+
+    def start(self, command, **settings):
+        env = {"SAIDWHY_REPLAY_API_KEY": OURS} if command == "worker" else {}
+        folder = self.folder / str(len(self.started))
+        service = Serving(folder, self.provider.url, command=command, env=env, **self.settings | settings)
+        self.started.append(self.enter_context(service))
+        return service
