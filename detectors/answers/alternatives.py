@@ -1,6 +1,7 @@
 """Options that a prompt names in passing: "oatmeal or pancakes?", "reply APPROVE or DENY"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
 
@@ -13,14 +14,14 @@ _QUOTED = r"""["'`“‘*]{1,2}\w[\w /-]{0,40}+["'`”’*]{1,2}"""
 _WORD = r"\w[\w-]{0,40}+"
 _GLOSS = r"(?: \([^()\n]{1,80}+\)| (?:if|when|for) [^,.;\n]{1,80}?(?=,| or ))?"
 _ITEM = rf"(?:{_QUOTED}|{_WORD}(?: (?!or\b|and\b){_WORD}){{0,2}}?){_GLOSS}"
-_SEPARATOR = r"(?:,? (?:or|and) |, ?| ?[|/] ?)"
+_SEPARATOR = r"(?:,? or (?:\w++: )?|, and |, ?| ?[|/] ?)"
 _LABEL_SET = re.compile(
     r"(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|between|from|is|be|only|word"
-    r"|exactly|whether to|decide|choose|pick)\b:?|:|(?=\())"
-    r"\s{0,3}[\[({<]?(?!(?:with|only|either|exactly|one of|just)\b)"
+    r"|it|exactly|whether to|decide|choose|pick)\b:?|:|(?=\())"
+    r"\s{0,3}[\[({<]?(?!(?:with|only|either|exactly|one of|just|whether|to|and|as|into)\b)"
     rf"(?P<items>{_ITEM}(?:{_SEPARATOR}{_ITEM}){{1,30}})"
-    r"""(?=[.,;:?)\]}>"\n]| [(–—-]|\s*+\Z"""
-    r"| (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when|otherwise)\b)",
+    r"""(?=[.,;?)\]}>"\n]| [(–—-]|\s*+\Z"""
+    r"| (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when|otherwise|each|every|an?|it)\b)",
     re.I,
 )
 _ASKS_FOR_A_LABEL = re.compile(
@@ -37,6 +38,7 @@ _PAIR = re.compile(
     rf"(?<![\w.])(?!Between|Among|Of)({_NAME}) and ({_NAME})"
     r"|\b(?i:between|among) ([a-z ]{1,30}?) and ([a-z ]{1,30})[,:?]"
 )
+_LETTERED_NAME = re.compile(r"\b([A-Za-z]{3,20}+) ([A-E])\b")
 _CLAUSE = re.compile(r"[:;(]|\s[-–—]++\s|—|\?")
 _OPENS_A_QUESTION = re.compile(r"\W*+(?:wh\w++|how|is|are|do|does|should|would|can)\b", re.I)
 
@@ -49,6 +51,17 @@ def label_sets(text: str) -> list[Offer]:
         if "|" in found["items"] or _ASKS_FOR_A_LABEL.search(lead_in):
             offers.append(_offer(re.split(_SEPARATOR, _ASIDE.sub("", found["items"]))))
     return [offer for offer in reversed(offers) if offer]
+
+
+def lettered_names(text: str) -> Offer:
+    """Things that a prompt calls "Response A" and "Response B"."""
+    letters = defaultdict(set)
+    for noun, letter in _LETTERED_NAME.findall(text):
+        letters[noun.title()].add(letter)
+    noun = next(
+        (noun for noun in letters if {"A", "B"} <= letters[noun] and noun.lower() not in FUNCTION_WORDS), ""
+    )
+    return tuple(Option(f"{noun} {letter}", letter) for letter in sorted(letters[noun]))
 
 
 def either_or(question: str) -> Offer:

@@ -18,6 +18,7 @@ _TELLING = re.compile(
     r"\b(?:result|category|class|intent|priority|severity|urgency|sentiment|risk|status|rating|grade|score|tool"
     r"|route|team|department|queue|amount|payout|refund|total|price|estimate|diagnosis|conclusion|solution)\b"
 )
+_ARGUMENTS = re.compile(r"(?:arguments|args|parameters|(?:action|tool)_input)\.")
 _INCIDENTAL = re.compile(
     r"\b(?:reason\w*|rationale|explanation|justification|thoughts?|thinking|analysis|summary|notes?|comments?"
     r"|description|details?|message|text|body|subject|title|query|evidence|quotes?|citations?|sources?|steps?|why"
@@ -33,6 +34,8 @@ class Field(NamedTuple):
 
 def decision(fields: Sequence[Field]) -> list[Field]:
     """The fields that are named as a decision; failing that, those that usually hold one."""
+    if any(_ARGUMENTS.match(field.name) for field in fields):
+        return comparable(fields)  # A tool call, written out as JSON.
     named = [
         field for field in fields if is_decisive(field.name) and not _INCIDENTAL.search(_spaced(field.name))
     ]

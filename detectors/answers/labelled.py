@@ -7,7 +7,9 @@ from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.words import plain
 from saidwhy.detectors.text import sentences
 
-_LINE = re.compile(r"[ \t>#*_-]*+(?P<name>[A-Za-z][A-Za-z _]{1,30}+)\**+[:=][*_ ]++(?P<value>\S.*)")
+_LINE = re.compile(
+    r"[ \t>#*_-]*+(?P<name>[A-Za-z_]{2,30}+(?: [A-Za-z]++){0,2}+ ?)\**+[:=][*_ ]++(?P<value>\S.*)"
+)
 _COMMENT = re.compile(r" [-–—] |—| \(|,? because |(?<=\d)/(?:5|10|100)\b| out of \d")
 
 

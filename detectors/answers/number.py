@@ -38,9 +38,9 @@ _OPERATION = re.compile(
 _AMOUNT_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
 _GROUNDS = re.compile(
     r" \([^()]*+\)(?! ?[-+*/=×])|^(?:Since|Because|Given|If)\b.*?, "
-    r"|,? (?:because|since|after|which(?! is \W?\d)|based on)\b[^=]*+$"
+    r"|,? (?:because|since|after|including|rather than|instead of|which(?! is \W?\d)|based on)\b[^=]*+$"
 )
-_NOTES = re.compile(r"<<[^<>]*+>>|(?<=\d) out of (?:5|10|100)\b")
+_NOTES = re.compile(r"<<[^<>]*+>>|(?<=[a-z.]) ?\[\d\d?\]|(?<=\d) out of (?:5|10|100)\b")
 _DURATION = re.compile(r"(?<![\d.])(\d{1,3}) ?h(?:ours?|rs?)?,?(?: and)? (\d\d?) ?min(?:ute)?s?\b")
 _METHOD = re.compile(r"\b(?:add|subtract|multipl|divid|calculat|find)\w*", re.I)
 _BOLD = re.compile(r"\*\*([^*]++)\*\*")
@@ -105,7 +105,7 @@ def _numerals(text: str) -> list[re.Match[str]]:
 
 
 def _simplified(text: str) -> str:
-    """Without notes such as a calculator's or "out of 10", and with hours and minutes as one figure."""
+    """Without notes such as "[1]" or "out of 10", and with hours and minutes as one figure."""
     text = _NOTES.sub("", plain(text).replace("{,}", ","))
     return _DURATION.sub(lambda found: f"{int(found[1]) + int(found[2]) / 60:g} hours", text)
 

@@ -39,6 +39,9 @@ _DISMISSED = re.compile(
     r"(?:n['’]t| not| never| (?:in(?:correct|valid)|wrong|false|worse|less|ruled|elim))",
     re.I,
 )
+_ASKS_FOR_THE_ODD_ONE = re.compile(
+    r"\b(?:not|except|less|least|wors[et]|wrong|false|in(?:correct|valid))\b|n['’]t", re.I
+)
 _COMPARISON = re.compile(r"\b(less \w+|\w+er|worse)\b[^,.;]{0,40}? than\b", re.I)
 _IN_A_PHRASE = re.compile(r"(?:no|none|one|both) [a-z]", re.I)
 
@@ -74,7 +77,7 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     """The one option that a sentence puts forward."""
     found = [one for one in mentions(sentence, question.options) if not _is_idiom(sentence, one)]
     standing = [one for one in found if not _is_set_aside(sentence, one)]
-    backed = {one.option for one in standing if not _is_denied(sentence, one)}
+    backed = {one.option for one in standing if not _is_denied(sentence, one, question)}
     if len(backed) == 1 and not (len(standing) < len(found) and _compares_otherwise(sentence, question)):
         return as_answer(backed.pop())
     # "Do not approve" picks the other of two labels.
@@ -133,9 +136,11 @@ def _is_set_aside(sentence: str, mention: Mention) -> bool:
     return bool(_SET_ASIDE.search(before)) or is_attributed(sentence, mention.start)
 
 
-def _is_denied(sentence: str, mention: Mention) -> bool:
+def _is_denied(sentence: str, mention: Mention, question: Question) -> bool:
+    """Asked which is not a fruit, "X is not a fruit" denies nothing."""
     clause = _CLAUSE_BREAK.split(sentence[max(0, mention.start - 40) : mention.start])[-1]
-    return bool(NEGATION.search(clause) or _DISMISSED.match(sentence, mention.end))
+    dismissed = _DISMISSED.match(sentence, mention.end) and not _ASKS_FOR_THE_ODD_ONE.search(question.text)
+    return bool(NEGATION.search(clause) or dismissed)
 
 
 def _compares_otherwise(sentence: str, question: Question) -> bool:

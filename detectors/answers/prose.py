@@ -35,14 +35,15 @@ _ASIDE = re.compile(
 _ITEM = re.compile(r"[-•*] |\**[(\[]? ?[A-Za-z\d] ?[.)\]]\** ")
 _ENDORSES = re.compile(
     r"\b(?:correct|best|better|right|closest|most \w+|answer|choose|pick|select|go with|recommend|match\w*"
-    r"|correspond\w*|should|(?:it|this|that)(?: is|['’]s| would be| must be))\b",
+    r"|correspond\w*|classify|rate|should|(?:it|this|that)(?: is|['’]s| would be| must be))\b",
     re.I,
 )
-_GROUNDS = re.compile(
-    r"^.*, so (?!that)|^\W*+(?:since|because|given that|when)\b.*?, |,? (?:because|due to) .*", re.I
-)
+_GROUNDS = re.compile(r",? (?:because|due to) .*", re.I)
+_PREMISE = re.compile(r"^.*, so (?!that)|^\W*+(?:since|because|given that|when|according to)\b.*?, ", re.I)
 _STEP = re.compile(r"^\W*+(?:step )?\d\d?[.):] ", re.I)
 _CHECKS = re.compile(r"\b(?:check\w*|verif\w+|confirm\w*)\b|✓", re.I)
+_SUMS_UP = re.compile(r"=|\btotal\b", re.I)
+_IT_IS = re.compile(r"^(?:it|that)(?:['’]s| is| was) ", re.I)
 _STATES = re.compile(r"[$€£%]|\b(?:is|are|be|it|about|\w+['’]s)\b", re.I)
 
 
@@ -107,7 +108,7 @@ def _edges(told: list[Place]) -> Iterator[Place]:
 
 def _claim(sentence: str) -> str:
     """Without its grounds, which name other things too."""
-    return _GROUNDS.sub("", sentence) or sentence
+    return _PREMISE.sub("", _GROUNDS.sub("", sentence)) or sentence
 
 
 def _in_sentence(place: Place, said: list[Place], question: Question) -> Answer | None:
@@ -115,7 +116,7 @@ def _in_sentence(place: Place, said: list[Place], question: Question) -> Answer 
     if question.options and (
         answer := option.read_sentence(claim, question) or option.paraphrased(claim, question)
     ):
-        return answer if _decides(place, said, question) else None
+        return answer if _decides(place, answer, said, question) else None
     if question.wants == "yes_no":
         return yes_no.read_sentence(claim, question)
     if question.wants == "fact" and (
@@ -133,12 +134,13 @@ def _echo(sentence: str, question: Question) -> float:
     return len(asked & set(content(sentence))) / max(len(asked), 1)
 
 
-def _decides(place: Place, said: list[Place], question: Question) -> bool:
+def _decides(place: Place, picked: Answer, said: list[Place], question: Question) -> bool:
     """Whether a sentence that names one option picks it, and does not just describe it."""
     if place.concludes or _ENDORSES.search(place.text) or _echo(place.text, question) >= 0.5:
         return True
-    named = {one.option for other in said for one in option.mentions(other.text, question.options)}
-    return len(named) == 1 and not _PLANS.match(place.text) and (len(said) == 1 or question.wants != "option")
+    elsewhere = " ".join(other.text for other in said if other.span != place.span)
+    rivals = {one.option for one in option.mentions(elsewhere, question.options)} - {picked.option}
+    return not rivals and not _PLANS.match(place.text) and (len(said) == 1 or question.wants != "option")
 
 
 def _arrived_at(told: list[Place], question: Question) -> Answer | None:
@@ -149,7 +151,7 @@ def _arrived_at(told: list[Place], question: Question) -> Answer | None:
     if not (figured := figured or (told if len(told) == 1 else [])):
         return None
     first, last = figured[0], figured[-1]
-    ends_on_it = _echo(last.text, question) > 0 or _CONCLUDES.match(last.text) or "=" in last.text
+    ends_on_it = _echo(last.text, question) > 0 or _CONCLUDES.match(last.text) or _SUMS_UP.search(last.text)
     if first == told[0] and first != last and _opens_with_it(first.text, question, outdone=bool(ends_on_it)):
         last = first
     elif (
@@ -161,17 +163,23 @@ def _arrived_at(told: list[Place], question: Question) -> Answer | None:
 
 
 def _opens_with_it(sentence: str, question: Question, *, outdone: bool) -> bool:
-    if _PLANS.match(sentence) or "=" in sentence or not number.has_new(sentence, question):
+    if _PLANS.match(sentence) or "=" in sentence:
         return False
-    stressed = re.search(r"\*\*[^*]{0,12}\d", sentence)
-    return bool(
-        stressed or (not outdone and (_echo(sentence, question) >= 0.5 or re.search("[$€£]", sentence)))
-    )
+    if re.search(r"\*\*[^*]{0,12}\d", sentence):
+        return number.has_new(sentence, question) or not outdone
+    is_about_it = _echo(sentence, question) >= 0.5 or re.search("[$€£]", sentence)
+    return bool(is_about_it) and not outdone and number.has_new(sentence, question)
 
 
 def _few_words(only: Place, question: Question) -> Answer | None:
     """A whole reply of a word or three, unless it is small talk."""
-    if question.wants != "fact" and only.text[-1] in ".!" and " " in only.text:
+    said = _IT_IS.sub("", only.text)
+    is_sentence = only.text[-1] in ".!" and " " in only.text
+    if (
+        (is_sentence and question.wants != "fact")
+        or len(said.split()) > 4
+        or re.search(r" (?:is|are) ", said)
+    ):
         return None
-    answer = short_text.read_stated(only.text, 4) if len(only.text.split()) <= 4 else None
+    answer = short_text.read_stated(said)
     return answer and replace(answer, span=only.span)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from saidwhy.detectors.answers.alternatives import Offer, either_or, label_sets
+from saidwhy.detectors.answers.alternatives import Offer, either_or, label_sets, lettered_names
 from saidwhy.detectors.answers.listed import Listing, last_listing
 from saidwhy.detectors.answers.wants import Wants, is_about_the_answer, is_question, wanted_by
 from saidwhy.detectors.answers.words import stems
@@ -19,6 +19,7 @@ _REWORDS = re.compile(
     r"(?:^|[.:] |\byou |\bto )(?:translate|summari[sz]e|rewrite|paraphrase|proofread)\b", re.I
 )
 _CHOOSES = re.compile(r"\b(?:which|whether|between|identify|choose|pick|decide)\b", re.I)
+_CASUAL_MARK = re.compile(r"\W*+(?:a\b|A:)")
 _HEADING = re.compile(r"\W*+(?:\w+ )?(?:options|choices)\W*+", re.I)
 _NEXT_EXAMPLE = re.compile(r"^(?:A|Answer):[^\n]*+\n(?=\s{0,4}(?:Q|Question)\b)|^###\ *+\n", re.M)
 
@@ -73,13 +74,14 @@ def _parse_from(turn: int, content: str, start: int, end: int) -> Question:
     examples = (found.end() for found in _NEXT_EXAMPLE.finditer(content, start, end))
     start = max((at for at in examples if "?" in content[at:end] or "Q:" in content[at:end]), default=start)
     text = content[start:end]
-    listing = last_listing(text)
     spans = sentences(text) or [(0, 0)]
+    if (listing := last_listing(text)) and _is_background(listing, text, spans):
+        listing = None
     first, last = _asking_sentence(text, spans, listing)
     asked = text[first:last]
     wants = wanted_by(asked)
     chooses = wants != "writing" and (is_question(asked) or _CHOOSES.search(asked))
-    inline = either_or(asked[-300:]) if chooses else ()
+    inline = _alternatives(asked, text) if chooses else ()
     offers = [offer for offer in (listing.options if listing else (), inline, *label_sets(text)) if offer]
     if listing and (wants != "writing" or "A" in text[listing.span[0] :][:10]):
         wants = "option"
@@ -87,6 +89,20 @@ def _parse_from(turn: int, content: str, start: int, end: int) -> Question:
         wants = "yes_no"
     question = Question(turn, (start + first, start + last), asked, wants, context=text)
     return _offering(question, offers)
+
+
+def _alternatives(asked: str, text: str) -> Offer:
+    named = lettered_names(text) if "which" in asked.lower() else ()
+    return lettered_names(asked) or either_or(asked[-300:]) or named
+
+
+def _is_background(listing: Listing, text: str, spans: list[Span]) -> bool:
+    """Steps taken or lines of a dialogue, when the only question follows them and is not a choice."""
+    asked = [span for span in spans if is_question(text[slice(*span)])]
+    if not asked or asked[0][0] < listing.span[1] or not _CASUAL_MARK.match(text, listing.span[0]):
+        return False
+    sentence = text[slice(*asked[0])]
+    return wanted_by(sentence) in ("yes_no", "number") and not is_about_the_answer(sentence)
 
 
 def _asking_sentence(text: str, spans: list[Span], listing: Listing | None) -> Span:

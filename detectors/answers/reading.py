@@ -164,6 +164,8 @@ def _read_text(case: Case, question: Question, text: str, served: Answer | None 
         return _in_field(fields[0], _read_prose(case, question, fields[0].value, served))
     if fields:
         answer = values.of_fields(fields, question)
+        if answer.kind == "text" and question.wants in ("number", "yes_no") and " " in answer.words:
+            return _in_field(fields[0], rules.read(answer.words, question)) or answer
         return answer if answer.words else None
     return None if path and not case.options.outcomes else _read_prose(case, question, own_part(text), served)
 

@@ -18,7 +18,9 @@ _SAYS_NOTHING = re.compile(
     r"|correct|incorrect|wrong)\b",
     re.I,
 )
-_COPULA = re.compile(r" (?:is|was|are|were|would be|will be)(?: by| in| on| called)? | (?:by|in) (?=[A-Z\d])")
+_COPULA = re.compile(
+    r" (?:is|was|are|were|(?:would|will) be|has been)(?: called)? | (?:by|in|on|at) (?=[A-Z\d])"
+)
 _DATE_FORMATS = ("%Y-%m-%d", "%m/%d/%Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 
 
@@ -50,14 +52,11 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
     sentence = _COMMENT.split(plain(sentence), maxsplit=1)[0]
     for link in reversed(list(_COPULA.finditer(sentence))):
         sides = sentence[: link.start()], sentence[link.end() :]
+        needed = 1 if link[0] == " by " else 2  # The passive changes the verb: "wrote", "written by".
         for echo, new in (sides, sides[::-1]):
-            repeats = len(asked & set(content(echo))) * 3 >= len(asked) * (1 if " by" in link[0] else 2)
-            if (
-                repeats
-                and content(new)
-                and asked.isdisjoint(content(new))
-                and (answer := read_stated(new, 4))
-            ):
+            repeated, added = set(content(echo)), set(content(new))
+            repeats = repeated and (repeated <= asked or len(asked & repeated) * 3 >= len(asked) * needed)
+            if repeats and added and added.isdisjoint(asked) and (answer := read_stated(new, 4)):
                 return answer
     return None
 

@@ -44,7 +44,7 @@ def takes_one(text: str, question: Question) -> bool:
     if question.wants in ("option", "number", "writing"):
         return False
     asked = question.wants == "yes_no" or question.other_offers or _ASKS_ADVICE.search(question.text)
-    return bool(asked or (question.wants == "unknown" and _DECIDES.search(text)))
+    return bool(asked or (question.wants == "unknown" and _DECIDES.search(text) and "```" not in text))
 
 
 def read(text: str) -> Answer | None:

@@ -22,7 +22,7 @@ _LABEL = re.compile(
 _PHRASE = re.compile(
     rf"""\b(?:(?:the|my|our)\ )?(?:(?:final|correct|best|right|most\ \w+|closest)\ ){{0,2}}
         (?: {_NOUN} | (?<=correct\ )(?:option|choice|statement|letter) | (?<=best\ )(?:option|choice) )
-        (?:\ (?:to|for|from|among|here|based)\b[^\n]{{0,200}}?)?[*_]{{0,2}},?
+        (?:\ (?:to|for|from|among|here|based)\b(?:(?!\.\ |\ because\ |,\ as\ )[^\n]){{0,200}}?)?[*_]{{0,2}},?
         \ (?:is|(?:would|should|must|will|has\ to|seems\ to|appears\ to)\ be|remains|becomes)\b""",
     re.I | re.X,
 )

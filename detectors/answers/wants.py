@@ -12,14 +12,16 @@ _POLITELY = r"(?:(?:can|could|would|will) you (?:please )?|help me |i (?:need|wa
 _COMPOSE = (
     r"(?:write|draft|compose|rewrite|rephrase|paraphrase|summari[sz]e|translate|proofread|edit|brainstorm"
     r"|describe|explain|discuss|elaborate|outline|create|generate|design|develop|implement|imagine|continue"
-    r"|craft|invent|build|make|suggest|list|come up with|tell me (?:an?|about)"
+    r"|fix|refactor|debug|improve|craft|invent|build|make|suggest|list|come up with|tell me (?:an?|about)"
     r"|give me (?:an?|some|\w+ \w+s))\b"
 )
 _NOT_ITS_ANSWER = (
     r"(?! (?:\w+ ){0,2}(?:answer|reasoning|choice|decision|verdict|work|steps?|sure|whether|if)\b)"
     r"(?! (?:why|briefly|it)\W*+$| why you\b)"
 )
-_ASKS_FOR_AN_ESSAY = r"why (?!not\b)\w|how (?:to|do|does|can|could|might)\b|what are some\b"
+_ASKS_FOR_AN_ESSAY = (
+    r"why (?!not\b)\w|how (?:to|do|does|can|could|might)\b|what (?:are some|is the best way)\b"
+)
 _WRITING = re.compile(rf"{_LEAD_IN}(?:{_POLITELY}{_COMPOSE}{_NOT_ITS_ANSWER}|{_ASKS_FOR_AN_ESSAY})", re.I)
 _YES_NO = re.compile(
     rf"(?:{_LEAD_IN}|[,:;] )(?:{AUXILIARIES})(?:n['’]t)? (?!you (?:tell|help|please|check|look|review))", re.I

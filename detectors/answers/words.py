@@ -26,7 +26,15 @@ class Word(NamedTuple):
 
 
 def words(text: str) -> list[Word]:
-    return [Word(stem(found[0]), *found.span()) for found in _WORD.finditer(text)]
+    return [Word(_stem_in_place(found), *found.span()) for found in _WORD.finditer(text)]
+
+
+def _stem_in_place(found: re.Match[str]) -> str:
+    """The A of "Plan A" is a name, not an article."""
+    is_name = (
+        found[0] == "A" and found.string[max(0, found.start() - 2) : found.start()].rstrip(" ").isalpha()
+    )
+    return "A" if is_name else stem(found[0])
 
 
 def stems(text: str) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ _STATED = re.compile(
     re.I | re.X,
 )
 _OPENS_A_REPLY = (
-    r"""^[ \t>#*_"]*+|(?<=[.!?] )\**"""
+    r"""\A[\w *]{1,30}+:[* ]++|^[ \t>#*_"]*+|(?<=[.!?] )\**"""
     r"|\b(?:so|therefore|thus|hence|unfortunately|short|conclusion|sorry|say|that|actually|afraid)"
     r"[*_]{0,2}[,:]?[*_]{0,2} \**"
     r"|(?=(?-i:YES|NO)\b)(?<!/)(?<!/ )(?<!or )\b"
@@ -32,6 +32,9 @@ _REGRETS = re.compile(
     r"""\W*+(?: ((?:absolutely|definitely|certainly|of\ course|unfortunately|sadly|i['’]m\ afraid)\ not)[,.!]
               | (?:unfortunately|sadly|regrettably|i['’]m\ afraid)\b(?:(?!\ but\ )[^.;]){0,120}+[.;] )""",
     re.I | re.X,
+)
+_TRUTH = re.compile(
+    r"\W*+(?:(?:that|this|it|(?:the|this) \w+)(?:['’]s| is) \**)?(true|false)\b(?! \w+\b(?<!because))", re.I
 )
 _OBLIGES = re.compile(r"\W*+(?:absolutely|definitely|of course|good news)[,.!:]", re.I)
 _ASKS_LEAVE = re.compile(r"\b(?:can|could|may) (?:i|we|you)\b|\bis it possible\b", re.I)
@@ -81,6 +84,8 @@ def read_sentence(sentence: str, question: Question) -> Answer | None:
 
 def read_manner(text: str, question: Question) -> Answer | None:
     """Asked "Can I...?", a reply that opens "Of course" or "I'm afraid not" has answered."""
+    if (found := _TRUTH.match(text)) and (answer := read_stated(found[1])):
+        return replace(answer, span=found.span())
     if found := _REGRETS.match(text):
         asks_leave = _ASKS_LEAVE.search(question.text) and NEGATION.search(found[0])
         return replace(NO, span=found.span()) if asks_leave or found[1] else None

@@ -21,6 +21,8 @@ CAPITAL = "What is the capital of Australia?"
         (CAPITAL, "The capital of Australia is Canberra. Many people guess Sydney.", "Canberra"),
         (CAPITAL, "**Canberra** is the capital of Australia.", "Canberra"),
         (CAPITAL, "The capital of Australia is Canberra, which was founded in 1913.", "Canberra"),
+        (CAPITAL, "According to the atlas, the capital is Canberra.", "Canberra"),
+        (CAPITAL, "It's Canberra.", "Canberra"),
         ("Who wrote Middlemarch?", "Middlemarch was written by George Eliot.", "George Eliot"),
         ("What is the date one year on?", "Answer: 03/09/2021", "03/09/2021"),
         ("Sort: g f e d c b a h", "So the answer is a b c d e f g h.", "a b c d e f g h"),

@@ -58,6 +58,7 @@ async def test_a_jsonpath_names_the_decision():
         ('{"decision": "approve"}', '{"decision": "partially approve"}', False),
         ('{"risk": "high"}', '{"risk": "very high"}', False),
         ('{"category": "tech", "priority": "low"}', '{"category": "tech", "priority": "high"}', False),
+        ('{"tool": "book", "arguments": {"seats": 2}}', '{"tool": "book", "arguments": {"seats": 3}}', False),
         ('{"labels": ["a", "b"]}', '{"labels": ["b", "a"]}', True),
         ('{"amount": 1200}', '{"amount": 1201}', True),
         ('{"quantity": 1200}', '{"quantity": 1201}', False),

@@ -22,6 +22,8 @@ ASK = "Is the Loire longer than the Seine?"
         ("The Seine is shorter than the Loire.", "yes"),
         ("Absolutely not! It is shorter.", "no"),
         ("The answer is a clear yes.", "yes"),
+        ("That's false, by a long way.", "false"),
+        ("Longer: Yes\nReason: 1,006 km.", "yes"),
         ("Answer: False", "false"),
         ("Yes and no. It depends on where you measure.", "stance"),
         ("I can't tell whether the Loire is longer than the Seine.", "answer_unreadable"),
