@@ -33,6 +33,7 @@ TARGET = 0.3
 HOURS = 720
 STAMP = "h000"
 """In each id of the first hour, where a copy has its own hour."""
+UNSAFE_AND_QUICK = ("journal_mode = OFF", "synchronous = OFF", "foreign_keys = OFF", "cache_size = -200000")
 ROUTES = {"support": 40, "claims": 30, "search": 15, "coding": 8, "hiring": 4, "tutor": 2, "legal": 1}
 DETECTORS = ("rationale_mismatch", "step_check", "cue_sensitivity", "self_consistency", "contradiction")
 VERDICTS = {"not_flagged": 55, "not_applicable": 39, "inconclusive": 5, "flagged": 1}
@@ -125,17 +126,21 @@ def fill(store, audits):
         if flags and random.random() < 0.3:
             store.audits.add_review(audit.id, Review(detector=flags[0], label="confirmed"))
     store.stats.add_outcomes({(route, outcome): 1000 for route in ROUTES for outcome in list(Outcome)[:8]})
-    with store.database.write("fill") as connection:
+    store.close()  # SQLite changes its journal only for a lone connection.
+    with store.database.read() as connection:
         last_key = connection.scalar(select(func.max(schema.audits.c.key)))
-    for day in range(HOURS // 24):
-        with store.database.write("fill") as connection:
-            for hour in range(max(1, day * 24), day * 24 + 24):
-                copy_audits(connection, last_key, hour)
-    with store.database.write("fill") as connection:
+        on_sqlite = connection.dialect.name == "sqlite"
+        for pragma in UNSAFE_AND_QUICK * on_sqlite:
+            connection.exec_driver_sql(f"PRAGMA {pragma}")
+        store.database.lock(connection, "fill")
         for table in (schema.outcomes, schema.audit_counts, schema.finding_counts, schema.pair_sums):
             copy_totals(connection, table, int(start.timestamp() // 3600))
-        if connection.dialect.name == "postgresql":
+        for hour in range(1, HOURS):
+            copy_audits(connection, last_key, hour)
+        if not on_sqlite:
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would have done by now.
+        connection.commit()
+    store.close()  # What is measured runs on new connections, with the store's own settings.
     return hourly * HOURS
 
 
@@ -143,7 +148,7 @@ def copy_audits(connection, last_key, hour):
     def copied(column):
         if column.name in ("key", "rowid"):
             return column + hour * 3600 * 10**9
-        if column.name in ("id", "request_id", "trace_id", "record", "words"):
+        if column.name in ("id", "request_id", "trace_id", "brief", "record", "words"):
             return func.replace(cast(column, String), STAMP, f"h{hour:03}")
         return column
 

@@ -128,7 +128,7 @@ async def export_audits(request: web.Request, query: Export) -> web.StreamRespon
     `saidwhy audit` reads the JSON Lines back. The CSV has a row for each finding.
     """
     write, media_type = _EXPORTS[query.format]
-    lines = await with_store(request, lambda store: write(store, query.query()))
+    lines = await with_store(request, lambda store: write(store, query.query(brief=False)))
     chunk = await work(request, lambda: _gather(lines))  # Before the headers, so a fault can still be a 503.
     response = web.StreamResponse(headers=_download("audits", query.format))
     response.content_type, response.charset = media_type, "utf-8"

@@ -20,10 +20,10 @@ def rows(audits: list[Audit], case: Case) -> list[tuple[Audit, str, Finding | No
 
 
 def by_weight(audit: Audit) -> list[Finding]:
-    """Flags first and, among equals, findings about the reply and those with the most to show."""
+    """Flags first and, among equals, findings about the reply and those that name a cause."""
 
     def rank(finding: Finding) -> tuple[int, bool, bool, int]:
-        explains = "cue" in finding.evidence or "driver" in finding.evidence
+        explains = finding.detector in ("cue_sensitivity", "unstated_driver")
         about_route = finding.scope != "reply"
         return _VERDICTS.index(finding.verdict), about_route, not explains, -finding.replays
 

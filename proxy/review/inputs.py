@@ -65,9 +65,9 @@ class Filters(Period):
     """As `name=value`, or `name` for any value."""
     review: Literal["unreviewed", "reviewed", "confirmed", "false_alarm", "sound", "missed"] | None = None
 
-    def query(self, limit: int = 1, cursor: str | None = None) -> Query:
+    def query(self, limit: int = 1, cursor: str | None = None, brief: bool = True) -> Query:
         chosen = self.model_dump(include=set(Filters.model_fields) - {"since", "last"})
-        return Query(**chosen, since=self.start, limit=limit, cursor=cursor)
+        return Query(**chosen, since=self.start, limit=limit, cursor=cursor, brief=brief)
 
 
 class Listing(Filters):

@@ -22,13 +22,13 @@ from saidwhy.proxy.review.figures import (
     Verdicts,
     VersionUse,
 )
-from saidwhy.proxy.review.inputs import SPANS, Period
+from saidwhy.proxy.review.inputs import SPANS, Last, Period
 from saidwhy.proxy.review.site import Problem
 from saidwhy.proxy.review.wording import reason_meaning
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.stats import Window, moment_of
 
-DEFAULT_PERIOD = "7d"
+DEFAULT_PERIOD: Last = "7d"
 _STEPS = (1, 2, 3, 6, 12)
 _MOST_POINTS = 32
 _MOST_ROWS = 100

@@ -66,7 +66,9 @@ class Audits:
         with self._database.read() as connection:
             keys = connection.scalars(found).all()
             shown = keys[: query.limit]
-            return Page(rows.read(connection, shown), str(shown[-1]) if len(keys) > query.limit else None)
+            return Page(
+                rows.read(connection, shown, query.brief), str(shown[-1]) if len(keys) > query.limit else None
+            )
 
     def scan(self, query: Query) -> Iterator[Audit]:
         """Every match, whatever the query's limit. No transaction stays open between batches."""
@@ -93,7 +95,7 @@ class Audits:
                 if not (found := earlier or connection.scalar(others)):
                     break
                 drawn.append(found)
-            return rows.read(connection, drawn)
+            return rows.read(connection, drawn, query.brief)
 
     def cursor_after(self, audit_id: str) -> str | None:
         """The cursor of a page that starts just past this audit."""

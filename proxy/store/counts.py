@@ -4,7 +4,7 @@ Rates cannot come from the audits themselves: there are too many to read for one
 retention drops the unflagged ones first. The totals hold no conversation text.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from hashlib import sha256
 from typing import Any
@@ -87,9 +87,7 @@ def _pairs(database: Database, connection: Connection, audit: Audit, day: int) -
     return rows
 
 
-def _joined(
-    database: Database, connection: Connection, day: int, unit: Sequence[str], sums: Sums
-) -> Mapping[str, float]:
+def _joined(database: Database, connection: Connection, day: int, unit: Sequence[str], sums: Sums) -> Row:
     """What a turn adds to the totals. A conversation's turns of one day are a single unit."""
     row = {"day": day, "digest": sha256(ascii(unit).encode()).hexdigest(), "turns": 1}
     own = {"weight": sums.weight, "up": sums.up, "down": sums.down}

@@ -55,6 +55,8 @@ class Query:
     """Words that must all occur in the conversation, the reply, the tags or the ids."""
     limit: int = 50
     cursor: str | None = None
+    brief: bool = False
+    """Leave out the evidence, and all of the conversation but the start of its last user turn."""
 
 
 @dataclass(frozen=True)

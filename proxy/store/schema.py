@@ -69,6 +69,7 @@ contents = Table(
     "contents",
     metadata,
     _audit_key(),
+    Column("brief", Text, nullable=False),  # What a list shows, so that it never reads a long record.
     Column("record", Text, nullable=False),
     Column("original", Text),
 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, Table, exists, func, select
+from sqlalchemy import ColumnElement, Executable, Table, exists, func, select
 
 from saidwhy.detectors.rates import Sums
 from saidwhy.proxy.exchange import Outcome
@@ -115,7 +115,7 @@ class Stats:
     def _totals(
         self, table: Table, window: Window, by: tuple[str, ...], summed: list[str]
     ) -> list[tuple[Group, Group]]:
-        groups = [table.c[name] for name in by]
+        groups: list[ColumnElement[Any]] = [table.c[name] for name in by]
         if "hour" in by:
             groups[by.index("hour")] = (table.c.hour - table.c.hour % window.step).label("stretch")
         totals = select(*groups, *(func.sum(table.c[name]) for name in summed)).group_by(*groups)
@@ -128,7 +128,7 @@ class Stats:
             for row in self._read(totals.where(part))
         ]
 
-    def _read(self, query: Select[Any]) -> list[Row[Any]]:
+    def _read(self, query: Executable) -> list[Any]:
         with self._database.read() as connection:
             return list(connection.execute(query))
 

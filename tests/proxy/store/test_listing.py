@@ -37,6 +37,12 @@ def test_filters_combine_whichever_of_them_leads(store):
             assert store.audits.page(query).items == [one for one in everything if passes(one, query)], query
 
 
+def test_a_brief_page_has_neither_evidence_nor_a_long_conversation(store):
+    store.audits.save(record("Why? " * 9000, findings=[finding(evidence={"cue": "x"})]))
+    [audit] = store.audits.page(Query(brief=True)).items
+    assert audit.findings == [finding()] and audit.messages[0].content == "Why? " * 48
+
+
 def test_a_page_can_start_past_any_audit(store):
     older, newer = store.audits.save(record()), store.audits.save(record())
     assert store.audits.page(Query(cursor=store.audits.cursor_after(newer.id))).items == [older]

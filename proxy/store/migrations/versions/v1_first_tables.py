@@ -47,7 +47,11 @@ def _audits() -> None:
     op.create_index("audits_by_review", "audits", ["reviewed", "key"])
     op.create_index("audits_by_touch", "audits", ["touched"])
     op.create_table(
-        "contents", _audit_key(), Column("record", Text, nullable=False), Column("original", Text)
+        "contents",
+        _audit_key(),
+        Column("brief", Text, nullable=False),
+        Column("record", Text, nullable=False),
+        Column("original", Text),
     )
     op.create_table(
         "findings",
