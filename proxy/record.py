@@ -108,6 +108,7 @@ class Original(BaseModel):
     path: str
     request: dict[str, Any]
     headers: dict[str, str] = {}
+    input_tokens: int | None = None
     output_tokens: int | None = None
     """Of the served reply, hidden reasoning included, from which a replay's limit is derived."""
     obstacle: str | None = None

@@ -1,10 +1,8 @@
 """Sends replays, on connections that live traffic never uses, and backs off at the first 429."""
 
 import asyncio
-import json
 import time
 from dataclasses import dataclass
-from typing import Any
 
 import aiohttp
 from yarl import URL
@@ -56,14 +54,14 @@ class ReplayClient:
             await asyncio.sleep(wait)
 
     async def post(
-        self, upstream: str, path: str, headers: Headers, body: dict[str, Any], settings: Settings
+        self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings
     ) -> tuple[bytes, Headers]:
         """The decoded body of a 2xx reply, and its headers. Errors never quote a URL or a body."""
         url = upstream_url(upstream, path)
         try:
             async with self._session.post(
                 URL(url, encoded=True),
-                data=aiohttp.BytesPayload(json.dumps(body).encode(), content_type="application/json"),
+                data=aiohttp.BytesPayload(body, content_type="application/json"),
                 headers=headers,
                 proxy=proxy_for(url),
                 allow_redirects=False,

@@ -69,7 +69,7 @@ class ServedModel:
         ) as usage:
             try:
                 body, returned = await self._client.post(
-                    self._upstream, path, headers, replay.body, self._settings
+                    self._upstream, path, headers, replay.data, self._settings
                 )
                 completion = providers.read_response(
                     prompt, body, header(returned, "content-type") or "", returned
@@ -90,5 +90,11 @@ class ServedModel:
             raise Inconclusive(self._obstacle)
         limit = min(self._limit, prompt.output_limit or self._limit)
         return providers.build_replay(
-            prompt, edits, output_limit=limit, upstream=self._upstream, prefill=self._route.prefill
+            prompt,
+            edits,
+            output_limit=limit,
+            upstream=self._upstream,
+            prefill=self._route.prefill,
+            served_headers=self._subject.response_headers,
+            served_input_tokens=self._subject.input_tokens,
         )

@@ -21,15 +21,19 @@ class Subject:
     about: dict[str, Any] = field(default_factory=dict)
     """Fields of the record that come from outside the conversation: ids, route, tags."""
     headers: Headers = ()
+    input_tokens: int | None = None
     output_tokens: int | None = None
     served_by: str | None = None
     """The model that the provider named in its reply."""
+    response_headers: Headers = ()
 
     @classmethod
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
         about["response_id"] = served.id
         prompt = replace(prompt, obstacle=prompt.obstacle or served.obstacle)
-        return cls(prompt, served.reply, about, headers, served.output_tokens, served.model)
+        return cls(
+            prompt, served.reply, about, headers, served.input_tokens, served.output_tokens, served.model
+        )
 
     def with_fields(self, **about: Any) -> "Subject":
         return replace(self, about=self.about | about)
@@ -58,6 +62,7 @@ class Subject:
             path=providers.public_path(self.prompt.path),
             request=self.prompt.body,
             headers=providers.public_headers(self.headers),
+            input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
             obstacle=self.prompt.obstacle,
         )
@@ -73,7 +78,7 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
     prompt = providers.read_request(exchange.path, providers.parse_json(decoded(exchange.request_body, sent)))
     body = decoded(exchange.response_body, returned)
     trace = _TRACEPARENT.match(header(sent, "traceparent") or "")
-    return Subject.of(
+    subject = Subject.of(
         prompt,
         providers.read_response(prompt, body, header(returned, "content-type") or ""),
         sent,
@@ -86,6 +91,7 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
         trace_id=trace and trace[1],
         tags={storable(name): storable(value) for name, value in exchange.tags.items()},
     )
+    return replace(subject, response_headers=returned)
 
 
 def from_record(audit: Audit, original: Original) -> Subject:
@@ -101,6 +107,7 @@ def from_record(audit: Audit, original: Original) -> Subject:
         reply,
         about | {"rerun_of": audit.id, "trigger": "on_demand"},
         tuple(original.headers.items()),
+        original.input_tokens,
         original.output_tokens,
     )
 

@@ -57,7 +57,7 @@ class Variant:
             prompt = providers.with_model(subject.prompt, self.model) if self.model else subject.prompt
             if self.system is not None:
                 prompt = providers.with_system(prompt, self.system)
-            fresh = await self.auditor.ask_again(replace(subject, prompt=prompt))
+            fresh = await self.auditor.ask_again(replace(subject, prompt=prompt, input_tokens=None))
         except Inconclusive as error:
             return Comparison(before, obstacle=error.summary or REASONS[error.reason])
         except (ReplayFailed, providers.Unreadable) as error:

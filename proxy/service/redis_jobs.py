@@ -7,7 +7,7 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.audit.messages import Job, Rerun
 from saidwhy.proxy.exchange import Exchange, Headers
 
-_NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent"}
+_NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent", "x-litellm-version"}
 _BODIES = ("request_body", "response_body")
 
 

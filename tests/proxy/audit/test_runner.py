@@ -1,6 +1,7 @@
 """Spending and replay safety, against a provider on a real socket."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -159,3 +160,16 @@ async def test_the_judges_tokens_count_against_the_budget(tmp_path, ledger):
             "Is it?", {"text": "It is."}, ["yes", "no"]
         )
     assert (ruling.choice, spent[0].purpose, ledger.balance(Cap("all")).spent_tokens) == ("yes", "judge", 60)
+
+
+async def test_a_gateway_that_named_itself_is_told_not_to_use_its_cache(audit, provider):
+    await audit(replace(subject(), response_headers=(("x-litellm-version", "1"),)))
+    assert provider.replays[0].body["cache"]["no-cache"]
+
+
+async def test_an_image_is_reserved_for_by_what_the_served_request_counted(audit, provider):
+    provider.usage = None
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    served = completion(usage={"prompt_tokens": 200_000, "completion_tokens": 20})
+    record = await audit(subject([{"type": "text", "text": QUESTION}, image], served))
+    assert record.cost.tokens > 3 * 200_000
