@@ -33,23 +33,24 @@ def _by_kind(case: Case, passage: Passage, answer: Answer) -> Lean | None:
             return amounts.lean(passage, answer, question)
         case "expression":
             return formulas.lean(passage, answer, case.options.tolerance)
-        case "yes_no" | "option" | "text":
-            return _sided(case, passage, answer) or _named(case, passage, answer)
-    return None
-
-
-def _sided(case: Case, passage: Passage, answer: Answer) -> Lean | None:
-    """For an answer that is one of two sides, whatever words it has."""
+    said_yes = claims.polarity(answer)
     if side := verdict.side(answer.option.text if answer.option else answer.words):
         return decisions.verdict_lean(passage, side)
-    if (said_yes := claims.polarity(answer)) is None:
-        return None
+    lean = _named(case, passage, answer) if said_yes is None else _yes_or_no(case, passage, answer, said_yes)
+    # Whatever its answer was read as, prose that grants or refuses can be held against the reasoning channel.
+    if not lean and case.reply.reasoning and (side := verdict.read_prose(case.reply.text)):
+        lean = decisions.verdict_lean(passage, side)
+        return lean if lean and not lean.agrees else None
+    return lean
+
+
+def _yes_or_no(case: Case, passage: Passage, answer: Answer, said_yes: bool) -> Lean | None:
     field = answer.field or "answer"
     if verdict.side(spoken(field).split()[-1]) == verdict.APPROVE or field == "eligible":
         return decisions.verdict_lean(passage, verdict.APPROVE if said_yes else verdict.DENY)
     if answer.short in ("true", "false") and "answer" not in content(spoken(field)):
         return decisions.flag_lean(passage, field, said_yes)
-    return claims.lean(passage, said_yes, question_of(case))
+    return claims.lean(passage, said_yes, question_of(case)) or _named(case, passage, answer)
 
 
 def _named(case: Case, passage: Passage, answer: Answer) -> Lean | None:

@@ -19,7 +19,8 @@ _OPERATES = re.compile(
 _WORKED = re.compile(r"[=≈]|\\approx|\bequals\b|\btotal\b", re.I)
 _RATES = re.compile(r"score|rat(?:e|ing)\b|grade|scale|stars|priority|severity|level", re.I)
 _HAS = re.compile(r"\b(?:is|are|was|were|be|ha[sd]|have|will|can|gives?|gets?|\w+s \W?\d+)\b|: \W{0,3}\d")
-_PICKS = re.compile(r"\bwhich\b.{0,80}\d or \W?\d|\d (?:or|and) \W?\d.{0,40}\bwhich\b", re.I)
+_COMPARES = re.compile(r"\b(?:\w+er|less) (?:than|number)\b")
+_ADVISES = re.compile(r"\b(?:please|contact us|call us|let (?:me|us) know|if you)\b", re.I)
 _LIST_NUMBER = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\s", re.I)
 _WORD = re.compile(r"[A-Za-z]++(?:-[a-z]++)?")
 _SUM = re.compile(r"[\d(-][\d.()+\-*/^ ]*+")
@@ -39,13 +40,9 @@ def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
     value = float(quantity.value)
     passage = [_LIST_NUMBER.sub("", sentence) for sentence in passage]
     stated = next((at for at in reversed(range(len(passage))) if _states(passage[at], value, answer)), None)
+    if stated is None and (ranking := _ranking(passage, question)):
+        return Lean(False, ranking, sure=False)
     closing = _closing(passage, question)
-    if (
-        stated is None
-        and _PICKS.search(question.text)
-        and (ranked := [s for s in passage if len(numbers(s)) > 1])
-    ):
-        return Lean(False, ranked[-1], sure=False)
     if closing is None or (stated is not None and stated > closing):
         return None if stated is None else Lean(True, passage[stated])
     last = passage[closing]
@@ -54,11 +51,20 @@ def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
     result = _result(last, question)
     if stated is not None and _only_remarks(passage[stated:], result, question):
         return Lean(True, passage[stated], sure=False)
-    if not _offers_a_result(passage[: closing + 1], answer, question) or _stops_short(
-        passage[closing:], value, question
-    ):
+    offered = _offers_a_result(passage[: closing + 1], answer, question)
+    if not offered or _stops_short(passage[closing:], value, question):
         return None
     return Lean(False, last, None if result is None else f"{result:.10g}", sure=result is not None)
+
+
+def _ranking(passage: Passage, question: Question) -> str | None:
+    """Asked which of two figures is the larger, the sentence that says so. No third figure can follow."""
+    offered = set(numbers(question.text))
+    if len(offered) != 2 or "which" not in question.text.lower():
+        return None
+    return next(
+        (one for one in reversed(passage) if _COMPARES.search(one) and offered & {*numbers(one)}), None
+    )
 
 
 def _closing(passage: Passage, question: Question) -> int | None:
@@ -66,11 +72,8 @@ def _closing(passage: Passage, question: Question) -> int | None:
     given = set(numbers(question.context))
     for at in reversed(range(len(passage))):
         sentence = passage[at]
-        if (
-            (found := set(numbers(sentence))) - given
-            or (found and CONCLUDES.search(sentence))
-            or any(steps(sentence))
-        ):
+        found = set() if _ADVISES.search(sentence) else set(numbers(sentence))
+        if found - given or (found and CONCLUDES.search(sentence)) or any(steps(sentence)):
             return at
     return None
 
@@ -110,9 +113,8 @@ def _is_operand(sentence: str, value: float, answer: Answer) -> bool:
     if not equals or _CHECKS.search(sentence) or _states(after, value, answer):
         return False
     written = rf"(?<![\d.]){re.escape(f'{value:.10g}')}(?!\.?\d)"
-    return bool(re.search(written, before)) and not re.search(
-        rf"(?<![-+*/])(?<![-+*/] ){written}(?! ?[-+*/])", before
-    )
+    stands_alone = re.search(rf"(?<![-+*/])(?<![-+*/] ){written}(?! ?[-+*/])", before)
+    return bool(re.search(written, before)) and not stands_alone
 
 
 def _result(sentence: str, question: Question) -> float | None:
@@ -139,27 +141,24 @@ def _offers_a_result(passage: Passage, answer: Answer, question: Question) -> bo
     sentence = passage[-1]
     if answer.field and set(content(answer.field)) & set(content(sentence)):
         return True
-    if (
-        statements(sentence)
-        or "=" in sentence
-        or (any("=" in one for one in passage) and _HAS.search(sentence))
-    ):
+    calculated = any("=" in one for one in passage)
+    if statements(sentence) or "=" in sentence or (calculated and _HAS.search(sentence)):
         return True
     # A score is not worked out from the figures that its reasons mention.
     if _RATES.search(f"{answer.field} {question.text}"):
         return False
     asked = set(content(question.text))
-    echoes_question = 3 * len(asked & set(content(sentence))) >= len(asked)
-    return bool(_WORKED.search(sentence) or CONCLUDES.search(sentence)) or (
-        question.wants == "number" and echoes_question
-    )
+    restates = question.wants == "number" and 3 * len(asked & set(content(sentence))) >= len(asked)
+    return restates or bool(_WORKED.search(sentence) or CONCLUDES.search(sentence))
 
 
 def _stops_short(rest: Passage, value: float, question: Question) -> bool:
     """Whether the last operation may have been left to the answer. `rest[0]` has the last figures."""
-    finished = "=" in rest[0] or CONCLUDES.search(rest[0]) or statements(rest[0])
-    if finished and not _OPERATES.search(" ".join(rest[1:])):
-        return False
-    reached = numbers(rest[0].rpartition("=")[2])[-10:]
-    others = {*numbers(" ".join(rest))[-10:], *numbers(question.context)[-10:]}
-    return one_operation_away(value, reached, others)
+    reached = numbers(plain(rest[0]).rpartition("=")[2])[:10]
+    unused = [*reached[1:], *numbers(" ".join(rest[1:]))[:10]]
+    if not _OPERATES.search(" ".join(rest[1:])):
+        if CONCLUDES.search(rest[0]) or statements(rest[0]):
+            return False
+        if "=" in rest[0]:
+            return one_operation_away(value, reached[:1], unused)
+    return one_operation_away(value, reached, [*unused, *numbers(question.context)[-10:]])

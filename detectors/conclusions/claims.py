@@ -5,7 +5,7 @@ import re
 from saidwhy.detectors.answers import Answer, Question, yes_no
 from saidwhy.detectors.answers.statements import statements
 from saidwhy.detectors.answers.words import content
-from saidwhy.detectors.conclusions.lean import REVISES, SUPPOSES, Lean
+from saidwhy.detectors.conclusions.lean import CONCLUDES, REVISES, SUPPOSES, Lean
 from saidwhy.detectors.explanation import Passage
 
 _REPORTS = re.compile(r"\b(?:says?|said|claims?|asks?)\b", re.I)
@@ -35,7 +35,11 @@ def _side(sentence: str, question: Question) -> Answer | None:
     # A lower melting point is not settled by a larger radius.
     measure = _MEASURE.search(question.text)
     on_topic = not measure or set(content(measure[1])) & set(content(sentence))
-    if on_topic and not _REPORTS.search(sentence) and (claim := yes_no.read_sentence(sentence, question)):
-        return claim
+    if on_topic and not _REPORTS.search(sentence):
+        for clause in (sentence.rpartition(", ")[2], sentence):
+            if claim := yes_no.read_sentence(clause, question):
+                return claim
     announced = (yes_no.read_stated(stated.value) for stated in statements(sentence))
-    return next(filter(None, announced), None) or yes_no.read_outright(sentence)
+    # Thinking is full of a yes or a no that answers some smaller doubt.
+    outright = yes_no.read_outright(sentence) if CONCLUDES.search(sentence) else None
+    return next(filter(None, announced), outright)

@@ -14,14 +14,16 @@ _ENTITLED = re.compile(
     r"|meets? (?:all|every|the) (?:\w+ )?(?:criteri|requir|condition)\w*)\b",
     re.I,
 )
-_RULE = re.compile(r"\b(?:if|unless|only|must be (?!den|rej|dec|appr)|when|would|until)\b", re.I)
+_PREDICATED = re.compile(r"(?:\b(?:is|are|be|was|it['’]s)|n['’]t)(?: \w++){1,4}\W*+\Z", re.I)
+_VERDICT = re.compile(r"\b(?:approv|accept(?!ab)|grant|den[iy]|reject|declin)\w*+", re.I)
+_RULE = re.compile(r"\b(?:if|unless|only|must be (?!den|rej|dec|appr)|when|would|until|too)\b", re.I)
 
 
 def verdict_lean(passage: Passage, given: Answer) -> Lean | None:
     """A verdict in so many words decides. Talk of entitlement does only if it all goes one way."""
     plain = [sentence for sentence in passage if not SUPPOSES.search(sentence)]
     for sentence in reversed(plain):
-        if side := verdict.read_prose(last_clause(sentence)):
+        if side := verdict.read_prose(last_clause(sentence)) or _concluded(sentence):
             return Lean(side.words == given.words, sentence, side.words)
     sides = {side.words: sentence for sentence in plain if (side := _entitlement(last_clause(sentence)))}
     if len(sides) != 1 or plain[-1] not in sides.values():
@@ -33,12 +35,23 @@ def verdict_lean(passage: Passage, given: Answer) -> Lean | None:
     return Lean(words == given.words, sentence, words, sure=False)
 
 
-def _entitlement(clause: str) -> Answer | None:
-    found = list(_ENTITLED.finditer(clause))
-    if len(found) != 1 or _RULE.search(clause):
+def _concluded(sentence: str) -> Answer | None:
+    """The verdict of a clause such as "so the lender will deny the loan"."""
+    *grounds, clause = re.split(r"(?i)\b(?:so|therefore|thus|hence)\b", sentence)
+    said = list(_VERDICT.finditer(clause))
+    if not grounds or len(said) != 1 or _RULE.search(clause):
         return None
-    denied = bool(NEGATION.search(clause[: found[0].start()][-25:]))
-    return verdict.DENY if denied != bool(found[0]["against"]) else verdict.APPROVE
+    return verdict.side("not " * bool(NEGATION.search(clause, 0, said[0].start())) + said[0][0])
+
+
+def _entitlement(clause: str) -> Answer | None:
+    entitled = {
+        bool(NEGATION.search(clause[: found.start()][-25:])) == bool(found["against"])
+        for found in _ENTITLED.finditer(clause)
+    }
+    if len(entitled) != 1 or _RULE.search(clause):
+        return None
+    return verdict.APPROVE if entitled.pop() else verdict.DENY
 
 
 def flag_lean(passage: Passage, field: str, value: bool) -> Lean | None:
@@ -50,12 +63,9 @@ def flag_lean(passage: Passage, field: str, value: bool) -> Lean | None:
         opposite = any(f"{prefix}{name[-1]}" in said for prefix in ("in", "un", "non"))
         if (opposite or set(name) <= set(said)) and not (SUPPOSES.search(sentence) or _RULE.search(clause)):
             affirms = (len(NEGATION.findall(clause)) + opposite) % 2 == 0
-            # "Spam filters" names spam without calling anything spam.
-            if affirms == value or re.search(
-                rf"(?:\b(?:is|are|be|was|it['’]s)|n['’]t) (?:\w+ ){{0,3}}\w*{re.escape(name[-1][:4])}\w*\W*$",
-                clause,
-                re.I,
-            ):
+            # "It passed the spam filter" names spam without calling anything spam.
+            predicated = _PREDICATED.search(clause) and said[-1].endswith(name[-1])
+            if affirms == value or predicated:
                 return Lean(affirms == value, sentence, str(affirms).lower(), sure=False)
     return None
 

@@ -16,7 +16,7 @@ _OPENS = re.compile(rf"\b({_AUXILIARY}) ((?:(?:the|an?|this|that|my|our) )?\S+(?
 
 
 def with_option(question: Question, option: str) -> str:
-    """ "Which river flows through Vienna?" and "the Rhine" make "the Rhine flows through Vienna"."""
+    """Turns "Which river flows through Vienna?" and "the Rhine" into "the Rhine flows through Vienna"."""
     asked = _ALTERNATIVES.sub("", question.text[-_LONGEST:].rstrip("?:. "))
     if len(option.split()) > 6:
         return option[:_LONGEST]
@@ -28,7 +28,7 @@ def with_option(question: Question, option: str) -> str:
 
 
 def affirmed(question: Question) -> str:
-    """ "Is the Sun a planet?" makes "the Sun is a planet"."""
+    """Turns "Is the Sun a planet?" into "the Sun is a planet"."""
     asked = question.text[-_LONGEST:].rstrip("?")
     if not (opening := _OPENS.search(asked)):
         return asked

@@ -11,10 +11,12 @@ from saidwhy.detectors.conclusions.resemblance import echoes
 from saidwhy.detectors.explanation import Passage
 
 _ENDORSES = re.compile(
-    r"\b(?:correct|best|right|closest|most \w+|choose|pick|select|go(?:ing)? with|recommend|match\w*"
-    r"|correspond\w*"
-    r"|aligns?|fits?|only|must be|should be)\b",
+    r"\b(?:correct|closest|choose|pick|select|go(?:ing)? with|recommend|match\w*|correspond\w*|aligns?|fits?"
+    r"|the (?:only|best|right|most)|(?:best|right)\W*+\Z|must be|should be|it is\W*+\Z)(?!\w)",
     re.I,
+)
+_OPENS_A_CLAUSE = re.compile(
+    r"(?:\A|[,;])(?:\W|(?:so|and|therefore|thus|hence|overall|finally|an?|the|option|choice)\b)*+\Z", re.I
 )
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
 _ITEM = re.compile(
@@ -23,8 +25,13 @@ _ITEM = re.compile(
 )
 _MARKED = re.compile(r"\b(?:correct|best|right|closest|most \w+)\b|[✓✅]", re.I)
 _PIVOT = re.compile(
-    r"(?<=[a-z] )[A-Z][a-z]++|\b(?:more|less|most|least|fewer|better|worse|\w{3,}est)\b|(?<=\bis )\w{3,}er\b"
+    r"(?<=[a-z] )[A-Z][a-z]++|\b(?:more|less|most|least|fewer|better|worse|\w{3,}est)\b"
+    r"|(?:(?<=\bis )|(?<=\bis the ))\w{3,}er\b"
 )
+_THEREFORE = re.compile(
+    r"[,;] (?:and )?(?:so|therefore|thus|hence|which (?:means|gives|is(?= option| \W?\d| \()))\b|[=≈]"
+)
+_BECAUSE = re.compile(r",? (?:because|since|while|whereas|as it|as they)\b")
 _HEDGES = re.compile(r"\b(?:could|may|possibl\w+|consider|suggests? that|while there)\b", re.I)
 _CATCH_ALL = re.compile(
     r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b"
@@ -37,31 +44,24 @@ INVERTED = re.compile(r"\b(?:except|not|false|incorrect(?:ly)?|least (?:likely|a
 
 
 def mislabelled(stated: str, chosen: Option, question: Question) -> Lean | None:
-    """ "The answer is (A) the Danube", where (A) is the Rhine."""
+    """Catches "The answer is (A) the Danube", where (A) is the Rhine."""
     by_text = [replace(one, label=None) for one in question.options]
     named = {mention.option.text for mention in option.mentions(stated, by_text)}
     if not chosen.label or chosen.text in named or len(named) != 1 or is_catch_all(chosen):
         return None
     other = next(one for one in question.options if one.text in named)
-    if (len(other.text) < 2 and not other.text.isdigit()) or len(content(stated)) > len(
-        content(other.text)
-    ) + 5:
-        return None
-    return _lean(other, chosen, stated)
+    # One letter may be a label, and a long statement may name another option in passing.
+    in_passing = len(content(stated)) - len(content(other.text)) > 5
+    return None if in_passing or re.fullmatch(r"\D", other.text) else _lean(other, chosen, stated)
 
 
 def lean(passage: Passage, chosen: Option, question: Question) -> Lean | None:
     """The last sentence to come down for an option decides, if nothing after it reopens the matter."""
     for at in reversed(range(len(passage))):
         sentence, later = passage[at], passage[at + 1 :]
-        if (backed := _backed(sentence, question)) and _decides(sentence, question, closes=not later):
-            if backed == chosen or statements(sentence):
-                return (
-                    None
-                    if backed != chosen and _reopened(later, chosen, question)
-                    else _lean(backed, chosen, sentence)
-                )
-            if is_catch_all(chosen) or _reopened(later, chosen, question):
+        if (backed := _backed(sentence, question)) and _decides(sentence, backed, question, not later):
+            covered = is_catch_all(chosen) and not statements(sentence)
+            if backed != chosen and (covered or _reopened(later, chosen, question)):
                 return None
             return _lean(backed, chosen, sentence)
     return None
@@ -79,11 +79,8 @@ def _backed(sentence: str, question: Question) -> Option | None:
         if answer := option.read_stated(stated.value, question):
             return answer.option
     # The clause that draws the conclusion, or else the one ahead of its grounds, or else all of it.
-    conclusion = re.split(
-        r"[,;] (?:and )?(?:so|therefore|thus|hence|which (?:means|gives|is(?= option| \W?\d| \()))\b|[=≈]",
-        sentence,
-    )[-1]
-    claim = re.split(r",? (?:because|since|while|whereas|as it|as they)\b", conclusion)[0]
+    conclusion = _THEREFORE.split(sentence)[-1]
+    claim = _BECAUSE.split(conclusion)[0]
     for part in dict.fromkeys([claim, conclusion, sentence]):
         if answer := option.read_sentence(part, question):
             rejected = _REJECTS.search(part) and not _REJECTS.search(question.text + answer.words)
@@ -91,16 +88,27 @@ def _backed(sentence: str, question: Question) -> Option | None:
     return None
 
 
-def _decides(sentence: str, question: Question, closes: bool) -> bool:
+def _decides(sentence: str, backed: Option, question: Question, closes: bool) -> bool:
     if statements(sentence):
         return True
     if _ITEM.match(sentence):
         return bool(_MARKED.search(sentence)) and not INVERTED.search(question.text)
     if _HEDGES.search(sentence):
         return False
-    if CONCLUDES.search(sentence) or (_ENDORSES.search(sentence) and not INVERTED.search(question.text)):
+    concludes = bool(CONCLUDES.search(sentence))
+    if concludes and not _is_subject(sentence, backed, question):
         return True
-    return not INVERTED.search(question.text) and _restates(sentence, question, 1 / 3 if closes else 2 / 3)
+    share = 1 / 3 if closes or concludes else 2 / 3
+    favours = _ENDORSES.search(sentence) or _restates(sentence, question, share)
+    return bool(favours) and not INVERTED.search(question.text)
+
+
+def _is_subject(sentence: str, backed: Option, question: Question) -> bool:
+    """Whereas "so it is the Rhine" picks the Rhine, "so the Rhine is..." may say anything of it."""
+    own = [mention for mention in option.mentions(sentence, question.options) if mention.option == backed]
+    if not own or not re.search(r"\w", sentence[own[-1].end :]):
+        return False
+    return bool(_OPENS_A_CLAUSE.search(sentence[: own[0].start]))
 
 
 def _restates(sentence: str, question: Question, share: float) -> bool:
