@@ -3,7 +3,7 @@
     python -m benchmarks.browsing [--audits N] [--database-url URL]
 
 One hour of made-up audits is saved as the auditor saves them, and SQL copies it to each hour of
-30 days. The SQLite store takes about 6 GB in the temporary folder, and is deleted afterwards.
+30 days. The SQLite store takes about 8 GB in the temporary folder, and is deleted afterwards.
 A PostgreSQL database must be empty, and is left full.
 """
 
@@ -175,10 +175,19 @@ def copy_totals(connection, table, first_hour):
     connection.execute(insert(table).from_select(table.c.keys(), days))
 
 
+async def watch_loop(delays):
+    """In `serve`, this loop also hands exchanges to the auditor."""
+    while True:
+        started = time.perf_counter()
+        await asyncio.sleep(0.005)
+        delays.append(time.perf_counter() - started - 0.005)
+
+
 async def measure(store, settings, paths=PATHS):
     """The median of three calls for each path, in seconds on the clock and of this process's CPU."""
-    timings = {}
+    timings, delays = {}, []
     async with TestClient(TestServer(make_app(SimpleNamespace(store=store, settings=settings)))) as client:
+        watcher = asyncio.create_task(watch_loop(delays))
         for path in paths:
             calls = []
             for _ in range(3):
@@ -188,6 +197,8 @@ async def measure(store, settings, paths=PATHS):
                 calls.append((time.perf_counter() - started, time.process_time() - used))
             timings[path] = [statistics.median(column) for column in zip(*calls, strict=True)]
             print("{:6.3f} s {:6.3f} s CPU  {}".format(*timings[path], path), flush=True)
+        watcher.cancel()
+    print(f"the event loop was held up for at most {max(delays):.3f} s")
     return timings
 
 

@@ -9,7 +9,7 @@ from saidwhy.detectors.finding import Finding
 from saidwhy.proxy.record import Audit, Label, Review
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.review.inputs import NewReview, Rerun
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
 from saidwhy.proxy.store import Store
 
 
@@ -58,18 +58,16 @@ def delete_tagged(store: Store, tag: str) -> int:
 async def rerun(request: web.Request, audit_id: str, asked: Rerun) -> str:
     """Queue an audit of a stored reply, and return the id that its record will have."""
 
-    def check(store: Store) -> None:
-        if not set(asked.detectors or ()) <= set(registry.names()):
-            raise Problem(400, f"`detectors`: choose from {', '.join(registry.names())}.")
-        if fetch(store, audit_id).redacted and not asked.allow_redacted:
-            raise Problem(
-                409,
-                "This record is redacted, so a rerun would replay other words than the caller sent. "
-                "Ask for it with `allow_redacted` if that is what you want.",
-            )
-
-    await with_store(request, check)
+    if not set(asked.detectors or ()) <= set(await work(request, registry.names)):
+        raise Problem(400, f"`detectors`: choose from {', '.join(registry.names())}.")
+    source = await with_store(request, lambda store: fetch(store, audit_id))
+    if source.redacted and not asked.allow_redacted:
+        raise Problem(
+            409,
+            "This record is redacted, so a rerun would replay other words than the caller sent. "
+            "Ask for it with `allow_redacted` if that is what you want.",
+        )
     try:
-        return await request.app[BACKEND].rerun(audit_id, asked.detectors, asked.allow_redacted)
+        return await request.app[BACKEND].rerun(source, asked.detectors)
     except Refused as refusal:
         raise Problem(409, str(refusal)) from None

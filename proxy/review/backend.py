@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Store
 
 
@@ -23,5 +24,5 @@ class Backend(Protocol):
 
     def metrics(self) -> bytes: ...
 
-    async def rerun(self, audit_id: str, detectors: tuple[str, ...] | None, allow_redacted: bool) -> str:
+    async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
         """Queue an audit of a stored reply and return the new record's id, or raise `Refused`."""

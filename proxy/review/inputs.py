@@ -20,14 +20,15 @@ SPANS: dict[Last, timedelta] = {
     "30d": timedelta(days=30),
     "90d": timedelta(days=90),
 }
+_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 _GRAFANA_VARIABLES = ("route", "model", "detector", "verdict")
 _GRAFANA_ALL = (".*", ".+", "All", "$__all")
 
 
 def _in_utc(moment: datetime) -> datetime:
-    if not 1970 <= moment.year < 2200:
-        raise ValueError("the year must be from 1970 to 2199")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    """People write year 1 or 9999 for "ever", and sums on those overflow."""
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return min(max(moment, _EARLIEST), _LATEST).astimezone(UTC)
 
 
 Moment = Annotated[datetime, AfterValidator(_in_utc)]

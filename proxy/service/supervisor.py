@@ -16,7 +16,7 @@ from saidwhy.detectors.readers.local import shared_models
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.record import new_id
+from saidwhy.proxy.record import Audit, new_id
 from saidwhy.proxy.review import make_app
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.service.books import Books
@@ -80,15 +80,8 @@ class Supervisor:
         metrics.queue(len(self._queue) + length, max(self._queue.oldest_seconds, oldest))
         return metrics.render()
 
-    async def rerun(self, audit_id: str, detectors: tuple[str, ...] | None, allow_redacted: bool) -> str:
-        source = await asyncio.to_thread(lambda: self.store.audits.get(audit_id))
-        if source is None:
-            raise Refused("That audit has been deleted.")
-        if source.redacted and not allow_redacted:
-            raise Refused(
-                "This record is redacted, so a rerun is another experiment. Ask with `allow_redacted`."
-            )
-        job = Rerun(new_id(), time.time(), source.route, audit_id, detectors)
+    async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
+        job = Rerun(new_id(), time.time(), source.route, source.id, detectors)
         if not self._queue.put(job):
             raise Refused("The audit queue is full.")
         return job.id

@@ -50,8 +50,8 @@ class Backend:
     def metrics(self):
         return b"saidwhy_requests_total 0\n"
 
-    async def rerun(self, audit_id, detectors, allow_redacted):
-        self.reruns.append((audit_id, detectors, allow_redacted))
+    async def rerun(self, source, detectors):
+        self.reruns.append((source.id, detectors))
         return "new"
 
 

@@ -52,7 +52,7 @@ async def test_cursors_walk_every_audit_once_newest_first(read, save):
         {"tag": "tenant=acme"},
         {"until": "2026-03-01T12:00:01Z"},
         {"until": "2026-03-01T14:00:01+02:00"},
-        {"until": "2026-03-02"},
+        {"since": "0001-01-01T00:00+05:00", "until": "2026-03-02"},
         {"since": int(NOON.timestamp() * 1000), "until": int(NOON.timestamp() * 1000) + 1},
         {"until": "2026-03-01T12:30", "last": "1h"},
     ],
@@ -87,7 +87,7 @@ async def test_all_is_still_a_word_to_search_for(ids, save):
         "limit=x",
         "verdict=fine",
         "since=now-1h",
-        "until=0001-01-01T00:00%2B05:00",
+        "until=2026-02-30",
         "cursor=x",
         "last=2d",
     ],
@@ -176,7 +176,7 @@ async def test_a_rerun_is_queued(client, save, backend):
     assert (response.status, await response.json()) == (202, {"id": "new"})
     await client.post("/api/audits/a/reruns", json={"detectors": ["step_check"]})
     assert (await client.post("/api/audits/a/reruns", json={"detectors": ["nope"]})).status == 400
-    assert backend.reruns == [("a", None, False), ("a", ("step_check",), False)]
+    assert backend.reruns == [("a", None), ("a", ("step_check",))]
 
 
 async def test_a_redacted_record_is_rerun_only_when_that_is_asked_for_by_name(client, save, backend):
@@ -184,7 +184,7 @@ async def test_a_redacted_record_is_rerun_only_when_that_is_asked_for_by_name(cl
     response = await client.post("/api/audits/a/reruns", json={})
     assert response.status == 409 and "allow_redacted" in await response.text()
     await client.post("/api/audits/a/reruns", json={"allow_redacted": True})
-    assert backend.reruns == [("a", None, True)]
+    assert backend.reruns == [("a", None)]
 
 
 async def test_the_backends_refusal_is_passed_on(client, save, backend):

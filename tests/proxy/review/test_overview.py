@@ -104,7 +104,7 @@ def test_the_report_is_dated_self_contained_and_free_of_conversations(save, stor
 
 
 def test_a_report_of_nothing_says_so(store):
-    assert "No audit finished in this period" in render_report(store, now() - timedelta(days=1), now())
+    assert "No audit finished in this period" in render_report(store, datetime.min, datetime.max)  # noqa: DTZ901
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ async def test_a_rerun_waits_for_its_record(client, save, backend):
     assert (await client.post("/audits/a/reruns")).status == 409
     form = [("detectors", "step_check"), ("detectors", "contradiction"), ("allow_redacted", "on")]
     response = await client.post("/audits/a/reruns", data=form)
-    assert backend.reruns == [("a", ("step_check", "contradiction"), True)]
+    assert backend.reruns == [("a", ("step_check", "contradiction"))]
     assert response.status == 202 and "Refresh" in response.headers
     save(record(id="new"))
     assert "Refresh" not in (await client.get(response.url.relative())).headers
