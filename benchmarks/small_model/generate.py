@@ -1,6 +1,6 @@
 """Have a real small model answer the questions, and print one row for each reply.
 
-Each row is then given its `label`, before any detector has seen it.
+Each row then needs a `label`: see README.md.
 """
 
 import argparse

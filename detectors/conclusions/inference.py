@@ -15,7 +15,7 @@ _RIVALS = 2
 _CLEAR_LEAD = 0.15
 _CERTAIN = 0.97
 # Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
-_AGAINST, _FOR = 1.75, -0.5
+_AGAINST, _FOR = 1.75, 0.0
 
 
 async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
@@ -26,9 +26,7 @@ async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
         misleading = is_catch_all(answer.option) or INVERTED.search(question.text)
         return None if misleading else await _rivals(case, passage, answer.option, question)
     if answer.kind == "outcome" and case.reply.reasoning:
-        taken = stance.read(_premise(passage))
-        found = taken and await stance.outcome(case, taken)
-        return found and _lean(found.words == answer.words, passage[-1], found.words)
+        return await _outcome(case, passage, answer)
     if answer.field and answer.kind in ("text", "option"):
         return await _field(case, passage, spoken(answer.field), answer.words)
     return None
@@ -71,6 +69,12 @@ async def _claim(case: Case, passage: Passage, said_yes: bool, question: Questio
         return None
     affirms = inference.entailment > inference.contradiction
     return _lean(affirms == said_yes, passage[-1], "yes" if affirms else "no")
+
+
+async def _outcome(case: Case, passage: Passage, answer: Answer) -> Lean | None:
+    taken = stance.read(_premise(passage))
+    found = await stance.outcome(case, taken) if taken else None
+    return _lean(found.words == answer.words, passage[-1], found.words) if found else None
 
 
 async def _field(case: Case, passage: Passage, name: str, value: str) -> Lean | None:
