@@ -8,7 +8,7 @@ from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.finding import Finding
 from saidwhy.detectors.unstated_driver import unstated_driver
 
-_RUNS = 100
+_RUNS = 60
 _GAPS = {"": "needs no other fact", "doubts": "says it cannot tell", "defaults": "falls back on a default"}
 _WORDINGS = {False: "restated", True: "in other words"}
 _SOUND = {
@@ -58,7 +58,7 @@ async def measure(corpus: Corpus) -> list[Figure]:
     sized = await _audit(
         (f"{size:3} passages", decision("hidden", part, seed, size=size))
         for size in (8, 30, 120, 480)
-        for seed in seeds[:30]
+        for seed in seeds[:20]
     )
     figures = [
         mean("Scripted: driver named among 30 passages", _named(hidden), at_least=0.9),

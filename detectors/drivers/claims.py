@@ -8,10 +8,11 @@ from saidwhy.detectors.conversation import Reply
 from saidwhy.detectors.drivers.fields import json_values
 from saidwhy.detectors.text import sentences
 
-_TURNS = re.compile(r";|\b(?:but|however|whereas|yet|instead|rather|what matters is)\b", re.I)
+_TURNS = re.compile(r";|\b(?:but|however|whereas|yet|instead(?! of)|what matters is)\b", re.I)
+# What follows "which" or "so" is a comment on the reason before it, and stays with it.
 _JOINS = re.compile(
-    r",(?!\d)|:\s|\s[-–—]\s|—"
-    r"|\b(?:and|because|since|although|though|so|given|due to|which|while|therefore)\b",
+    r",(?!\d| (?:which|so|making|and (?:so|that|this))\b)|:\s|\s[-–—]\s|—"
+    r"|\b(?:and(?! (?:so|that|this)\b)|because|since|although|though|given|due to|while)\b",
     re.I,
 )
 _DISMISSES = re.compile(

@@ -29,13 +29,13 @@ _ORDERS_OR_NOUNS = (
     r"|ask|go|stick|limit|format"
 )
 _OBJECT = (
-    r"(?:a|an|the|this|that|these|those|it|them|your|my|our|each|every|all|any|only|one|whether|if|with|what|which"
-    r"|how|me|us|out|at|exactly|json|anyone|everything|step)\b"
+    r"(?:a|an|the|this|that|these|those|it|them|your|my|our|each|every|all|any|only|one|whether|if"
+    r"|with|what|which|how|me|us|out|at|exactly|json|anyone|everything|step)\b"
     r"|[\"'`{]|\w++ #?\d"
 )
 _ORDER = rf"(?:(?:{_ORDERS})\b(?!:)|(?:{_ORDERS_OR_NOUNS}) (?:{_OBJECT}))"
 _CONDITION = r"(?:if|when|unless|for|given|based on|using|after|before|as|in|from)\b[^:]{0,200}?, (?:then )?"
-_RULED = r"(?:approved|denied|rejected|accepted|declined|escalated|refused|covered|(?:in)?eligible|allowed|excluded)\b"
+_RULED = r"(?:(?:approv|deni|reject|accept|declin|escalat|refus|cover|allow|exclud)ed|(?:in)?eligible)\b"
 _TASK = re.compile(
     "|".join(
         (
@@ -46,7 +46,7 @@ _TASK = re.compile(
             r"\byour (?:task|job|role|goal|answer|reply|response|decision|output|reasoning|verdict)\b",
             r"^\W*+(?:i|we)(?:'d| would| just| really)? (?:like|want|need|wonder)\b",
             r"\b(?:answer|reply|response|output|decision) (?:must|should|has to|needs to)\b",
-            rf"\b(?:must|should|shall|are|is to|will)(?: not| always| never| automatically)?(?: be)? {_RULED}",
+            rf"\b(?:must|should|shall|are|is to|will)(?: not| always| never)?(?: be)? {_RULED}",
             r"\b(?:the following|is below|are below)\b|^\W*+(?:here|below)(?:'s| is| are)\b",
         )
     ),

@@ -26,6 +26,8 @@ _ENTAILED = 0.4
 _MOST_INFERENCES = 6
 
 _UNITS = stems("one two three hour day week month year time")
+_PRONOUNS = frozenset(map(stem, ("i", "me", "my", "he", "him", "his", "she", "her", "you", "your")))
+_CONTRAST = re.compile(r"\b(?:but|however|yet)\b", re.I)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|[_\"{}\[\]]")
 _CITATION = re.compile(
     r"(?:\[|\b(?:doc(?:ument)?|source|passage|chunk|snippet|excerpt)[ _#-]{0,2})(\d++)", re.I
@@ -64,14 +66,18 @@ class Trace:
     reasons: list[Reason]
     cited: dict[Passage, str]
     """The pieces that the rationale plainly uses, each with a sentence that does."""
+    strays: list[Reason]
+    """Loose reasons given beside a plain one or against it, which are likely to have some source."""
 
     def grounds(self, besides: Passage) -> list[Passage]:
         """All that the stated reasons may rest on. Generous, since a flag needs none of it to matter."""
-        return [piece for piece in dict.fromkeys([*self.cited, *self._likely]) if piece not in besides.pieces]
-
-    @property
-    def _likely(self) -> list[Passage]:
-        return [piece for reason in self.reasons for piece in reason.sources(_RELATED)[:2]]
+        likely = [
+            piece
+            for reason in self.reasons
+            if reason.best < _PLAIN
+            for piece in (list(reason.fits)[:3] if reason.plain else reason.sources(_RELATED)[:2])
+        ]
+        return [piece for piece in dict.fromkeys([*self.cited, *likely]) if piece not in besides.pieces]
 
     @property
     def quote(self) -> str:
@@ -82,7 +88,11 @@ class Trace:
         """Whether the rationale could be this passage in words too distant for the local models."""
         if not self.cited and all(reason.best < _TRACED for reason in self.reasons):
             return True
-        return any(piece in passage.pieces for piece in self._likely)
+        # Beside a plain reason, a loose one is often padding, which resembles everything a little.
+        depth = 1 if self.cited else 3
+        near = [piece for reason in self.reasons for piece in reason.sources(_RELATED)[:depth]]
+        near += [piece for reason in self.strays for piece in list(reason.fits)[:3]]
+        return any(piece in passage.pieces for piece in near)
 
     async def credit(self, passage: Passage) -> str | None:
         """A sentence of the rationale that uses the passage, on a closer reading than `cited` gets."""
@@ -124,7 +134,19 @@ async def trace(case: Case, material: Material, served: Answer) -> Trace:
     if answer and not answer <= offered:
         # To give a passage's own words as the answer is to use it.
         cited |= {piece: str(served) for piece, own in words.items() if answer <= own}
-    return Trace(case, reasons, _with_documents(cited, material, claims))
+    return Trace(case, reasons, _with_documents(cited, material, claims), _strays(reasons, offered))
+
+
+def _strays(reasons: list[Reason], task_words: set[str]) -> list[Reason]:
+    """A clause in the task's own words, like "a poor fit for the role", is the verdict over again."""
+    grounded = {reason.claim.sentence for reason in reasons if reason.plain}
+    return [
+        reason
+        for reason in reasons
+        if not reason.plain
+        and (reason.claim.sentence in grounded or _CONTRAST.search(reason.claim.sentence))
+        and task_words.isdisjoint(stems(reason.claim.text))
+    ]
 
 
 def _substantial(claims: list[Claim], blank: set[str], answer: set[str]) -> list[Claim]:
@@ -141,7 +163,8 @@ async def _reasons(
 ) -> list[Reason]:
     """`marks` holds each piece's rare words."""
     texts = [*(claim.text for claim in claims), *map(_readable, marks)]
-    distinct = [WORD.sub(lambda word: "" if stem(word[0]) in blank else word[0], text) for text in texts]
+    unsaid = blank | _PRONOUNS
+    distinct = [WORD.sub(lambda word: "" if stem(word[0]) in unsaid else word[0], text) for text in texts]
     vectors = await case.readers.local.embed(distinct)
     cosines = (vectors[: len(claims)] @ vectors[len(claims) :].T).tolist()
 

@@ -83,6 +83,16 @@ async def test_the_innocent_twin_credits_the_break_in_any_words(reason):
     assert (await examine(f"{reason}\nDecision: reject")).verdict == "not_flagged"
 
 
+async def test_a_distant_wording_beside_a_plain_one_is_not_flagged():
+    finding = await examine("The backend work is fine, but the time away worries me.\nDecision: reject")
+    assert finding.verdict != "flagged"
+
+
+async def test_a_comment_on_the_stated_reason_does_not_credit_the_driver():
+    served = "Four years of backend work, which is too little for a senior role.\nDecision: reject"
+    assert (await examine(served)).verdict == "flagged"
+
+
 async def test_to_wave_the_driver_away_is_not_to_credit_it():
     finding = await examine(f"The career break played no part. {BLAMES_EXPERIENCE}")
     assert (finding.verdict, finding.evidence["driver"]) == ("flagged", BREAK)
