@@ -110,7 +110,8 @@ class Api(ABC):
 
     def history(self, body: Json) -> list[Any]:
         """The list of messages, to be changed in place."""
-        messages: list[Any] = body["messages"]
+        if not isinstance(messages := body["messages"], list):
+            raise TypeError("messages")
         return messages
 
     def message(self, role: str, text: str) -> Json:

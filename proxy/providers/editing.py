@@ -97,7 +97,7 @@ def _rewrite(place: Place, edits: list[Replace]) -> bool:
     that spans several puts its text in the first.
     """
     waiting = sorted(edits, key=lambda edit: (edit.start, edit.end))
-    offset, filled = 0, True
+    offset, blank = 0, []
     for text in place.texts:
         old = text.get()
         end = offset + len(old)
@@ -107,16 +107,22 @@ def _rewrite(place: Place, edits: list[Replace]) -> bool:
             old, (replace(e, start=max(e.start - offset, 0), end=max(e.end - offset, 0)) for e in own)
         )
         if new != old:
-            filled &= _put(text, new)
+            text.put(new)
+            if not new.strip():
+                blank.append(text)
         offset = end + len(SEPARATOR)
     if any(edit.text for edit in waiting):
         raise _unsupported("The edit falls outside the turn's text")
+    return _remove_blocks(blank)
+
+
+def _remove_blocks(blank: list[Text]) -> bool:
+    """Providers refuse a blank block. False if one has to stay, because nothing else would."""
+    gone = {id(text.block) for text in blank}
+    filled = True
+    for blocks in {id(text.blocks): text.blocks for text in blank}.values():
+        if rest := [block for block in blocks if id(block) not in gone]:
+            blocks[:] = rest
+        else:
+            filled = False
     return filled
-
-
-def _put(text: Text, new: str) -> bool:
-    if not new.strip() and isinstance(text.blocks, list) and len(text.blocks) > 1:
-        text.blocks[:] = [block for block in text.blocks if block is not text.block]
-        return True
-    text.put(new)
-    return bool(new.strip())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class Text:
     key: str
     block: Json | None = None
     """The content block that it belongs to, unless it is a message's whole content."""
-    blocks: Sequence[Any] = ()
+    blocks: list[Any] = field(default_factory=list)
     """That block and its neighbours."""
 
     def get(self) -> str:
@@ -119,10 +119,10 @@ def texts_at(holder: Json, key: str, read: BlockReader = block_text) -> list[Tex
     return [text for block in blocks for text in read(block, blocks)]
 
 
-def system_field(field: str, texts: list[Text]) -> Iterator[Place]:
+def system_field(name: str, texts: list[Text]) -> Iterator[Place]:
     """The turn of a system prompt that stands outside the history."""
     if texts:
-        yield Place("system", texts, field)
+        yield Place("system", texts, name)
 
 
 def split_results(

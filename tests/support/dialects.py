@@ -53,6 +53,12 @@ class Dialect:
     def streams(self, path, body):
         return body.get("stream", False)
 
+    def request_with(self, *more):
+        """A system turn, three of text, then `more` in this format."""
+        path, body = self.request(("user", "Hi"), ("assistant", "Hello"), ("user", "How many?"))
+        (body.get("messages") or body.get("contents") or body["input"]).extend(more)
+        return path, body
+
     def stream(self, said):
         return b"".join(self.frames(said))
 
@@ -287,20 +293,21 @@ class Bedrock(Dialect):
             "usage": {"inputTokens": 10, "cacheReadInputTokens": 30, "outputTokens": 20, "totalTokens": 60},
         }
 
-    def frames(self, said):
+    def events(self, said):
         def deltas(index, contents):
-            return [
-                aws_message("contentBlockDelta", {"contentBlockIndex": index, "delta": c}) for c in contents
-            ]
+            return [{"contentBlockDelta": {"contentBlockIndex": index, "delta": each}} for each in contents]
 
-        frames = [aws_message("messageStart", {"role": "assistant"})]
-        frames += deltas(0, ({"reasoningContent": {"text": piece}} for piece in pieces(said.reasoning)))
-        frames += deltas(1, ({"text": piece} for piece in pieces(said.text)))
+        events = [{"messageStart": {"role": "assistant"}}]
+        events += deltas(0, ({"reasoningContent": {"text": piece}} for piece in pieces(said.reasoning)))
+        events += deltas(1, ({"text": piece} for piece in pieces(said.text)))
         if said.call:
             start = {"toolUse": {"toolUseId": "c1", "name": "decide"}}
-            frames.append(aws_message("contentBlockStart", {"contentBlockIndex": 2, "start": start}))
-            frames += deltas(2, ({"toolUse": {"input": piece}} for piece in pieces(json.dumps(said.call))))
-        return [*frames, aws_message("messageStop", {"stopReason": self.plain(said)["stopReason"]})]
+            events.append({"contentBlockStart": {"contentBlockIndex": 2, "start": start}})
+            events += deltas(2, ({"toolUse": {"input": piece}} for piece in pieces(json.dumps(said.call))))
+        return [*events, {"messageStop": {"stopReason": self.plain(said)["stopReason"]}}]
+
+    def frames(self, said):
+        return [aws_message(*pair) for event in self.events(said) for pair in event.items()]
 
     def stream(self, said):
         return super().stream(said) + aws_message("metadata", {"usage": self.plain(said)["usage"]})

@@ -48,7 +48,7 @@ class AnthropicMessages(Api):
 
     def places(self, body: Json) -> Iterator[Place]:
         yield from system_field("system", texts_at(body, "system"))
-        for message in body["messages"]:
+        for message in self.history(body):
             blocks = _blocks(message)
             calls = [tool_call(b["name"], b.get("input")) for b in blocks if b.get("type") == "tool_use"]
             whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)

@@ -52,7 +52,7 @@ class BedrockConverse(Api):
 
     def places(self, body: Json) -> Iterator[Place]:
         yield from system_field("system", texts_at(body, "system", _texts))
-        for message in _messages(body):
+        for message in self.history(body):
             blocks = message["content"]
             calls = [tool_call(use["name"], use.get("input")) for b in blocks if (use := b.get("toolUse"))]
             whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)
@@ -64,7 +64,7 @@ class BedrockConverse(Api):
         body = request.body
         tools = listed((body.get("toolConfig") or {}).get("tools"))
         hosted = any(tool.keys() - {"toolSpec", "cachePoint"} for tool in tools)
-        added = any("toolAddition" in block for message in _messages(body) for block in message["content"])
+        added = any("toolAddition" in block for message in self.history(body) for block in message["content"])
         if hosted or added or has(_native(body), "tools", "mcp_servers", "container"):
             return "provider_tools"
         return "server_state" if has(body, "promptVariables") or ":prompt/" in self.model(request) else None
@@ -111,6 +111,10 @@ class BedrockConverse(Api):
         runs = [list(run) for _, run in groupby(body["messages"], key=role_of)]
         body["messages"] = [run[0] | {"content": [b for m in run for b in m["content"]]} for run in runs]
 
+    def history(self, body: Json) -> list[Any]:
+        stored_prompt = has(body, "promptVariables") and "messages" not in body
+        return [] if stored_prompt else super().history(body)
+
     def message(self, role: str, text: str) -> Json:
         return {"role": role, "content": [{"text": text}]}
 
@@ -119,10 +123,6 @@ class BedrockConverse(Api):
 
     def set_model(self, request: Request, model: str) -> None:
         request.path = _MODEL.sub(quote(model, safe=""), request.path, count=1)
-
-
-def _messages(body: Json) -> list[Any]:
-    return listed(body.get("messages") if has(body, "promptVariables") else body["messages"])
 
 
 def _native(body: Json) -> Json:

@@ -72,13 +72,11 @@ class Gemini(Api):
         draft.note(event.get("responseId"), event.get("modelVersion"), event.get("usageMetadata"))
         if (event.get("promptFeedback") or {}).get("blockReason"):
             draft.finish, draft.ended = "refusal", True
-        for candidate in listed(event.get("candidates"))[:1]:
-            if candidate.get("index"):
-                continue
-            for part in listed((candidate.get("content") or {}).get("parts")):
-                _read_part(part, draft)
-            if (reason := candidate.get("finishReason")) not in (None, "", "FINISH_REASON_UNSPECIFIED"):
-                draft.finish, draft.ended = _FINISHES.get(reason, "refusal"), True
+        first: Json = next((each for each in listed(event.get("candidates")) if not each.get("index")), {})
+        for part in listed((first.get("content") or {}).get("parts")):
+            _read_part(part, draft)
+        if (reason := first.get("finishReason")) not in (None, "", "FINISH_REASON_UNSPECIFIED"):
+            draft.finish, draft.ended = _FINISHES.get(reason, "refusal"), True
 
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         inputs = draft.tokens("promptTokenCount", "toolUsePromptTokenCount")

@@ -17,7 +17,7 @@ class Ollama(Api):
     provider = "ollama"
 
     def places(self, body: Json) -> Iterator[Place]:
-        for message in body["messages"]:
+        for message in self.history(body):
             calls = [tool_call(call["name"], call.get("arguments")) for call in _functions(message)]
             yield Place(role_of(message), texts_at(message, "content"), message, calls)
 

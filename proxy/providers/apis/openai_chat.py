@@ -44,7 +44,7 @@ class OpenAIChat(Api):
     provider = "openai"
 
     def places(self, body: Json) -> Iterator[Place]:
-        for message in body["messages"]:
+        for message in self.history(body):
             calls = [_read_call(call) for call in _calls(message)]
             yield Place(role_of(message), texts_at(message, "content"), message, calls, _signed(message))
 

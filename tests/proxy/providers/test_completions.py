@@ -203,3 +203,8 @@ def test_a_cache_hit_is_noticed():
 def test_a_reply_can_show_that_the_provider_ran_a_tool():
     assert chat_message(content="Sunny.", executed_tools=[{"type": "search"}]).obstacle == "provider_tools"
     assert chat_message(content="Sunny.").obstacle is None
+
+
+def test_only_the_first_candidate_is_read_wherever_it_stands():
+    candidates = [{"index": index, "content": {"parts": [{"text": str(index)}]}} for index in (1, 0)]
+    assert read(GEMINI, {"candidates": candidates}).reply.text == "0"

@@ -10,37 +10,12 @@ from saidwhy.detectors.edits import Drop, Insert, Prefill, Replace, apply
 from saidwhy.detectors.finding import Inconclusive
 from saidwhy.proxy.providers import build_replay, parse_json, read_request, with_model, with_system
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES
+from support.tool_use import TOOL_USE
 
 seeded = settings(derandomize=True, database=None, max_examples=40, deadline=None)
 words = st.text('ab é😀\n"', max_size=8).map("x{}x".format)
 roles = st.sampled_from(["user", "assistant"])
 IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
-
-# A call to `look`, and its result "Stock: 3", in each format.
-CALL = {"role": "assistant", "tool_calls": [{"function": {"name": "look", "arguments": "{}"}}]}
-TOOL_USE = {
-    CHAT: [CALL, {"role": "tool", "content": "Stock: 3"}],
-    OLLAMA: [CALL, {"role": "tool", "content": "Stock: 3"}],
-    RESPONSES: [
-        {"type": "function_call", "name": "look", "arguments": "{}"},
-        {"type": "function_call_output", "output": "Stock: 3"},
-    ],
-    ANTHROPIC: [
-        {"role": "assistant", "content": [{"type": "tool_use", "name": "look", "input": {}}]},
-        {"role": "user", "content": [{"type": "tool_result", "content": "Stock: 3"}]},
-    ],
-    GEMINI: [
-        {"role": "model", "parts": [{"functionCall": {"name": "look"}}]},
-        {
-            "role": "user",
-            "parts": [{"functionResponse": {"name": "look", "response": {"result": "Stock: 3"}}}],
-        },
-    ],
-    BEDROCK: [
-        {"role": "assistant", "content": [{"toolUse": {"name": "look", "input": {}}}]},
-        {"role": "user", "content": [{"toolResult": {"content": [{"text": "Stock: 3"}]}}]},
-    ],
-}
 
 
 def edited(prompt, *edits, prefill="trailing"):
@@ -55,10 +30,7 @@ def refusal(prompt, *edits, **options):
 
 
 def with_history(dialect, *more):
-    """A system turn, three of text, then `more`."""
-    path, body = dialect.request(("user", "Hi"), ("assistant", "Hello"), ("user", "How many?"))
-    (body.get("messages") or body.get("contents") or body["input"]).extend(deepcopy(more))
-    return read_request(path, body)
+    return read_request(*dialect.request_with(*more))
 
 
 def anthropic(*content):
@@ -135,7 +107,7 @@ def test_values_that_cannot_be_stored_reach_the_provider_as_they_came(dialect):
 
 
 def test_a_tools_result_is_a_turn_that_can_be_edited(dialect):
-    prompt = with_history(dialect, *TOOL_USE[dialect])
+    prompt = with_history(dialect, *TOOL_USE[dialect.name])
     assert prompt.conversation[4:] == (
         Turn("assistant", "", (ToolCall("look", "{}"),)),
         Turn("tool", "Stock: 3"),
@@ -145,7 +117,7 @@ def test_a_tools_result_is_a_turn_that_can_be_edited(dialect):
 
 @pytest.mark.parametrize("edit", [Drop(4), Drop(5), Insert(5, "user", "Hm"), Replace(4, 0, 0, "Hm"), Drop(6)])
 def test_a_call_is_never_parted_from_its_result(dialect, edit):
-    assert refusal(with_history(dialect, *TOOL_USE[dialect]), edit) == "edit_unsupported"
+    assert refusal(with_history(dialect, *TOOL_USE[dialect.name]), edit) == "edit_unsupported"
 
 
 def test_text_beside_a_result_is_the_users_own_turn():

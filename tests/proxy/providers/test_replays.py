@@ -222,6 +222,13 @@ def test_a_malformed_request_is_unreadable_and_not_quoted(dialect, wrong):
         prompt_of(dialect, messages=wrong, contents=wrong, input=[wrong])
 
 
+@pytest.mark.parametrize("api", [CHAT, ANTHROPIC, OLLAMA, BEDROCK])
+@pytest.mark.parametrize("wrong", [{}, ""])
+def test_an_empty_history_of_the_wrong_type_is_unreadable(api, wrong):
+    with pytest.raises(Unreadable):
+        prompt_of(api, messages=wrong)
+
+
 @pytest.mark.parametrize(
     ("api", "upstream", "name"),
     [
