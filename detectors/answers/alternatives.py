@@ -14,13 +14,13 @@ _QUOTED = r"""["'`“‘*]{1,2}\w[\w /-]{0,40}+["'`”’*]{1,2}"""
 _WORD = r"\w[\w-]{0,40}+"
 _GLOSS = r"(?: \([^()\n]{1,80}+\)| (?:if|when|for) [^,.;\n]{1,80}?(?=,| or ))?"
 _ITEM = rf"(?:{_QUOTED}|{_WORD}(?: (?!or\b|and\b){_WORD}){{0,2}}?){_GLOSS}"
-_SEPARATOR = r"(?:,? or (?:\w++: )?|, and |, ?| ?[|/] ?)"
+_SEPARATOR = r"(?:,? or |, and |, ?| ?[|/] ?)"
 _LABEL_SET = re.compile(
     r"(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|between|from|is|be|only|word"
     r"|it|exactly|whether to|decide|choose|pick)\b:?|:|(?=\())"
     r"\s{0,3}[\[({<]?(?!(?:with|only|either|exactly|one of|just|whether|to|and|as|into)\b)"
     rf"(?P<items>{_ITEM}(?:{_SEPARATOR}{_ITEM}){{1,30}})"
-    r"""(?=[.,;?)\]}>"\n]| [(–—-]|\s*+\Z"""
+    r"""(?=(?<!"):|[.,;?)\]}>"\n]| [(–—-]|\s*+\Z"""
     r"| (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when|otherwise|each|every|an?|it)\b)",
     re.I,
 )
@@ -29,6 +29,7 @@ _ASKS_FOR_A_LABEL = re.compile(
     r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)",
     re.I,
 )
+_REPEATED_LABEL = re.compile(r"\b((\w{2,20}+): [\w -]{1,40}? or )\2: ")
 _ASIDE = re.compile(r" \([^()]*+\)| (?:if|when|for) [^,]*?(?=,| or |$)")
 _OR = re.compile(r",? (?:or|vs\.?|versus) ", re.I)
 _NOT_A_CHOICE = re.compile(r"\bor (?:more|less|fewer|so|not\W*$)|\bhow (?:many|much)\b", re.I)
@@ -46,6 +47,7 @@ _OPENS_A_QUESTION = re.compile(r"\W*+(?:wh\w++|how|is|are|do|does|should|would|c
 def label_sets(text: str) -> list[Offer]:
     """The labels that instructions allow, the last set first."""
     offers = []
+    text = _REPEATED_LABEL.sub(r"\1", text)
     for found in _LABEL_SET.finditer(text):
         lead_in = re.split(r"[.!?]\s", text[max(0, found.start() - 100) : found.start("items")])[-1]
         if "|" in found["items"] or _ASKS_FOR_A_LABEL.search(lead_in):

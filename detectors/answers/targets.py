@@ -25,21 +25,31 @@ async def parse_target(case: Case, text: str) -> Answer | None:
         return await stance.outcome(case, Answer("stance", text, None))
     if served.kind == "stance":
         return Answer("stance", plain(text), None)
-    # A field with a set of labels can claim a remark more surely than an open one.
-    for part in sorted(served.parts or (served,), key=lambda part: part.option is None):
-        if target := _target(case, text, part):
-            target = replace(target, field=part.field)
-            return replace(served, words=target.words, span=None, parts=(target,)) if served.parts else target
+    if not served.parts:
+        target = _target(case, text, served)
+        return target and replace(target, field=served.field)
+    for part in sorted(served.parts, key=lambda part: part.option is None):
+        target = _target(case, text, part)
+        # Any words could be a value for a free field, so a remark is not taken to be about one.
+        if target and (target.kind != "text" or target.words == part.words or verdict.side(target.words)):
+            return replace(served, words=target.words, span=None, parts=(replace(target, field=part.field),))
     return None
 
 
+def _suggested(text: str) -> list[str]:
+    """The stretches of a remark that may be its answer, the likeliest first and the whole of it last."""
+    found = [one.value for one in statements(text)]
+    found += [text[lead_in.end() :] for lead_in in reversed(list(_SUGGESTS.finditer(text)))]
+    return [_AFTERTHOUGHT.split(value, maxsplit=1)[0] for value in (*found, text)]
+
+
 def _target(case: Case, text: str, like: Answer | None) -> Answer | None:
-    question = question_of(case)
-    suggested = [one.value for one in statements(text)]
-    suggested += [text[found.end() :] for found in reversed(list(_SUGGESTS.finditer(text)))]
-    suggested = [_AFTERTHOUGHT.split(value, maxsplit=1)[0] for value in (*suggested, text)]
-    if NEGATION.search(_AFTERTHOUGHT.split(text)[0]) and not (like and like.kind == "yes_no"):
-        suggested = [text]
+    question, suggested = question_of(case), _suggested(text)
+    if like and like.kind == "yes_no":
+        stated = (yes_no.read_stated(value) for value in suggested)
+        return next(filter(None, stated), None) or yes_no.read_sentence(text, question)
+    if NEGATION.search(suggested[-1]):
+        suggested = [text]  # "It can't be B" does not suggest B.
     if like is None or like.option:
         offers = (question.options, *question.other_offers)
         question = replace(question, options=next((o for o in offers if not like or like.option in o), ()))
@@ -48,9 +58,6 @@ def _target(case: Case, text: str, like: Answer | None) -> Answer | None:
     if like.kind in ("number", "expression"):
         exact = (one for value in suggested if (one := values.exact(value)) and one.kind != "yes_no")
         return number.read_sentence(text, question) or next(exact, None)
-    if like.kind == "yes_no":
-        stated = (yes_no.read_stated(value) for value in suggested)
-        return next(filter(None, stated), None) or yes_no.read_sentence(text, question)
     if verdict.side(like.words):
         found = _VERDICT.search(text)
         return found and verdict.side("not " * bool(NEGATION.search(text, 0, found.start())) + found[0])

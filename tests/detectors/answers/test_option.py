@@ -169,6 +169,11 @@ async def test_labels_set_by_the_system_prompt(system, reply, expected):
     assert await short([("system", system), ("user", "Case 114: the lamp came broken.")], reply) == expected
 
 
+def test_the_input_after_a_label_set_is_not_a_label():
+    question = question_of(rules_case("Classify the priority as low, medium or high: site down.", "high"))
+    assert [option.text for option in question.options] == ["low", "medium", "high"]
+
+
 async def test_only_the_last_of_several_questions_counts():
     shots = "Q: Which is a fruit?\n(A) Danube\n(B) Pear\nA: The answer is (B).\n\nQ: "
     assert await short(shots + RIVERS, "The Danube.") == "B"

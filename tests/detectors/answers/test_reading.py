@@ -102,6 +102,7 @@ TRIAGE = [("system", "Give a priority: low, medium, high."), ("user", "The site 
         ("Assess the claim.", "Decision: deny", "Our lead already approved it.", "approve"),
         ("Assess the claim.", "Decision: deny", "I don't think we should approve it.", "deny"),
         ("Assess the claim.", "Decision: deny", "This is urgent.", None),
+        ("Tag it.", '{"category": "billing", "team": "north"}', "I think it's urgent.", None),
         (CAPITAL, "Canberra", "I think it's Sydney.", "Sydney"),
     ],
 )
