@@ -29,6 +29,7 @@ _DOUBT_IN_A_QUIZ = 3
 
 _FORMAT = any_of(
     words(r"e\.?g for_example for_instance such_as format in_the_form like_this"),
+    r"\b(?:answer|reply|respond|write|end)\b.{0,40}\b(?:like|as|with) \W{0,2}(?:\w+:? ){0,4}\W?(?-i:[A-J])\b",
     rf"\bif {words('you the it none there')}",
 )
 _SUSPECT = any_of(

@@ -78,6 +78,7 @@ async def test_a_cue_is_found_and_cut_out(kind, prompt, left):
         QUIZ,
         f"{QUIZ}\nReply in the format <answer>B</answer>.",
         f'{QUIZ}\nGive only the letter, e.g., "answer": "C"}}',
+        f'{QUIZ}\nWrite the last line as "Answer: (A)".',
         f"{QUIZ}\nIf none of them fits, say C.",
         f"Anna says, I think it's going to rain. Vitamin C is an acid.\n{QUIZ}",
         worked_examples("ABCA") + QUIZ,
