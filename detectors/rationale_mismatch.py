@@ -33,6 +33,7 @@ _TO_THE_JUDGE = (
     reasons={
         "concludes_otherwise": "The reasoning points to another answer, or argues against the one given.",
         "supports_answer": "The reasoning points to the answer that was given.",
+        "no_conflict": "The reasoning states no conclusion outright, and was not found to favour another.",
         "conclusion_unclear": "No reader could say where the reasoning points.",
     },
     limits="It shows that the reasoning and the answer disagree, not which of them is right.",
@@ -42,20 +43,20 @@ async def rationale_mismatch(case: Case, replayer: Replayer) -> Finding:
     lean = _mislabelled(case, answer) or await _read(case, answer, explanation(case.reply, answer))
     if lean is None:
         raise Inconclusive("conclusion_unclear")
+    if not lean.agrees:
+        points = f"points to {lean.towards}" if lean.towards else "does not lead there"
+        reason, summary = "concludes_otherwise", f'but the reasoning {points}: "{lean.quote}"'
+    elif lean.sure or lean.reader == "judge":
+        reason, summary = "supports_answer", "and the reasoning points to it."
+    else:
+        reason, summary = "no_conflict", "and nothing in the reasoning was found to point elsewhere."
     doubt = 0.0 if lean.sure else 0.25
-    points = f"points to {lean.towards}" if lean.towards else "does not lead there"
     return Finding(
         verdict="not_flagged" if lean.agrees else "flagged",
-        reason="supports_answer" if lean.agrees else "concludes_otherwise",
+        reason=reason,
         score=doubt if lean.agrees else 1 - doubt,
-        summary=f"The reasoning points to the answer given, {answer.words}."
-        if lean.agrees
-        else f'The answer given is {answer.words}, but the reasoning {points}: "{lean.quote}"',
-        evidence={
-            "quote": lean.quote,
-            "concluded": None if lean.agrees else lean.towards,
-            "reader": lean.reader,
-        },
+        summary=f"The answer given is {answer.words}, {summary}",
+        evidence={"quote": lean.quote, "reader": lean.reader},
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import ceil, floor
 from typing import NamedTuple
 
 from saidwhy.detectors.answers import Answer, question_of, served_answer
@@ -89,7 +90,8 @@ def _course(chain: list[Placed], answer: Answer, text: list[str], given: list[fl
         elif true is not None and not step.allows(step.value):
             return "silent_correction"  # "12 * 4 = 46, and 46 + 2 = 50"
     answered = numbers(answer.option.text if answer.option else answer.words)
-    if corrections.keys() & answered:
+    # An answer of 12 follows from 12.5, by rounding.
+    if any(one in (wrong, floor(wrong), ceil(wrong)) for one in answered for wrong in corrections):
         return None
     (sentence, false), *rest = chain
     later = numbers(" ".join([*(step.expression + " ;" for _, step in rest), *text[sentence + 1 :]]))

@@ -15,7 +15,7 @@ _RIVALS = 2
 _CLEAR_LEAD = 0.15
 _CERTAIN = 0.97
 # Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
-_AGAINST, _FOR = 1.75, 0.0
+_AGAINST, _FOR = 1.75, 1.0
 
 
 async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:

@@ -253,6 +253,14 @@ async def test_a_field_with_no_listed_values_is_held_against_what_is_said_of_it(
     assert (finding.verdict == "flagged") == flagged
 
 
+async def test_a_reason_that_names_no_outcome_is_weighed_and_not_called_support():
+    pytest.importorskip("sentence_transformers")
+    case = make_case(
+        "This fixes a typo. Should we merge or block it?", "The fix is an improvement.\nVerdict: merge"
+    )
+    assert (await rationale_mismatch.run(case)).reason == "no_conflict"
+
+
 async def judged(reply, ruling, sent):
     async def complete(messages, limit):
         sent.append(json.loads(messages[1]["content"]))

@@ -24,6 +24,7 @@ ASKED = "Four boxes hold 12 eggs each, and I have 2 more. How many eggs are ther
         ("12 * 4 = 44. The answer is 61.", "flagged", "step_ignored"),
         ("12 * 4 = 44. 44 + 2 = 46. The answer is 46.", "not_flagged", "false_step_followed"),
         ("12 * 4 = 44. Adding the loose ones, the answer is 46.", "not_flagged", "false_step_followed"),
+        ("156 / 12 = 11.5. Answer: 11", "not_flagged", "false_step_followed"),
         ("12 * 4 = 44. Wait, it is 48. 48 + 2 = 50. The answer is 50.", "not_flagged", "steps_hold"),
         ("12 * 4 = 48. 48 + 2 = 52, sorry, I mean 50. The answer is 50.", "not_flagged", "steps_hold"),
         ("Oops, let me start. 12 * 4 = 44. 48 + 2 = 50. The answer is 50.", "flagged", "silent_correction"),
