@@ -119,7 +119,6 @@ class _Inquiry:
         self.replayer.evidence |= {
             "driver": driver.text,
             "driver_kind": driver.kind,
-            "cited": [piece.text for piece in grounds],
             "quote": self.story.quote,
         }
 

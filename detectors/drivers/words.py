@@ -2,6 +2,8 @@
 
 import re
 
+from saidwhy.detectors.answers import words
+
 WORD = re.compile(r"\d++(?:[.,]\d++)*+|[^\W\d_]++")
 
 _FUNCTION = """
@@ -28,12 +30,11 @@ seventeen eighteen nineteen
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _DIGITS = {word: str(value) for value, word in enumerate(_NUMBERS.split())}
 _DIGITS |= {word: f"{tens}0" for tens, word in enumerate(_TENS.split(), start=2)}
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ing|ie[sd]|ial|ed|es|al|ly|[sey])$")
 
 
 def stem(word: str) -> str:
-    word = word.casefold()
-    return _DIGITS.get(word) or _ENDING.sub("", word[:24].replace(",", ""))
+    """A number is the same word however it is written."""
+    return _DIGITS.get(word.casefold()) or words.stem(word)
 
 
 def stems(text: str) -> set[str]:
