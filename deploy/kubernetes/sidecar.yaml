@@ -47,7 +47,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            requests: {cpu: 500m, memory: 1280Mi}
+            requests: {cpu: 500m, memory: 1Gi}
             limits: {memory: 3Gi}
           securityContext:
             runAsNonRoot: true

@@ -33,7 +33,7 @@ fleet:
 resources:
   # A pod that audits: the single `serve`, or a worker. Keep the limit above auditor_memory_mb.
   auditing:
-    requests: {cpu: 500m, memory: 1280Mi}
+    requests: {cpu: 500m, memory: 1Gi}
     limits: {memory: 3Gi}
   # A fleet's `serve`.
   forwarding:
