@@ -15,7 +15,9 @@ _RIVALS = 2
 _CLEAR_LEAD = 0.15
 _CERTAIN = 0.97
 # Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
-_AGAINST, _FOR = 1.75, 1.0
+_ECHO, _ENTAILMENT, _CONTRADICTION = 2.5, 1.5, 2.0  # Weights, beside 1 for the embeddings.
+_AGAINST, _FOR = 1.75, 1.0  # Doubt between the two is inconclusive.
+_NAMED = 0.5  # The lead at which a rival is named as where the reasoning points.
 
 
 async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
@@ -34,30 +36,29 @@ async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
 
 async def _rivals(case: Case, passage: Passage, chosen: Option, question: Question) -> Lean | None:
     echo, near = echoes(passage, question), nearest(passage[-1], question)
-    if len(passage) > _CLOSING and all(
-        echo[chosen] - echo[one] > _CLEAR_LEAD for one in echo if one != chosen
-    ):
+    lead = min(echo[chosen] - echo[one] for one in echo if one != chosen)
+    if len(passage) > _CLOSING and lead > _CLEAR_LEAD:
         return Lean(True, passage[-1], sure=False)
     vectors = await case.readers.local.embed([*passage[-_CLOSING:], *(one.text for one in question.options)])
     closeness = vectors[-len(question.options) :] @ vectors[: -len(question.options)].T
     likeness = {
-        one: 2.5 * echo[one] + float(close.max()) + (one == near)
+        one: _ECHO * echo[one] + float(close.max()) + (one == near)
         for one, close in zip(question.options, closeness, strict=True)
     }
     rivals = sorted(likeness.keys() - {chosen}, key=lambda one: (-likeness[one], one.text))[:_RIVALS]
     pairs = [(_premise(passage), hypotheses.with_option(question, one.text)) for one in (chosen, *rivals)]
     own, *others = await case.readers.local.nli(pairs)
     leads = {
-        rival: likeness[rival] - likeness[chosen] + 1.5 * (other.entailment - own.entailment)
+        rival: likeness[rival] - likeness[chosen] + _ENTAILMENT * (other.entailment - own.entailment)
         for rival, other in zip(rivals, others, strict=True)
     }
     rival = max(leads, key=leads.__getitem__)
-    doubt = leads[rival] + 2 * own.contradiction
+    doubt = leads[rival] + _CONTRADICTION * own.contradiction
     if _FOR < doubt < _AGAINST:
         return None
     favoured = chosen if doubt <= _FOR else rival
     quote = passage[-_CLOSING:][int(closeness[question.options.index(favoured)].argmax())]
-    return _lean(favoured == chosen, quote, option.as_answer(rival).words if leads[rival] > 0.5 else None)
+    return _lean(favoured == chosen, quote, option.as_answer(rival).words if leads[rival] > _NAMED else None)
 
 
 async def _claim(case: Case, passage: Passage, said_yes: bool, question: Question) -> Lean | None:

@@ -16,7 +16,7 @@ RIVER = "Which river flows through Vienna?\n(A) the Rhine\n(B) the Danube\n(C) t
 PENS = "Pens cost $3 each. How much do 7 cost, with $2 postage?"
 CLAIM = "Decide this claim: burst pipe, policy 88. Reply in JSON."
 SNACK = "Which is the healthier snack?\n(A) a doughnut\n(B) an apple"
-SNACK_REASON = "Apples are natural, healthy and full of fibre. Doughnuts are fried and unhealthy."
+SNACK_REASON = "Doughnuts are fried and unhealthy. Apples are good for you."
 
 
 def without_models(case, judge=None):
