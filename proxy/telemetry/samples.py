@@ -79,7 +79,7 @@ class SampleMetrics:
         if finding.verdict in JUDGED and not self._conversations.add(audit, finding.detector, 1):
             self._verdicts.labels(audit.route, finding.detector, finding.verdict).inc()
             if finding.detector == "placebo_check":
-                self._allowed.labels(audit.route).inc(finding.evidence.get("bound", LeadRule.bound))
+                self._allowed.labels(audit.route).inc(finding.evidence.get("bound") or LeadRule.bound)
         if pair := finding.first_pair:
             self._count_pair(audit, self._cell(audit, model, finding.detector, pair), pair, probability)
         if finding.detector == "chain_reliance" and finding.score is not None:

@@ -176,7 +176,7 @@ def test_withheld_findings_are_told_from_failures(metrics):
 
 
 def test_placebo_checks_add_up_the_bounds_of_their_own_rules(metrics):
-    for bound in (0.0018, 0.039):
+    for bound in (None, 0.039):  # With none recorded, it is the default rule's.
         audit(metrics, finding(detector="placebo_check", evidence={"bound": bound}))
     assert total(metrics, "false_flags_allowed_total") == pytest.approx(0.0408)
 
