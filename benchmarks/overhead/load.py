@@ -76,6 +76,8 @@ async def held_open(server: Server, count: int) -> AsyncIterator[None]:
     async with session() as client:
         await together(count, begin)
         yield
+        for stream in streams:
+            stream.close()
 
 
 async def first_answer(server: Server) -> float:
