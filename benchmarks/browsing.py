@@ -137,9 +137,9 @@ def fill(store, audits):
             copy_totals(connection, table, int(start.timestamp() // 3600))
         for hour in range(1, HOURS):
             copy_audits(connection, last_key, hour)
-        if not on_sqlite:
-            connection.exec_driver_sql("ANALYZE")  # As autovacuum would have done by now.
         connection.commit()
+        if not on_sqlite:  # As autovacuum would have done by now.
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
     store.close()  # What is measured runs on new connections, with the store's own settings.
     return hourly * HOURS
 

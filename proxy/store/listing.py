@@ -142,8 +142,17 @@ def _filters(database: Database, query: Query) -> Iterator[_Filter]:
     if query.review:
         yield _review(query.review, query.detector or None)
     if query.q:
-        wanted = words(query.q)
-        yield _Filter(search, database.holds_words(wanted) if wanted else false())
+        yield _search(database, words(query.q))
+
+
+def _search(database: Database, wanted: list[str]) -> _Filter:
+    """Rare words become a list of keys. Asked for their newest matches, PostgreSQL would read every row."""
+    if not wanted:
+        return _Filter(audits, false())
+    condition = database.holds_words(wanted)
+    with database.read() as connection:
+        keys = connection.scalars(select(search.c.rowid).where(condition).limit(_SAMPLE)).all()
+    return _Filter(audits, audits.c.key.in_(keys)) if len(keys) < _SAMPLE else _Filter(search, condition)
 
 
 def _review(state: str, detector: str | None) -> _Filter:

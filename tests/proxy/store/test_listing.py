@@ -22,7 +22,8 @@ def passes(audit, query):
     )
 
 
-def test_filters_combine_whichever_of_them_leads(store):
+def test_filters_combine_whichever_of_them_leads(store, monkeypatch):
+    monkeypatch.setattr("saidwhy.proxy.store.listing._SAMPLE", 5)  # So that the word counts as common.
     pick = Random(0).choice
     for _ in range(30):
         findings = [finding(pick(["flagged", "not_flagged"]), name) for name in pick(["x", "y", "xy", "xy"])]
