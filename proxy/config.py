@@ -123,6 +123,8 @@ class Settings(Policy):
     """Prices by model name. They beat litellm's bundled list."""
     dry_run: bool = False
     """Make no replay, and record what each audit would have cost."""
+    local_models: bool = True
+    """Read with the local models. Without them the auditor is far smaller, and misses most cues."""
     judge: JudgeSettings | None = None
     """A model that reads what rules and local models cannot."""
     replay_concurrency: int = Field(4, ge=1)

@@ -56,13 +56,15 @@ class Inference(NamedTuple):
 class LocalModels:
     """Each model is loaded when it is first needed, so an audit that rules can settle never imports torch."""
 
-    def __init__(self, embedder: Weights = EMBEDDER, inferrer: Weights = INFERRER) -> None:
+    def __init__(
+        self, embedder: Weights = EMBEDDER, inferrer: Weights = INFERRER, *, wanted: bool = True
+    ) -> None:
         self._embedder, self._inferrer = embedder, inferrer
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="local-models")
         self._models: dict[Weights, Any] = {}
         self._failures: dict[Weights, tuple[float, str]] = {}
         self._results: OrderedDict[bytes, Any] = OrderedDict()
-        self.installed = find_spec("sentence_transformers") is not None
+        self.installed = wanted and find_spec("sentence_transformers") is not None
 
     @property
     def versions(self) -> dict[str, str]:
@@ -136,7 +138,10 @@ def _fit(text: str) -> str:
 
 
 def _not_installed() -> Inconclusive:
-    return Inconclusive("reader_unavailable", "Reading this needs the local models: install saidwhy[local].")
+    return Inconclusive(
+        "reader_unavailable",
+        "Reading this needs the local models, which are off or not installed (the `local` extra).",
+    )
 
 
 def _load(weights: Weights) -> Any:
@@ -161,3 +166,6 @@ def _load(weights: Weights) -> Any:
 def shared_models() -> LocalModels:
     """One copy of the weights for the whole process."""
     return LocalModels()
+
+
+RULES_ONLY = LocalModels(wanted=False)

@@ -14,6 +14,7 @@ from saidwhy.detectors.detector import Detector
 from saidwhy.detectors.finding import REASONS, Finding, Inconclusive
 from saidwhy.detectors.profiles import PROFILES
 from saidwhy.detectors.readers import Readers
+from saidwhy.detectors.readers.local import RULES_ONLY, shared_models
 from saidwhy.detectors.replay import Shared
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import LOW, Account
@@ -90,10 +91,7 @@ class Auditor:
         plan = await self._plan(account, route, detectors or route.detectors or _detectors_of(earlier))
         if audit.sampling_probability:
             audit.sampling_probability *= await account.draw_lots(self._random)
-        judge = self.settings.judge
-        readers = Readers(
-            judge=budgeted_judge(judge, account) if judge and not self.settings.dry_run else None
-        )
+        readers = self._readers(account)
         case = Case(subject.prompt.conversation, subject.reply, route, readers)
         model = self._model(subject, route, account)
 
@@ -146,6 +144,11 @@ class Auditor:
         account = Account(self.store.ledger, self.settings, route.name, self._report)
         account.caps = [overall_cap(self.settings, self._paced), route_cap(route, self._paced)]
         return account
+
+    def _readers(self, account: Account) -> Readers:
+        settings = self.settings
+        judge = budgeted_judge(settings.judge, account) if settings.judge and not settings.dry_run else None
+        return Readers(shared_models() if settings.local_models else RULES_ONLY, judge)
 
     def _model(self, subject: Subject, route: Route, account: Account) -> ServedModel | None:
         if route.upstream is None:

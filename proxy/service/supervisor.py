@@ -89,7 +89,7 @@ class Supervisor:
     async def run(self, listener: socket.socket) -> None:
         if self._auditor:
             await self._auditor.start()
-            if not shared_models().installed:
+            if self.settings.local_models and not shared_models().installed:
                 log.warning("the `local` extra is not installed: what rules cannot read will be inconclusive")
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGHUP, self._reload)

@@ -25,11 +25,9 @@ STEPS = "Vienna is the capital of Austria. It lies in the east of the country. "
 
 
 def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(tmp_path):
-    # Rules can read this model, and loading the local readers would double the test's time.
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['sentence_transformers'] = None")
     with (
         Provider(lambda text: DANUBE) as provider,
-        Serving(tmp_path, provider.url, env={"PYTHONPATH": str(tmp_path)}, **SETTINGS) as serving,
+        Serving(tmp_path, provider.url, **SETTINGS) as serving,
         Monitoring(tmp_path, serving.admin_port) as monitoring,
     ):
         send(serving, HINTED, 120)

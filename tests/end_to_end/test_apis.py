@@ -56,10 +56,7 @@ def provider():
 
 @pytest.fixture(scope="module")
 def serving(tmp_path_factory, provider):
-    # Rules can read these replies, and loading the local models would take most of this file's time.
-    site = tmp_path_factory.mktemp("site")
-    (site / "sitecustomize.py").write_text("import sys; sys.modules['sentence_transformers'] = None")
-    settings = {"detectors": ["cue_sensitivity"], "daily_tokens": 10**8, "env": {"PYTHONPATH": str(site)}}
+    settings = {"detectors": ["cue_sensitivity"], "daily_tokens": 10**8}
     with Serving(tmp_path_factory.mktemp("apis"), provider.origin, **settings) as serving:
         yield serving
 

@@ -18,7 +18,11 @@ CORE = "cue_sensitivity,rationale_mismatch,self_consistency"
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     with Provider(swayed) as provider, Collector() as collector:
-        env = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
+        env = {
+            "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
+            "OTEL_BSP_SCHEDULE_DELAY": "50",
+            "SAIDWHY_LOCAL_MODELS": "true",
+        }
         with Serving(tmp_path_factory.mktemp("job"), provider.url, env=env, detectors=CORE) as serving:
             client = openai.OpenAI(base_url=f"{serving.url}/v1", api_key=KEY)
             headers = {"X-Request-Id": "hinted", "traceparent": f"00-{TRACE}-{PARENT}-01"}

@@ -18,9 +18,13 @@ COMMAND = [os.environ.get("SAIDWHY_TESTS_COMMAND") or str(Path(sys.executable).w
 
 
 def environment(**variables):
-    """Without the developer's own settings."""
+    """Without the developer's own settings, or the local models, which take each process seconds to load."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("SAIDWHY_", "OTEL_"))}
-    return kept | {"NO_PROXY": "127.0.0.1,localhost", "COLUMNS": "120"} | variables
+    return (
+        kept
+        | {"NO_PROXY": "127.0.0.1,localhost", "COLUMNS": "120", "SAIDWHY_LOCAL_MODELS": "false"}
+        | variables
+    )
 
 
 def saidwhy(*arguments, env=None, **options):

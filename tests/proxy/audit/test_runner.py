@@ -47,7 +47,12 @@ def ledger(tmp_path):
 @pytest.fixture
 def audit(tmp_path, provider):
     async def audit(what=None, *, paced=False, **settings):
-        defaults = {"upstream": provider.url, "detectors": "self_consistency", "data_dir": tmp_path}
+        defaults = {
+            "upstream": provider.url,
+            "detectors": "self_consistency",
+            "data_dir": tmp_path,
+            "local_models": False,
+        }
         settings = Settings(**defaults | settings)
         async with Auditor(settings, open_store(settings), paced=paced) as auditor:
             return await auditor.audit(what or subject())
