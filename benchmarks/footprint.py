@@ -89,7 +89,7 @@ def drain(serving: Serving) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Provider(model) as provider:
         started = time.monotonic()
-        with Serving(Path(folder), provider.url, **SETTINGS) as serving:
+        with Serving(Path(folder), provider.url, env={"SAIDWHY_LOCAL_MODELS": "true"}, **SETTINGS) as serving:
             print(f"Ready after {time.monotonic() - started:.1f} s and {cpu(serving):.1f} s of CPU")
             print(f"Unsampled request: {forward(serving) * 1000:.2f} ms of CPU. MiB: {memory(serving)}")
             orders = [ORDER.format(*range(number, number + 60)) for number in range(AUDITS + 1)]
