@@ -25,8 +25,8 @@ MIX = {"plain": 60, "stream": 22, "leaves at the end": 5, "leaves early": 5, "cu
 STAGES = 20
 FROZEN = range(4, 10)
 """The stages through which the auditor is frozen."""
-WARM_UP = 500
-"""Requests whose audits load the local models, before any reading is taken."""
+WARM_UP = 25
+"""About this many audits load the local models, before any reading is taken."""
 SLACK = 1.05
 PATIENCE = 180
 
@@ -75,7 +75,7 @@ async def scrape(client: aiohttp.ClientSession, admin_port: int) -> dict[str, Co
     return totals
 
 
-async def soak(server: Server, admin_port: int, requests: int) -> list[str]:
+async def soak(server: Server, admin_port: int, requests: int, warm_up: int) -> list[str]:
     """Print a row for each stage, and return what went wrong."""
     dice = random.Random(0)
     wrong: Counter[str] = Counter()
@@ -89,8 +89,8 @@ async def soak(server: Server, admin_port: int, requests: int) -> list[str]:
     print("| Requests | Auditor | Waiting | Forwarder, MiB | Supervisor, MiB | Auditor, MiB | Sockets |")
     print("| --- " * 7 + "|")
     async with load.session() as client:
-        await load.together(WARM_UP, one)
-        sent = WARM_UP + 1  # The request that showed the server to be up is counted too.
+        await load.together(warm_up, one)
+        sent = warm_up + 1  # The request that showed the server to be up is counted too.
         await caught_up(client, admin_port, sent)
         for stage in range(STAGES):
             auditor = server.child("audit")
@@ -152,7 +152,7 @@ async def run(requests: int, sample_rate: float) -> list[str]:
         with servers.saidwhy(provider, sample_rate, admin_port) as server:
             await load.first_answer(server)
             await load.settle(server)
-            return await soak(server, admin_port, requests)
+            return await soak(server, admin_port, requests, round(WARM_UP / sample_rate))
 
 
 def main() -> None:
