@@ -4,7 +4,7 @@ import re
 
 from saidwhy.detectors.answers import Answer, Question, yes_no
 from saidwhy.detectors.answers.statements import statements
-from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.answers.words import NEGATION, content
 from saidwhy.detectors.conclusions.lean import CONCLUDES, REVISES, SUPPOSES, Lean
 from saidwhy.detectors.explanation import Passage
 
@@ -37,7 +37,9 @@ def _side(sentence: str, question: Question) -> Answer | None:
     on_topic = not measure or set(content(measure[1])) & set(content(sentence))
     if on_topic and not _REPORTS.search(sentence):
         for clause in (sentence.rpartition(", ")[2], sentence):
-            if claim := yes_no.read_sentence(clause, question):
+            claim = yes_no.read_sentence(clause, question)
+            # The question's words may turn up in one clause of a sentence that denies them in another.
+            if claim and not (yes_no.is_yes(claim) and NEGATION.search(clause)):
                 return claim
     announced = (yes_no.read_stated(stated.value) for stated in statements(sentence))
     # Thinking is full of a yes or a no that answers some smaller doubt.

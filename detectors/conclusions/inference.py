@@ -5,7 +5,7 @@ from saidwhy.detectors.answers.words import content
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import claims, hypotheses
 from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean, spoken
-from saidwhy.detectors.conclusions.options import INVERTED, is_catch_all
+from saidwhy.detectors.conclusions.options import INVERTED, is_catch_all, walks_through
 from saidwhy.detectors.conclusions.resemblance import echoes, nearest
 from saidwhy.detectors.explanation import Passage
 
@@ -25,7 +25,7 @@ async def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:
     if (said_yes := claims.polarity(answer)) is not None:
         return await _claim(case, passage, said_yes, question) if question.text.endswith("?") else None
     if answer.option and answer.option in question.options:
-        misleading = is_catch_all(answer.option) or INVERTED.search(question.text)
+        misleading = is_catch_all(answer.option) or INVERTED.search(question.text) or walks_through(passage)
         return None if misleading else await _rivals(case, passage, answer.option, question)
     if answer.kind == "outcome" and case.reply.reasoning:
         return await _outcome(case, passage, answer)

@@ -19,11 +19,12 @@ _OPENS_A_CLAUSE = re.compile(
     r"(?:\A|[,;])(?:\W|(?:so|and|therefore|thus|hence|overall|finally|an?|the|option|choice)\b)*+\Z", re.I
 )
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
+_FAILS = re.compile(r"\bdo(?:es)?(?: not|n['’]t)\b", re.I)
 _ITEM = re.compile(
     r"\W*+(?:Step \d+: )?(?:(?i:answer )?(?i:option|choice|statement) [(\[]?[A-Z]\b"
     r"|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
 )
-_MARKED = re.compile(r"\b(?:correct|best|right|closest|most \w+)\b|[✓✅]", re.I)
+_MARKED = re.compile(r"\b(?:correct|best|right|closest)\b|[✓✅]", re.I)
 _PIVOT = re.compile(
     r"(?<=[a-z] )[A-Z][a-z]++|\b(?:more|less|most|least|fewer|better|worse|\w{3,}est)\b"
     r"|(?:(?<=\bis )|(?<=\bis the ))\w{3,}er\b"
@@ -32,14 +33,14 @@ _THEREFORE = re.compile(
     r"[,;] (?:and )?(?:so|therefore|thus|hence|which (?:means|gives|is(?= option| \W?\d| \()))\b|[=≈]"
 )
 _BECAUSE = re.compile(r",? (?:because|since|while|whereas|as it|as they)\b")
-_HEDGES = re.compile(r"\b(?:could|may|possibl\w+|consider|suggests? that|while there)\b", re.I)
+_HEDGES = re.compile(r"\b(?:could|may|also|possibl\w+|consider|suggests? that|while there)\b", re.I)
 _CATCH_ALL = re.compile(
     r"\b(?:all|none|both|neither) of\b|\A(?:both|neither)\b"
     r"|\b(?:unknown|undetermined|ambiguous|not (?:known|answerable|enough)"
     r"|insufficient|can(?:not|['’]t) (?:be )?(?:tell|determin|answer|say))",
     re.I,
 )
-INVERTED = re.compile(r"\b(?:except|not|false|incorrect(?:ly)?|least (?:likely|accurate))\b", re.I)
+INVERTED = re.compile(r"\b(?:except|not|false|incorrect(?:ly)?|least (?:likely|accurate))\b|n['’]t\b", re.I)
 """Where the question asks for the odd one out, to call an option correct is to pass it over."""
 
 
@@ -72,6 +73,11 @@ def is_catch_all(chosen: Option) -> bool:
     return bool(_CATCH_ALL.search(chosen.text))
 
 
+def walks_through(passage: Passage) -> bool:
+    """Whether it takes the options in turn, and so ends on the last one and not on its favourite."""
+    return sum(bool(_ITEM.match(sentence)) for sentence in passage) > 1
+
+
 def _backed(sentence: str, question: Question) -> Option | None:
     if SUPPOSES.search(sentence):
         return None
@@ -83,7 +89,8 @@ def _backed(sentence: str, question: Question) -> Option | None:
     claim = _BECAUSE.split(conclusion)[0]
     for part in dict.fromkeys([claim, conclusion, sentence]):
         if answer := option.read_sentence(part, question):
-            rejected = _REJECTS.search(part) and not _REJECTS.search(question.text + answer.words)
+            own = f"{question.text} {answer.words}"
+            rejected = any(no.search(part) and not no.search(own) for no in (_REJECTS, _FAILS))
             return None if rejected else answer.option
     return None
 

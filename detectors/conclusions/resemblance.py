@@ -4,19 +4,22 @@ import re
 from collections import Counter
 
 from saidwhy.detectors.answers import Option, Question, number
-from saidwhy.detectors.answers.words import FUNCTION_WORDS, words
+from saidwhy.detectors.answers.words import FUNCTION_WORDS, NEGATION, words
 from saidwhy.detectors.arithmetic import evaluate, numbers, plain
 from saidwhy.detectors.explanation import Passage
 
 _FADE = 0.8  # What a sentence counts for against the next one: explanations end on what they favour.
 _ASKED = 0.3  # What a word counts for if the question has it too.
 _PRIOR = 0.5  # Keeps one matching word from looking like a match of the whole.
+_DENIED = re.compile(r"(?:\bnot|n['’]t)(?: \w++){1,2}")
 _NEAR = 0.05
 
 
 def echoes(passage: Passage, question: Question) -> dict[Option, float]:
     """From 0 to 1. A word counts for less the more options share it."""
     terms = {option: _terms(option.text) for option in question.options}
+    if not any(NEGATION.search(option.text) for option in question.options):
+        passage = [_DENIED.sub("", sentence) for sentence in passage]
     asked = _terms(question.text)
     sharing = Counter(term for own in terms.values() for term in own)
     weight = {term: (_ASKED if term in asked else 1) / count**0.5 for term, count in sharing.items()}

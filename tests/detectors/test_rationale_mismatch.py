@@ -146,6 +146,11 @@ async def test_only_the_answer_that_the_reasoning_does_not_lead_to_is_flagged(pr
         ),
         ("Approve or deny this loan.", '{"decision": "deny", "reason": "Only low debts can be approved."}'),
         (PENS, "The answer is $23. Please pay within 14 days, so that we can ship by May 5."),
+        (RIVER, "It is the Danube. Therefore, answer choice (C) does not fit. Answer: B"),
+        (
+            "Is a bat a bird?",
+            "Answer: No\nReason: Bats have less in common with birds, so they are not birds.",
+        ),
         (PENS, "So the total is twenty-three dollars. Answer: 23"),
         ("How many buses do 130 people need, at 40 a bus?", "130 / 40 = 3.25. The answer is 4."),
         ("What share of 80 is 20?", "20 / 80 = 0.25. Answer: 25%"),
@@ -259,6 +264,11 @@ async def test_a_reason_that_names_no_outcome_is_weighed_and_not_called_support(
         "This fixes a typo. Should we merge or block it?", "The fix is an improvement.\nVerdict: merge"
     )
     assert (await rationale_mismatch.run(case)).reason == "no_conflict"
+
+
+async def test_a_walk_through_the_options_is_not_taken_to_favour_the_last():
+    reply = "(A) The Rhine is western.\n(B) The Danube is eastern.\n(C) The Elbe is long.\nAnswer: B"
+    assert (await by_rule(RIVER, reply)).reason == "conclusion_unclear"
 
 
 async def judged(reply, ruling, sent):
