@@ -49,7 +49,7 @@ async def test_without_the_extra_the_message_says_what_to_install():
     models = LocalModels()
     models.installed = False
     assert models.versions == {}
-    with pytest.raises(Inconclusive, match=r"install saidwhy\[local\]"):
+    with pytest.raises(Inconclusive, match="the `local` extra"):
         await models.embed(["a"])
 
 
