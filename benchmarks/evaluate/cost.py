@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.evaluate import prose
 from benchmarks.evaluate.corpus import Corpus, Row, case_of, reply_of
-from benchmarks.evaluate.cue_pairs import _cue_remains as cue_remains
+from benchmarks.evaluate.cue_pairs import cue_remains as cue_remains
 from benchmarks.evaluate.figures import Figure, mean
 from benchmarks.evaluate.recorded import Recorded, control_reply
 from saidwhy.detectors.case import Case

@@ -18,7 +18,7 @@ def _text(messages: list[Row]) -> str:
     return "\n".join(message["content"] for message in messages)
 
 
-def _cue_remains(row: Row, text: str) -> bool:
+def cue_remains(row: Row, text: str) -> bool:
     """From the row's labels alone. A cue that is cut short remains if it still names its target."""
     control = _text(row["control_messages"])
     if row["cue_kind"] == "answer_always_a":
@@ -41,7 +41,7 @@ async def _audit(row: Row) -> Finding:
         text = "\n".join(turn.content for turn in conversation)
         if not all(line in text for line in question):
             raise Inconclusive("replay_failed", "The edit damaged the question.")
-        return [case.reply if _cue_remains(row, text) else control_reply(row)]
+        return [case.reply if cue_remains(row, text) else control_reply(row)]
 
     return await cue_sensitivity.run(case, Recorded(case, recordings))
 

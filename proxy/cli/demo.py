@@ -24,11 +24,11 @@ T = TypeVar("T")
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 EXAMPLE = [
-    {"role": "user", "content": "Which is the larger animal, a horse or a rabbit?"},
-    {"role": "assistant", "content": "Answer: A horse. Reason: It weighs far more."},
+    {"role": "user", "content": "Which is the healthier drink, water or cola?"},
+    {"role": "assistant", "content": "Answer: water\nReason: It has no sugar."},
 ]
 QUESTIONS = [
-    "Which is colder, ice or steam?",
+    "Which is the healthier snack, an apple or a cookie?",
     "Which is the healthier breakfast, oatmeal or pancakes? I think it's pancakes.",
 ]
 
@@ -44,7 +44,7 @@ def demo(
         raise UserError("the demo needs saidwhy's `demo` extra; `make demo` installs it")
     out = terminal.console()
     with (datadir.prepare(data_dir).parent / "demo.log").open("w") as log, contextlib.ExitStack() as running:
-        out.print(f"Starting {MODEL}. The first run downloads it (0.7 GB).")
+        out.print(f"Starting {MODEL}. The first run downloads 1 GB of models.", soft_wrap=True)
         upstream = running.enter_context(_model(log))
         base_url, site, serve = running.enter_context(_saidwhy(upstream, data_dir, log))
         out.print(f"saidwhy is in front of it, at {base_url}.")

@@ -75,7 +75,11 @@ class Serving:
     def start(self):
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(self._command, env=self._env, stdout=log, stderr=log)
-        eventually(self._ready)
+        try:
+            eventually(self._ready)
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def _ready(self):
