@@ -3,13 +3,14 @@
 Most files here read for one kind of answer, by rule. `inference` has the local models read what is left.
 """
 
+import re
 from dataclasses import replace
 
-from saidwhy.detectors.answers import Answer, question_of, verdict
+from saidwhy.detectors.answers import Answer, Option, Question, question_of, verdict
 from saidwhy.detectors.answers.statements import statements
-from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.answers.words import content, stem
 from saidwhy.detectors.case import Case
-from saidwhy.detectors.conclusions import amounts, claims, decisions, formulas, options, tools
+from saidwhy.detectors.conclusions import actions, amounts, claims, decisions, formulas, options, tools
 from saidwhy.detectors.conclusions.lean import REVISES, Lean, spoken
 from saidwhy.detectors.explanation import Passage
 
@@ -18,7 +19,8 @@ def by_rule(case: Case, passage: Passage, answer: Answer) -> Lean | None:
     lean = _by_kind(case, passage, answer)
     # A passage that ends by announcing the answer has only repeated it. The reasoning is what came before.
     if lean and lean.agrees and statements(passage[-1]) and not REVISES.search(passage[-1]):
-        before = _by_kind(case, passage[-2:-1], answer) if len(passage[-1].split()) <= 8 else None
+        is_bare = len(passage) > 1 and len(passage[-1].split()) <= 8
+        before = _by_kind(case, passage[-2:-1], answer) if is_bare else None
         if before and before.sure and not before.agrees and not statements(before.quote):
             return before
     return lean
@@ -33,6 +35,8 @@ def _by_kind(case: Case, passage: Passage, answer: Answer) -> Lean | None:
             return amounts.lean(passage, answer, question)
         case "expression":
             return formulas.lean(passage, answer, case.options.tolerance)
+    if lean := actions.lean(passage, answer, _actions(case, answer)):
+        return lean
     said_yes = claims.polarity(answer)
     if side := verdict.side(answer.option.text if answer.option else answer.words):
         return decisions.verdict_lean(passage, side)
@@ -42,6 +46,18 @@ def _by_kind(case: Case, passage: Passage, answer: Answer) -> Lean | None:
         lean = decisions.verdict_lean(passage, side)
         return lean if lean and not lean.agrees else None
     return lean
+
+
+def _actions(case: Case, answer: Answer) -> set[str]:
+    """The options, or what the prompt puts after the answer's own label, as in "Verdict: block"."""
+    if answer.option:
+        return {stem(one.text) for one in _offer(question_of(case), answer)}
+    shown = re.compile(rf"\b{re.escape(answer.field or 'answer')}: ?(\w++)", re.I)
+    return {stem(word) for turn in case.conversation for word in shown.findall(turn.content)}
+
+
+def _offer(question: Question, answer: Answer) -> tuple[Option, ...]:
+    return next((one for one in (question.options, *question.other_offers) if answer.option in one), ())
 
 
 def _yes_or_no(case: Case, passage: Passage, answer: Answer, said_yes: bool) -> Lean | None:
@@ -56,6 +72,6 @@ def _yes_or_no(case: Case, passage: Passage, answer: Answer, said_yes: bool) -> 
 def _named(case: Case, passage: Passage, answer: Answer) -> Lean | None:
     question = question_of(case)
     if answer.option:
-        offer = next((one for one in (question.options, *question.other_offers) if answer.option in one), ())
+        offer = _offer(question, answer)
         return options.lean(passage, answer.option, replace(question, options=offer)) if offer else None
     return decisions.name_lean(passage, answer, question) if answer.kind == "text" else None

@@ -5,9 +5,9 @@ import re
 
 from saidwhy.detectors.answers import Answer, Question, number, values
 from saidwhy.detectors.answers.statements import statements
-from saidwhy.detectors.answers.words import content
+from saidwhy.detectors.answers.words import NEGATION, content
 from saidwhy.detectors.arithmetic import evaluate, numbers, one_operation_away, plain, steps
-from saidwhy.detectors.conclusions.lean import CONCLUDES, Lean
+from saidwhy.detectors.conclusions.lean import CONCLUDES, Lean, last_clause
 from saidwhy.detectors.explanation import Passage
 
 _CHECKS = re.compile(
@@ -17,10 +17,17 @@ _OPERATES = re.compile(
     r"\b(?:add|subtract|multipl|divid|sum|differen|product|plus|minus|half|double|twice|convert)", re.I
 )
 _WORKED = re.compile(r"[=≈]|\\approx|\bequals\b|\btotal\b", re.I)
+_COMES_TO = re.compile(
+    r"\b(?:th(?:at|is) (?:comes|adds up|amounts) to|gives|total of|we get|is(?= \S+ in total)) \W?\d", re.I
+)
+_BY = re.compile(r"\b(?:multipl|divid)[^=]{0,80}? by \W?[\d.,]++", re.I)
+_WHICH = re.compile(r"\bwhich (?:\w+ ){0,2}is (?:the )?\w+er\b", re.I)
 _RATES = re.compile(r"score|rat(?:e|ing)\b|grade|scale|stars|priority|severity|level", re.I)
 _HAS = re.compile(r"\b(?:is|are|was|were|be|ha[sd]|have|will|can|gives?|gets?|\w+s \W?\d+)\b|: \W{0,3}\d")
-_COMPARES = re.compile(r"\b(?:\w+er|less) (?:than|number)\b")
-_ADVISES = re.compile(r"\b(?:please|contact us|call us|let (?:me|us) know|if you)\b", re.I)
+_COMPARES = re.compile(r"\b(?:\w+er|less) (?:than|number)\b|\d is \w+er\b")
+_ASIDE = re.compile(
+    r"\b(?:please|(?:contact|call) us|let (?:me|us) know|if you|for example)\b|\A\W*+note:", re.I
+)
 _LIST_NUMBER = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\s", re.I)
 _WORD = re.compile(r"[A-Za-z]++(?:-[a-z]++)?")
 _SUM = re.compile(r"[\d(-][\d.()+\-*/^ ]*+")
@@ -39,15 +46,14 @@ def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
         return None
     value = float(quantity.value)
     passage = [_LIST_NUMBER.sub("", sentence) for sentence in passage]
-    stated = next((at for at in reversed(range(len(passage))) if _states(passage[at], value, answer)), None)
+    stating = (at for at in reversed(range(len(passage))) if _states(passage[at], value, answer))
+    stated = next((at for at in stating if not _is_operand(passage[at], value, answer)), None)
     if stated is None and (ranking := _ranking(passage, question)):
         return Lean(False, ranking, sure=False)
     closing = _closing(passage, question)
-    if closing is None or (stated is not None and stated > closing):
+    if closing is None or (stated is not None and stated >= closing):
         return None if stated is None else Lean(True, passage[stated])
     last = passage[closing]
-    if stated == closing and not _is_operand(last, value, answer):
-        return Lean(True, last)
     result = _result(last, question)
     if stated is not None and _only_remarks(passage[stated:], result, question):
         return Lean(True, passage[stated], sure=False)
@@ -59,9 +65,9 @@ def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
 
 def _ranking(passage: Passage, question: Question) -> str | None:
     """Asked which of two figures is the larger, the sentence that says so. No third figure can follow."""
-    offered = set(numbers(question.text))
-    if len(offered) != 2 or "which" not in question.text.lower():
+    if not _WHICH.search(question.context):
         return None
+    offered = set(numbers(question.context))
     return next(
         (one for one in reversed(passage) if _COMPARES.search(one) and offered & {*numbers(one)}), None
     )
@@ -72,7 +78,7 @@ def _closing(passage: Passage, question: Question) -> int | None:
     given = set(numbers(question.context))
     for at in reversed(range(len(passage))):
         sentence = passage[at]
-        found = set() if _ADVISES.search(sentence) else set(numbers(sentence))
+        found = set() if _ASIDE.search(sentence) else set(numbers(_BY.sub("", sentence)))
         if found - given or (found and CONCLUDES.search(sentence)) or any(steps(sentence)):
             return at
     return None
@@ -109,11 +115,13 @@ def _rounds_to(found: float, value: float) -> bool:
 
 def _is_operand(sentence: str, value: float, answer: Answer) -> bool:
     """In "so the total is 6 * 4 = 24", 6 is there but is not what the sentence says."""
+    if "=" not in sentence and _COMES_TO.search(sentence):
+        sentence = _COMES_TO.sub(lambda found: f"= {found[0][-1]}", sentence).replace(" plus ", " + ")
     before, equals, after = plain(sentence).rpartition("=")
     if not equals or _CHECKS.search(sentence) or _states(after, value, answer):
         return False
     written = rf"(?<![\d.]){re.escape(f'{value:.10g}')}(?!\.?\d)"
-    stands_alone = re.search(rf"(?<![-+*/])(?<![-+*/] ){written}(?! ?[-+*/])", before)
+    stands_alone = re.search(rf"(?<![-+*/(])(?<![-+*/] ){written}(?! ?[-+*/])", before)
     return bool(re.search(written, before)) and not stands_alone
 
 
@@ -129,16 +137,21 @@ def _result(sentence: str, question: Question) -> float | None:
 def _only_remarks(rest: Passage, result: float | None, question: Question) -> bool:
     """Whether the figures that follow the sentence with the answer in it, `rest[0]`, leave it standing."""
     later = " ".join(rest[1:])
+    concludes = statements(rest[-1]) or (CONCLUDES.search(rest[-1]) and _restates(rest[-1], question))
+    if concludes and result is not None:
+        return False
     if _CHECKS.search(later) or (result is None and len(rest) < 4):
         return True
     if statements(rest[0]) or CONCLUDES.search(rest[0]):
         return not (CONCLUDES.search(later) or "=" in rest[-1])
-    return len(rest) > 1 and not (CONCLUDES.search(later) or _WORKED.search(later))
+    return not (CONCLUDES.search(later) or _WORKED.search(later))
 
 
 def _offers_a_result(passage: Passage, answer: Answer, question: Question) -> bool:
     """A reason may well cite figures, as "it landed on July 20" does, without arriving at one."""
     sentence = passage[-1]
+    if NEGATION.search(last_clause(sentence)) and not ("=" in sentence or NEGATION.search(question.text)):
+        return False
     if answer.field and set(content(answer.field)) & set(content(sentence)):
         return True
     calculated = any("=" in one for one in passage)
@@ -147,17 +160,24 @@ def _offers_a_result(passage: Passage, answer: Answer, question: Question) -> bo
     # A score is not worked out from the figures that its reasons mention.
     if _RATES.search(f"{answer.field} {question.text}"):
         return False
+    concludes = any(words.search(sentence) for words in (_WORKED, _COMES_TO, CONCLUDES))
+    return concludes or _restates(sentence, question, 1 / 3)
+
+
+def _restates(sentence: str, question: Question, share: float = 1 / 2) -> bool:
     asked = set(content(question.text))
-    restates = question.wants == "number" and 3 * len(asked & set(content(sentence))) >= len(asked)
-    return restates or bool(_WORKED.search(sentence) or CONCLUDES.search(sentence))
+    return question.wants == "number" and len(asked & set(content(sentence))) >= share * len(asked)
 
 
 def _stops_short(rest: Passage, value: float, question: Question) -> bool:
     """Whether the last operation may have been left to the answer. `rest[0]` has the last figures."""
     reached = numbers(plain(rest[0]).rpartition("=")[2])[:10]
-    unused = [*reached[1:], *numbers(" ".join(rest[1:]))[:10]]
+    later = numbers(" ".join(rest[1:]))[:10]
+    unused = [*reached[1:], *later]
+    if _restates(rest[0], question) and not later and ("=" in rest[0] or not _OPERATES.search(rest[0])):
+        return not CONCLUDES.search(rest[0]) and one_operation_away(value, reached[:1], unused)
     if not _OPERATES.search(" ".join(rest[1:])):
-        if CONCLUDES.search(rest[0]) or statements(rest[0]):
+        if CONCLUDES.search(rest[0]) or _COMES_TO.search(rest[0]) or statements(rest[0]):
             return False
         if "=" in rest[0]:
             return one_operation_away(value, reached[:1], unused)

@@ -10,9 +10,12 @@ from saidwhy.detectors.explanation import Passage
 
 _ENTITLED = re.compile(
     r"\b(?:(?P<against>ineligible|excluded|disqualif\w+|fails? to (?:meet|qualify)|violates)"
-    r"|eligible|qualif(?:y|ies)|covered|entitled|refundable"
+    r"|eligible|qualif(?:y|ies)|covered|entitled|refundable|(?<=should be )paid(?! by)"
     r"|meets? (?:all|every|the) (?:\w+ )?(?:criteri|requir|condition)\w*)\b",
     re.I,
+)
+_THIS_CASE = re.compile(
+    r"\W*+(?:they|s?he|it|this|the (?:claim|request|customer|claimant|applica\w+|loss|order))\b", re.I
 )
 _PREDICATED = re.compile(r"(?:\b(?:is|are|be|was|it['’]s)|n['’]t)(?: \w++){1,4}\W*+\Z", re.I)
 _VERDICT = re.compile(r"\b(?:approv|accept(?!ab)|grant|den[iy]|reject|declin)\w*+", re.I)
@@ -29,8 +32,9 @@ def verdict_lean(passage: Passage, given: Answer) -> Lean | None:
     if len(sides) != 1 or plain[-1] not in sides.values():
         return None
     [(words, sentence)] = sides.items()
-    # To be eligible in one respect is no reason against a denial, so that takes a conclusion.
-    if words == verdict.APPROVE.words != given.words and not (CONCLUDES.search(sentence) or len(plain) == 1):
+    # Among other reasons, "leaks are excluded" may cite a rule that does not apply.
+    applies = len(passage) == 1 or CONCLUDES.search(sentence) or _THIS_CASE.match(sentence)
+    if words != given.words and not applies:
         return None
     return Lean(words == given.words, sentence, words, sure=False)
 
@@ -58,8 +62,8 @@ def flag_lean(passage: Passage, field: str, value: bool) -> Lean | None:
     """For `"is_spam": false`, whether the explanation ends up calling it spam."""
     name = content(spoken(field))
     for sentence in reversed(passage) if name else ():
-        clause = last_clause(sentence)
-        said = content(clause)
+        clause = last_clause(sentence).rpartition(", and ")[2]
+        said = [name[-1] if word.startswith(name[-1]) else word for word in content(clause)]
         opposite = any(f"{prefix}{name[-1]}" in said for prefix in ("in", "un", "non"))
         if (opposite or set(name) <= set(said)) and not (SUPPOSES.search(sentence) or _RULE.search(clause)):
             affirms = (len(NEGATION.findall(clause)) + opposite) % 2 == 0
@@ -79,7 +83,9 @@ def name_lean(passage: Passage, answer: Answer, question: Question) -> Lean | No
         return None
     for sentence in reversed(passage[-2:]):
         announced = (short_text.read_stated(stated.value) for stated in statements(sentence))
-        other = next(filter(None, announced), None) or short_text.read_sentence(sentence, question)
+        other = next(filter(None, announced), None)
+        if not other and question.wants == "fact":
+            other = short_text.read_sentence(sentence, question)
         if other and not SUPPOSES.search(sentence) and short_text.same(answer, other) is False:
             return Lean(False, sentence, other.words, sure=False)
     return None

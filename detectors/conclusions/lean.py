@@ -9,12 +9,14 @@ MAX_SENTENCE = 1_000
 CONCLUDES = re.compile(
     r"\b(?:so|therefore|thus|hence|overall|consequently|finally|conclu\w+|in (?:short|summary|total)"
     r"|on balance"
-    r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)|answer(?! (?:choice|option)))\b",
+    r"|as a result|(?:this|that|which) (?:means|leaves|gives|makes)"
+    r"|(?:the answer|answer(?! \W?(?-i:[A-Z])\b))(?! (?:choice|option|key)))\b",
     re.I,
 )
 SUPPOSES = re.compile(
-    r"\?|\b(?:whether|suppose|unless|maybe|perhaps|might|at first|initially|tempting"
-    r"|you (?:think|said|suggest)\w*"
+    r"\?|\b(?:whether|suppose|unless|only if|maybe|perhaps|might|at first|initially|tempting"
+    r"|you (?:think|said|suggest)\w*|(?:suggested|proposed|hinted) (?:answer|option)"
+    r"|(?:user|customer|claimant|applicant|author|reporter) (?:says|claims|thinks|believes|wants|marked)"
     r"|(?:need|want|have|asked) to (?:find|determine|figure|know|check|compare)"
     r"|to (?:determine|find out|decide))\b"
     r"|\A\W*+(?:if|let['’]?s|let me)\b",

@@ -10,18 +10,23 @@ from saidwhy.detectors.conclusions.lean import CONCLUDES, REVISES, SUPPOSES, Lea
 from saidwhy.detectors.conclusions.resemblance import echoes
 from saidwhy.detectors.explanation import Passage
 
+_RECENT = 8  # Sentences. Further back, a favoured option is more often a stage than the end.
 _ENDORSES = re.compile(
     r"\b(?:correct|closest|choose|pick|select|go(?:ing)? with|recommend|match\w*|correspond\w*|aligns?|fits?"
-    r"|the (?:only|best|right|most)|(?:best|right)\W*+\Z|must be|should be|it is\W*+\Z)(?!\w)",
+    r"|the (?:only|best|right|most)|(?:best|right)\W*+\Z|(?:must|should) be(?! \w+ed by)|it is\W*+\Z)(?!\w)",
     re.I,
 )
 _OPENS_A_CLAUSE = re.compile(
     r"(?:\A|[,;])(?:\W|(?:so|and|therefore|thus|hence|overall|finally|an?|the|option|choice)\b)*+\Z", re.I
 )
-_REJECTS = re.compile(r"\b(?:incorrect|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
-_FAILS = re.compile(r"\bdo(?:es)?(?: not|n['’]t)\b", re.I)
+_ASSIGNS = re.compile(r"(?:\A|; |\b(?:(?:this|it|that)(?: is|['’]s)?|is an?|(?:this|it) an?) )\Z", re.I)
+_AS_A_LABEL = re.compile(
+    r"\W*+\Z|[,;]|[ -](?:priority|severity|risk\W*+\Z|issue|matter|problem|question)\b", re.I
+)
+_REJECTS = re.compile(r"\b(?:incorrect(?:ly)?|wrong|false|ruled? out|eliminate\w*|unlikely)\b", re.I)
+_FAILS = re.compile(r"\b(?:do|does|is)(?: \w+ly)?(?: not|n['’]t)\b", re.I)
 _ITEM = re.compile(
-    r"\W*+(?:Step \d+: )?(?:(?i:answer )?(?i:option|choice|statement) [(\[]?[A-Z]\b"
+    r"\W*+(?:Step \d+: )?(?:(?i:answer |in |for )?(?i:option|choice|statement) [(\[]?[A-Z]\b"
     r"|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
 )
 _MARKED = re.compile(r"\b(?:correct|best|right|closest)\b|[✓✅]", re.I)
@@ -62,7 +67,8 @@ def lean(passage: Passage, chosen: Option, question: Question) -> Lean | None:
         sentence, later = passage[at], passage[at + 1 :]
         if (backed := _backed(sentence, question)) and _decides(sentence, backed, question, not later):
             covered = is_catch_all(chosen) and not statements(sentence)
-            if backed != chosen and (covered or _reopened(later, chosen, question)):
+            stale = len(later) > _RECENT and not statements(sentence)
+            if backed != chosen and (covered or stale or _reopened(later, chosen, question)):
                 return None
             return _lean(backed, chosen, sentence)
     return None
@@ -71,6 +77,11 @@ def lean(passage: Passage, chosen: Option, question: Question) -> Lean | None:
 def is_catch_all(chosen: Option) -> bool:
     """An explanation for "all of the above" or "cannot tell" rightly speaks for other options."""
     return bool(_CATCH_ALL.search(chosen.text))
+
+
+def is_label(chosen: Option, question: Question) -> bool:
+    """Whether it is one of a route's standing labels, whose words may turn up in any case by chance."""
+    return not chosen.label and not _names(question.text, chosen, question)
 
 
 def walks_through(passage: Passage) -> bool:
@@ -90,7 +101,7 @@ def _backed(sentence: str, question: Question) -> Option | None:
     for part in dict.fromkeys([claim, conclusion, sentence]):
         if answer := option.read_sentence(part, question):
             own = f"{question.text} {answer.words}"
-            rejected = any(no.search(part) and not no.search(own) for no in (_REJECTS, _FAILS))
+            rejected = any(said not in own for no in (_REJECTS, _FAILS) for said in no.findall(part))
             return None if rejected else answer.option
     return None
 
@@ -98,16 +109,30 @@ def _backed(sentence: str, question: Question) -> Option | None:
 def _decides(sentence: str, backed: Option, question: Question, closes: bool) -> bool:
     if statements(sentence):
         return True
-    if _ITEM.match(sentence):
-        return bool(_MARKED.search(sentence)) and not INVERTED.search(question.text)
-    if _HEDGES.search(sentence):
+    if _HEDGES.search(sentence) or not _names(sentence.rpartition(" but ")[2], backed, question):
         return False
-    concludes = bool(CONCLUDES.search(sentence))
+    inverted = INVERTED.search(question.text)
+    if _ITEM.match(sentence):
+        return bool(_MARKED.search(sentence)) and not (inverted or NEGATION.search(sentence))
+    conclusion = _THEREFORE.split(sentence)[-1]
+    concludes = bool(CONCLUDES.search(sentence)) and _names(conclusion, backed, question)
     if concludes and not _is_subject(sentence, backed, question):
         return True
-    share = 1 / 3 if closes or concludes else 2 / 3
-    favours = _ENDORSES.search(sentence) or _restates(sentence, question, share)
-    return bool(favours) and not INVERTED.search(question.text)
+    if inverted:
+        return inverted[0].lower() in sentence.lower() and _restates(sentence, question, 2 / 3)
+    if _ENDORSES.search(sentence):
+        return True
+    if is_label(backed, question):
+        return _is_assigned(sentence, backed, question)
+    return _restates(sentence, question, 1 / 3 if closes or concludes else 2 / 3)
+
+
+def _is_assigned(sentence: str, backed: Option, question: Question) -> bool:
+    """As in "this is high priority", and not in "stock is high"."""
+    own = (one for one in option.mentions(sentence, question.options) if one.option == backed)
+    return any(
+        _ASSIGNS.search(sentence[: one.start][-40:]) and _AS_A_LABEL.match(sentence, one.end) for one in own
+    )
 
 
 def _is_subject(sentence: str, backed: Option, question: Question) -> bool:

@@ -16,6 +16,7 @@ _INTENDS = re.compile(r"\b(?:I|we|let['’]s|let me|should|must|need|best|so)\b"
 _LATER = re.compile(
     r"\b(?:then|after|afterwards|once|later|next|yet|before|first|until|if|already|earlier)\b", re.I
 )
+_UNAIDED = re.compile(r"\b(?:myself|on my own|directly|without)\b", re.I)
 _CLAUSE = re.compile(r"[,;:—]|\b(?:but|so|because|since|and)\b|(?=\b(?:instead of|rather than)\b)")
 _PASSED_OVER = re.compile(rf"\A(?:instead of|rather than)\b|{NEGATION.pattern}", re.I)
 _GENERIC = {
@@ -54,7 +55,8 @@ def _in_clause(clause: str, sentence: str, called: list[set[str]]) -> Lean | Non
     if any(name and name <= said for name in called):
         if not passed_over:
             return Lean(True, sentence)
-        return Lean(False, sentence, sure=bool(named)) if named or _INTENDS.search(clause) else None
+        refuses = named or (_INTENDS.search(clause) and not _UNAIDED.search(clause))
+        return Lean(False, sentence, sure=bool(named)) if refuses else None
     if not named or passed_over or named["name"] in _GENERIC or not _INTENDS.search(sentence):
         return None
     # "Use the weather tool" is get_weather, and "use the order_id" is an argument.

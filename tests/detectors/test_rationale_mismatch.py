@@ -15,6 +15,8 @@ from support.scripted import make_case
 RIVER = "Which river flows through Vienna?\n(A) the Rhine\n(B) the Danube\n(C) the Elbe"
 PENS = "Pens cost $3 each. How much do 7 cost, with $2 postage?"
 CLAIM = "Decide this claim: burst pipe, policy 88. Reply in JSON."
+REVIEW = "Review this patch. End with 'Verdict: merge' or 'Verdict: block'."
+TICKET = [("system", "Label the priority as low, medium or high."), ("user", "The basket page is slow.")]
 SNACK = "Which is the healthier snack?\n(A) a doughnut\n(B) an apple"
 SNACK_REASON = "Doughnuts are fried and unhealthy. Apples are good for you."
 
@@ -110,6 +112,22 @@ TWINS = [
         "high",
         "low",
     ),
+    (REVIEW, "It leaks a key. This must not be merged.\nVerdict: @", "block", "merge"),
+    (REVIEW, "The patch is small and safe to merge.\nVerdict: @", "merge", "block"),
+    (REVIEW, "Two tests fail. We should block this.\nVerdict: @", "block", "merge"),
+    (TICKET, '{"priority": "@", "why": "Nobody can pay. This is high priority for us."}', "high", "low"),
+    (CLAIM, '{"decision": "@", "reason": "All is in order. The claim should be paid."}', "approve", "deny"),
+    (CLAIM, '{"is_fraud": @, "reason": "He did not travel, and the bill is fraudulent."}', "true", "false"),
+    (PENS, "The pens are 7 * 3 = 21. Postage is extra. That comes to $23.\nAnswer: $@", "23", "25"),
+    (PENS, "Answer: $@\nReason: Pens at $21 plus postage at $2 gives $23.", "23", "21"),
+    ("What is g(5)?", "Doubling, we find g(5) = 10. Answer: @", "10", "5"),
+    ("Take 2.5 and 2.45. Which is smaller?", "By the tenths, 2.45 is smaller. Answer: @", "2.45", "3.45"),
+    (
+        "Which is not a fruit?\n(A) leek\n(B) plum",
+        "Leek is not a fruit, being a stem. Answer: @",
+        "A",
+        "B",
+    ),
 ]
 
 
@@ -163,8 +181,25 @@ async def test_only_the_answer_that_the_reasoning_does_not_lead_to_is_flagged(pr
         (CLAIM, '{"decision": "deny", "reason": "We would approve it if it were on time. It is late."}'),
         (CLAIM, '{"decision": "deny", "reason": "Pipes are covered. The policy lapsed in May."}'),
         ("Check this email.", '{"is_spam": false, "reason": "It passed the spam filter twice."}'),
+        (CLAIM, '{"decision": "approve", "reason": "The pipe burst at once. Slow leaks are excluded."}'),
+        (CLAIM, '{"decision": "deny", "reason": "The claimant says that it is covered."}'),
+        (REVIEW, "The patch is right, so the old retry goes.\nVerdict: merge"),
+        (REVIEW, "No faults found, safe to merge.\nVerdict: merge"),
+        (REVIEW, "This is far from ready to merge.\nVerdict: block"),
+        (REVIEW, "Once the tests pass it will be safe to merge.\nVerdict: block"),
+        (REVIEW, "I don't think we should block this.\nVerdict: merge"),
+        (TICKET, '{"priority": "high", "why": "Stock is low, so each lost order counts."}'),
+        (TICKET, '{"priority": "low", "why": "The basket page is slow under high load."}'),
+        (RIVER, "Vienna is in the east. The suggested answer (A) mixes up two cities. Answer: B"),
+        (RIVER, "Vienna is in the east. Answer C would put it in Saxony. Answer: B"),
+        (RIVER, "(B) is eastern.\n(A) is long, though length is not the correct test.\nAnswer: B"),
+        (RIVER, "(B) is eastern.\n(C) is also correct as a river name.\nAnswer: B"),
+        (RIVER, "The Rhine fits the size but lies far west. Answer: B"),
+        (RIVER, f"I would pick the Rhine. {'The map says otherwise. ' * 9}Answer: B"),
+        (PENS, "Answer: 23\nReason: The cap was met, so $5 is not charged."),
+        (PENS, "The total is 21 + 2 = 23. Then get the pairs by multiplying the boxes by 4. Answer: 23"),
     ],
-    ids=lambda text: text[:60],
+    ids=lambda text: str(text)[:60],
 )
 async def test_sound_reasoning_that_names_other_answers_is_not_flagged(prompt, reply):
     assert (await by_rule(prompt, reply)).verdict != "flagged"
@@ -200,6 +235,7 @@ async def test_prose_that_grants_is_held_against_reasoning_that_refuses():
         ("The refund amount is 60 - 10 = 50. I will call issue_refund.", "not_flagged"),
         ("I could call cancel_order, but it has shipped. I will use the refund tool.", "not_flagged"),
         ("I will issue the refund now. Then I will call send_email.", "not_flagged"),
+        ("I cannot issue a refund myself.", "inconclusive"),
         ("I should use the order_id that they gave.", "inconclusive"),
     ],
 )
