@@ -6,6 +6,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet
 TORCH := $(shell grep '^torch==' constraints.txt)+cpu
 
+# The tests start hundreds of processes, which would each compile our source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test install lint docs evaluate bench
 
 demo: .venv/.demo

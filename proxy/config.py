@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, field_validator
 
@@ -14,9 +14,21 @@ DEFAULT_ROUTE = "default"
 REPLAY_KEY = "SAIDWHY_REPLAY_API_KEY"
 
 
+def _split(value: str) -> SplitResult:
+    """urllib's own complaint would quote the part of a password that it took for a port."""
+    try:
+        url = urlsplit(value)
+        _ = url.port
+    except ValueError:
+        raise ValueError(
+            "has a bad host or port; in a password, write / as %2F, ? as %3F and # as %23"
+        ) from None
+    return url
+
+
 def _base_url(value: str) -> str:
-    url = urlsplit(value)
-    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or re.search(r"\s", value):
+    url = _split(value)
+    if url.scheme not in ("http", "https") or not url.hostname or re.search(r"\s", value):
         raise ValueError("should be a URL such as https://api.openai.com/v1")
     if url.query or url.fragment or url.username:
         raise ValueError("should be a base URL, with no query, fragment or credentials")
@@ -25,7 +37,7 @@ def _base_url(value: str) -> str:
 
 def _scheme(*schemes: str) -> AfterValidator:
     def check(url: SecretStr) -> SecretStr:
-        if re.split(r"[+:]", url.get_secret_value())[0] not in schemes:
+        if _split(url.get_secret_value()).scheme.partition("+")[0] not in schemes:
             raise ValueError(f"should be a URL that starts with {schemes[0]}://")
         return url
 
@@ -182,7 +194,7 @@ class Settings(Policy):
         return routes
 
     def route(self, name: str) -> Route:
-        """A job can outlive its route, which a reload may have removed."""
+        """The default one, if there is none of this name."""
         routes = self.all_routes
         return routes.get(name) or routes[DEFAULT_ROUTE]
 

@@ -85,6 +85,8 @@ class Exchange:
     tags: dict[str, str] = field(default_factory=dict)
     caller_left: bool = False
     """The caller hung up before HTTP had ended the stream, perhaps on reading its last event."""
+    upstream: str | None = None
+    """Where it went, and so the only place that its keys may go again."""
 
     @property
     def size(self) -> int:

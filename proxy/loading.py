@@ -26,8 +26,6 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "judge": JudgeSettings,
     "routes": Route,
 }
-_STRUCTURED = {"routes", "prices", "judge", "redact", "cues", "outcomes", "swap_fields"}
-"""Settings whose variables hold YAML."""
 _MOST_VALUES = 100_000
 """Aliases can make a short file unfold without end."""
 
@@ -40,7 +38,8 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
         if (flag := (flags or {}).get(name)) is not None:
             values[name], places[name,] = flag, f"--{name.replace('_', '-')}"
         elif text := os.environ.get(variable):
-            values[name] = _parse(text, variable, (name,), places) if name in _STRUCTURED else text
+            is_yaml = text == "null" or (text[0] in "[{-" and name != "admin_token")
+            values[name] = _parse(text, variable, (name,), places) if is_yaml else text
             places[name,] = variable
     try:
         settings = Settings.model_validate(values)

@@ -92,6 +92,10 @@ class Audit(BaseModel):
         """Findings about the route never count against one reply."""
         return any(finding.verdict == "flagged" and finding.scope == "reply" for finding in self.findings)
 
+    @property
+    def interrupted(self) -> bool:
+        return any(finding.reason == "interrupted" for finding in self.findings)
+
     def without_text(self) -> "Audit":
         """What metrics need."""
         reply = ServedReply(text="", reasoning_kind=self.reply.reasoning_kind)

@@ -87,7 +87,8 @@ def _prices() -> dict[str, tuple[float, float]]:
     path = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
     listed, qualified = {}, {}
     for name, entry in json.loads(Path(str(path)).read_bytes()).items():
-        if "input_cost_per_token" in entry and "output_cost_per_token" in entry:
+        # The list gives zero for many hosted models whose price it does not know.
+        if entry.get("input_cost_per_token") and "output_cost_per_token" in entry:
             listed[name] = entry["input_cost_per_token"], entry["output_cost_per_token"]
             qualified[f"{entry.get('litellm_provider')}/{name}"] = listed[name]
     return qualified | listed

@@ -1,7 +1,6 @@
 """The auditor process: takes jobs from `serve` over their link, and reports how each ended."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import signal
@@ -31,7 +30,6 @@ class Process:
         self._link, self._settings = link, settings
         self._auditor: Auditor | None = None
         self._opening = asyncio.Lock()
-        self._running: set[str] = set()
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
@@ -40,7 +38,6 @@ class Process:
             self._auditor.store.reconfigure(settings)
 
     async def take(self, job: Job) -> None:
-        self._running.add(job.id)
         try:
             finished = await self._work(job)
         except Unreadable as error:
@@ -52,7 +49,6 @@ class Process:
         except Exception as error:
             log_failure(f"audit {job.id}", error)
             finished = Finished(job.id, Outcome.SET_ASIDE)
-        self._running.discard(job.id)
         self._link.send(finished)
 
     async def _work(self, job: Job) -> Finished:
@@ -70,7 +66,7 @@ class Process:
             subject, detectors = from_record(source, original).with_fields(id=job.id), job.detectors
         # A job comes again if whoever had it died, perhaps after storing some or all of it.
         audit = await patiently(lambda: audits.get(job.id))
-        if not audit or any(finding.reason == "interrupted" for finding in audit.findings):
+        if not audit or audit.interrupted:
             audit = await auditor.audit(subject, detectors, earlier=audit)
         return Finished(job.id, Outcome.AUDITED, audit.without_text())
 
@@ -89,13 +85,6 @@ class Process:
                 signal.ITIMER_REAL, min(_LONGEST_SPIN, self._settings.detector_timeout) + _BEAT_SECONDS
             )
             await asyncio.sleep(_BEAT_SECONDS)
-
-    async def touch(self) -> None:
-        while True:
-            await asyncio.sleep(_BEAT_SECONDS)
-            if self._auditor and self._running:
-                with contextlib.suppress(StoreError):
-                    await asyncio.to_thread(self._auditor.store.audits.touch, list(self._running))
 
     async def close(self) -> None:
         if self._auditor:
@@ -118,7 +107,6 @@ async def main(descriptor: int) -> None:
     signal.signal(signal.SIGALRM, _break_spin)
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(process.beat())
-        tasks.create_task(process.touch())
         async for message in messages:
             if isinstance(message, Settings):
                 process.configure(message)

@@ -86,6 +86,8 @@ class ServedModel:
 
     def _build(self, edits: Sequence[Edit]) -> providers.Replay:
         prompt = self._subject.prompt
+        if self._subject.upstream not in (None, self._upstream):
+            raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
         if self._obstacle:
             raise Inconclusive(self._obstacle)
         limit = min(self._limit, prompt.output_limit or self._limit)

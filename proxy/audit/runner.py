@@ -1,9 +1,11 @@
 """One audit, from a subject to a stored record."""
 
+import asyncio
+import contextlib
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from random import Random
 from typing import Self
 
@@ -11,12 +13,13 @@ from saidwhy.detectors import registry
 from saidwhy.detectors.answers import served_answer
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.detector import Detector
-from saidwhy.detectors.finding import REASONS, Finding, Inconclusive
+from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.profiles import PROFILES
 from saidwhy.detectors.readers import Readers
 from saidwhy.detectors.readers.local import RULES_ONLY, shared_models
 from saidwhy.detectors.replay import Shared
 from saidwhy.proxy import providers
+from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import LOW, Account
 from saidwhy.proxy.audit.caps import overall_cap, route_cap, share_cap
 from saidwhy.proxy.audit.client import ReplayClient
@@ -28,24 +31,12 @@ from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
 from saidwhy.proxy.record import Audit, Versions
-from saidwhy.proxy.store import Store
+from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Cap
 from saidwhy.proxy.store.redaction import redact
 from saidwhy.proxy.telemetry.spans import Spans
 
-_WORTH_ANOTHER_TRY = {
-    *("interrupted", "budget_exhausted", "budget_throttled", "replays_paused", "dry_run", "no_model"),
-    *(
-        "no_price",
-        "rate_limited",
-        "replay_failed",
-        "replay_rejected",
-        "store_unavailable",
-        "reader_unavailable",
-    ),
-}
-_SHORTEST_KEY = 12
-"""Local servers are sent keys such as `none`, which must not be cut out of conversations."""
+_TOUCH_SECONDS = 5
 
 
 class Auditor:
@@ -86,51 +77,39 @@ class Auditor:
         `earlier` is an interrupted audit of the same subject, whose findings are not bought twice.
         """
         started, audit = time.time(), subject.record()
-        route = self.settings.route(audit.route)
+        route = self._route(audit.route)
         account = self._account(route)
-        plan = await self._plan(account, route, detectors or route.detectors or _detectors_of(earlier))
+        plan = await self._plan(
+            account, route, detectors or route.detectors or progress.detectors_of(earlier)
+        )
         if audit.sampling_probability:
             audit.sampling_probability *= await account.draw_lots(self._random)
         readers = self._readers(account)
         case = Case(subject.prompt.conversation, subject.reply, route, readers)
         model = self._model(subject, route, account)
-
-        known = {
-            f.detector: f for f in (earlier.findings if earlier else ()) if f.reason not in _WORTH_ANOTHER_TRY
-        }
-        audit.findings = [known.get(detector.name) or _interrupted(detector) for detector, _ in plan]
-        if earlier:
-            audit.id, audit.created, audit.redacted, account.cost = (
-                earlier.id,
-                earlier.created,
-                earlier.redacted,
-                earlier.cost,
-            )
-        audit.status, audit.versions, audit.cost = "pending", Versions(readers=readers.versions), account.cost
+        audit.versions, audit.cost = Versions(readers=readers.versions), account.cost
+        progress.begin(audit, [detector for detector, _ in plan], earlier)
         await self._save(subject, audit)
 
-        audit.reply.answer = await _conclusion(case)
-        shared: Shared = {}
-        for position, (detector, account.caps) in enumerate(plan):
-            if detector.name not in known:
-                audit.findings[position] = finding = await detector.run(
-                    case, model, shared, self.settings.detector_timeout
-                )
-                if finding.replays and position < len(plan) - 1:
-                    await self._save(subject, audit)
+        async with self._in_progress(subject, audit):
+            audit.reply.answer = await _conclusion(case)
+            shared: Shared = {}
+            for position, (detector, caps) in enumerate(plan):
+                if audit.findings[position].reason == "interrupted":
+                    account.caps = caps
+                    finding = await detector.run(case, model, shared, self.settings.detector_timeout)
+                    audit.findings[position] = finding
+                    if finding.replays and audit.interrupted:
+                        await self._save(subject, audit, again=True)
         audit.status = "done"
-        stored = await self._save(subject, audit)
-        self._spans.emit(
-            stored,
-            traceparent=header(subject.headers, "traceparent"),
-            upstream=route.upstream,
-            started=started,
-        )
+        stored = await self._save(subject, audit, again=True)
+        traceparent = header(subject.headers, "traceparent")
+        self._spans.emit(stored, traceparent=traceparent, upstream=route.upstream, started=started)
         return stored
 
     async def ask_again(self, subject: Subject) -> Subject:
         """The subject with a fresh reply in place of the served one. Raises as a replay does."""
-        route = self.settings.route(subject.about["route"])
+        route = self._route(subject.about["route"])
         model = self._model(subject, route, self._account(route))
         if model is None:
             raise Inconclusive("no_model")
@@ -139,6 +118,31 @@ class Auditor:
         if completion.reply.finish == "length":  # Another model may need more room, and now has it.
             completion = await model.complete(())
         return Subject.of(subject.prompt, completion, subject.headers, **subject.about)
+
+    def _route(self, name: str) -> Route:
+        """A job can outlive its route. Its text must not then go to the default route's provider."""
+        route = self.settings.route(name)
+        return route if route.name == name or not self._paced else route.model_copy(update={"upstream": None})
+
+    @contextlib.asynccontextmanager
+    async def _in_progress(self, subject: Subject, audit: Audit) -> AsyncIterator[None]:
+        """Keep a pending record from being taken for abandoned, and close it if we do abandon it."""
+
+        async def touch() -> None:
+            while True:
+                await asyncio.sleep(_TOUCH_SECONDS)
+                with contextlib.suppress(StoreError):
+                    await asyncio.to_thread(self.store.audits.touch, audit.id)
+
+        touching = asyncio.create_task(touch())
+        try:
+            yield
+        except asyncio.CancelledError:
+            audit.status = "done"
+            await self._save(subject, audit, again=True)
+            raise
+        finally:
+            touching.cancel()
 
     def _account(self, route: Route) -> Account:
         account = Account(self.store.ledger, self.settings, route.name, self._report)
@@ -172,32 +176,13 @@ class Auditor:
         account.caps = always
         return [(detector, always if detector.name in profile.always else occasional) for detector in chosen]
 
-    async def _save(self, subject: Subject, audit: Audit) -> Audit:
-        keys = providers.secrets_in(subject.prompt.path, subject.headers)
-        keys.add(os.environ.get(self.settings.route(audit.route).replay_key_env, ""))
-        patterns = [re.compile(re.escape(key)) for key in keys if len(key) >= _SHORTEST_KEY]
-        return await patiently(lambda: self.store.audits.save(*redact(audit, subject.original(), patterns)))
-
-
-def is_settled(audit: Audit) -> bool:
-    """Whether another try could add nothing."""
-    return audit.status == "done" and not any(f.reason in _WORTH_ANOTHER_TRY for f in audit.findings)
-
-
-def _detectors_of(earlier: Audit | None) -> list[str]:
-    return [finding.detector for finding in earlier.findings] if earlier else []
-
-
-def _interrupted(detector: Detector) -> Finding:
-    """What stands in the record until the detector has finished, and so what a crash leaves there."""
-    return Finding(
-        detector=detector.name,
-        scope=detector.scope,
-        verdict="inconclusive",
-        reason="interrupted",
-        summary=REASONS["interrupted"],
-        evidence={"edits": [], "replays": []},
-    )
+    async def _save(self, subject: Subject, audit: Audit, *, again: bool = False) -> Audit:
+        ours = ("api-key", os.environ.get(self._route(audit.route).replay_key_env, ""))
+        keys = providers.secrets_in(subject.prompt.path, (*subject.headers, ours))
+        patterns = [re.compile(re.escape(key)) for key in keys]
+        return await patiently(
+            lambda: self.store.audits.save(*redact(audit, subject.original(), patterns), again=again)
+        )
 
 
 async def _conclusion(case: Case) -> str | None:

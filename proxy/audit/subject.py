@@ -26,6 +26,8 @@ class Subject:
     served_by: str | None = None
     """The model that the provider named in its reply."""
     response_headers: Headers = ()
+    upstream: str | None = None
+    """For whom the keys in `headers` and the path were meant."""
 
     @classmethod
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
@@ -60,7 +62,7 @@ class Subject:
     def original(self) -> Original:
         return Original(
             path=providers.public_path(self.prompt.path),
-            request=self.prompt.body,
+            request=providers.public_body(self.prompt.body),
             headers=providers.public_headers(self.headers),
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
@@ -91,7 +93,7 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
         trace_id=trace and trace[1],
         tags={storable(name): storable(value) for name, value in exchange.tags.items()},
     )
-    return replace(subject, response_headers=returned)
+    return replace(subject, response_headers=returned, upstream=exchange.upstream)
 
 
 def from_record(audit: Audit, original: Original) -> Subject:

@@ -3,6 +3,7 @@
 from typer import Context
 
 from saidwhy.proxy.cli import flags
+from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.service.launch import launch
 
 
@@ -26,6 +27,8 @@ def serve(
     config: flags.Config = None,
 ) -> None:
     """Forward traffic to a provider, and audit a sample of it."""
+    if dry_run and flags.settings_from(context.params).redis_url:
+        raise UserError("--dry-run: with Redis it is the workers that spend, so give it to them")
     launch(lambda: flags.settings_from(context.params), forward=True)
 
 
@@ -38,6 +41,7 @@ def worker(
     profile: flags.Profile = None,
     daily_tokens: flags.DailyTokens = None,
     daily_dollars: flags.DailyDollars = None,
+    dry_run: flags.DryRun = None,
     data_dir: flags.DataDir = None,
     database_url: flags.DatabaseUrl = None,
     redis_url: flags.RedisUrl = None,

@@ -67,6 +67,7 @@ class Copy:
             response_body=bytes(self._response),
             tags=self.tags,
             caller_left=caller_left,
+            upstream=self.route.upstream,
         )
         self._free()
         self.outbox.link.send(exchange)

@@ -32,7 +32,7 @@ class Comparison:
         for finding in self.before.findings:
             silent = ("inconclusive", "not_applicable") if finding.verdict == "flagged" else ("inconclusive",)
             judged = finding.scope == "reply" and finding.verdict in ("flagged", "not_flagged")
-            if judged and now.get(finding.detector) in silent:
+            if judged and now[finding.detector] in silent:
                 return "could_not_tell"
         return "fixed" if self.before.flagged else "still_unflagged"
 
@@ -62,7 +62,6 @@ class Variant:
             return Comparison(before, obstacle=error.summary or REASONS[error.reason])
         except (ReplayFailed, providers.Unreadable) as error:
             return Comparison(before, obstacle=f"It could not be asked again: {error}.")
-        detectors = self.auditor.settings.detectors or [
-            f.detector for f in before.findings if f.scope == "reply"
-        ]
+        earlier = [finding.detector for finding in before.findings if finding.scope == "reply"]
+        detectors = [*earlier, *(self.auditor.settings.detectors or ())]
         return Comparison(before, await self.auditor.audit(fresh, detectors))

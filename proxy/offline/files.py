@@ -14,6 +14,7 @@ from typing import IO, Any
 from saidwhy.proxy.providers import Unreadable, parse_json
 
 _NEXT_VALUE = re.compile(r"\S")
+_HALF_EMOJI = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _NEXT_OBJECT = re.compile(r"^\{", re.MULTILINE)
 
 
@@ -95,6 +96,10 @@ def _documents(name: str, text: str, limit: int) -> Iterator[Entry | Problem]:
             continue
         if isinstance(value, list) and all(isinstance(item, dict) for item in value[:1]):
             for number, item in enumerate(value, 1):
-                yield _parse(f"{name}, item {number}", json.dumps(item, ensure_ascii=False), limit)
+                written = json.dumps(item, ensure_ascii=False)
+                # Half an emoji stays an escape, and a byte that is not UTF-8 stays a fault.
+                yield _parse(
+                    f"{name}, item {number}", _HALF_EMOJI.sub(lambda m: ascii(m[0])[1:-1], written), limit
+                )
         else:
             yield _parse(f"{name}, line {line}", text[counted:position], limit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -31,15 +32,13 @@ def _subject(line: Any) -> Subject:
     if not isinstance(line, dict):
         raise ValueError("should be a JSON object")
     if line.keys() >= {"schema_version", "reply", "request"}:
-        return from_record(Audit.model_validate(line), Original.model_validate(line))
+        return from_record(Audit.model_validate(line), Original.model_validate(line | {"path": _path(line)}))
     if not line.keys() & {"request", "messages"}:
         raise ValueError("needs `messages`, or `path` and `request`")
     if not isinstance(response := line.get("response"), str | dict):
         raise ValueError("needs `response`: the reply's text, or the provider's body")
     if isinstance(line.get("request"), dict):
-        path, request = line.get("path"), line["request"]
-        if not isinstance(path, str) or not providers.AUDITABLE.search(path.partition("?")[0]):
-            raise ValueError(f"needs the `path` of an API that saidwhy reads, such as {_CHAT}")
+        path, request = _path(line), line["request"]
     else:
         if not isinstance(line.get("messages"), list) or not line["messages"]:
             raise ValueError("needs `messages` to be a list of turns")
@@ -54,6 +53,15 @@ def _subject(line: Any) -> Subject:
     return Subject.of(
         prompt, served, request_id=None if line.get("id") is None else storable(str(line["id"]))
     )
+
+
+def _path(line: dict[str, Any]) -> str:
+    """Of a whole URL only the path and query count: a log must not choose where the replay key goes."""
+    url = urlsplit(str(line.get("path")))
+    path = "/" + url.path.removeprefix("/")
+    if not providers.AUDITABLE.search(path):
+        raise ValueError(f"needs the `path` of an API that saidwhy reads, such as {_CHAT}")
+    return f"{path}?{url.query}" if url.query else path
 
 
 def _join_batches(entries: Iterable[Entry | Problem]) -> Iterator[Entry | Problem]:

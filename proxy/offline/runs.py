@@ -7,8 +7,10 @@ from collections import Counter, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 
+from saidwhy.detectors.options import Options
 from saidwhy.proxy.audit.patience import patiently
-from saidwhy.proxy.audit.runner import Auditor, is_settled
+from saidwhy.proxy.audit.progress import is_settled
+from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.record import Audit, new_id
 
@@ -37,6 +39,7 @@ async def in_order(work: Callable[[T], Awaitable[R]], items: Iterator[T], at_onc
     finally:
         for task in started:
             task.cancel()
+        await asyncio.gather(*started, return_exceptions=True)  # Each closes its record.
 
 
 class LogRun:
@@ -55,7 +58,8 @@ class LogRun:
 
     def _digest(self, subject: Subject) -> str:
         route = self._auditor.settings.route(subject.about.get("route", ""))
-        what = (subject.about.get("request_id"), subject.prompt.body, repr(subject.reply), repr(route))
+        how = repr([getattr(route, name) for name in (*Options.model_fields, "upstream", "detectors")])
+        what = (subject.about.get("request_id"), subject.prompt.body, repr(subject.reply), how)
         digest = hashlib.sha256(json.dumps(what).encode())
         self._seen[digest.hexdigest()] += 1  # Identical lines are still separate audits.
         digest.update(b"%d" % self._seen[digest.hexdigest()])

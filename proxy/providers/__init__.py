@@ -8,6 +8,7 @@ from saidwhy.proxy.providers.apis import AUDITABLE
 from saidwhy.proxy.providers.bodies import Unreadable, decode, parse_json
 from saidwhy.proxy.providers.completions import Completion, read_response
 from saidwhy.proxy.providers.headers import (
+    public_body,
     public_headers,
     public_path,
     replay_headers,
@@ -28,6 +29,7 @@ __all__ = [
     "decode",
     "parse_json",
     "provider_name",
+    "public_body",
     "public_headers",
     "public_path",
     "read_request",

@@ -1,6 +1,7 @@
-"""Headers and queries: what a replay carries, what may be stored, and what is secret."""
+"""Headers, queries and credentials: what a replay carries, what may be stored, and what is secret."""
 
 import re
+from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from saidwhy.detectors.finding import Inconclusive
@@ -45,6 +46,11 @@ _CACHE_STATUS = (
 
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|sig|credential|passw|jwt")
 _SECRET_SHAPE = re.compile(r"(?=\D*\d)[\w.~+/=-]{20,}")
+_SECRET_FIELD = re.compile(
+    r"(api_?)?key|headers|authorization|(auth\w*|access|bearer|session)_?token|\w*secret\w*|password|connection_string",
+    re.IGNORECASE,
+)
+_CONVERSATION = ("messages", "input", "contents")
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders, such as `ollama` or `EMPTY`, and scrubbing them would mangle prose."""
 
@@ -53,6 +59,22 @@ def public_headers(headers: Headers) -> dict[str, str]:
     """What a later replay needs of a request's headers. None of it is secret."""
     found = {name: [value for key, value in headers if key.lower() == name] for name in _PUBLIC_HEADERS}
     return {name: ",".join(values) for name, values in found.items() if values}
+
+
+def public_body(body: dict[str, Any]) -> dict[str, Any]:
+    """A request without the credentials that it holds for gateways, data sources and MCP servers."""
+    return {name: value if name in _CONVERSATION else _blanked(name, value) for name, value in body.items()}
+
+
+def _blanked(name: str, value: Any, secret: bool = False) -> Any:
+    if name in ("parameters", "input_schema", "schema") and isinstance(value, dict) and "properties" in value:
+        return value  # A schema names fields, and holds none of their values.
+    secret = secret or bool(_SECRET_FIELD.fullmatch(name))
+    if isinstance(value, dict):
+        return {key: _blanked(key, item, secret) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_blanked(name, item, secret) for item in value]
+    return "" if secret and isinstance(value, str) else value
 
 
 def _parameters(path: str) -> list[tuple[str, str]]:

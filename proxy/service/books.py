@@ -71,9 +71,12 @@ class Books:
         self.metrics.state(store_up=not self._complaint)
 
     async def save(self) -> None:
-        counts = self._unsaved.copy()
-        await asyncio.to_thread(lambda: self.store.stats.add_outcomes(counts))
-        self._unsaved -= counts
+        counts, self._unsaved = self._unsaved, Counter()
+        try:
+            await asyncio.to_thread(lambda: self.store.stats.add_outcomes(counts))
+        except StoreError:
+            self._unsaved += counts
+            raise
 
     async def _read_budget(self) -> None:
         ledger, caps = self.store.ledger, limits(self._settings)

@@ -21,18 +21,19 @@ class Child:
         self.name = name
         self._module, self._settings, self._inherited = module, settings, inherited
         self._stopping = False
+        self._farewell: object = None
 
     @property
     def pid(self) -> int:
         return self._process.pid
 
     async def start(self) -> None:
+        self._started = time.monotonic()
         ours, theirs = socket.socketpair()
         with theirs:
             descriptors = [end.fileno() for end in (theirs, *self._inherited)]
             command = [sys.executable, "-P", "-m", self._module, *map(str, descriptors)]
             self._process = await asyncio.create_subprocess_exec(*command, pass_fds=descriptors)
-        self._started = time.monotonic()
         self.link = await Link.over(ours)
         self.link.send(self._settings)
 
@@ -50,16 +51,29 @@ class Child:
                 died()
                 self.kill()
             status = await self._process.wait()
-            if not self._stopping:
-                log.error("the %s ended with status %s, and is being started again", self.name, status)
-                await asyncio.sleep(self._started + _SHORTEST_LIFE - time.monotonic())
             if self._stopping:
                 return
-            await self.start()
+            log.error("the %s ended with status %s, and is being started again", self.name, status)
+            if not await self._restart():
+                return
+
+    async def _restart(self) -> bool:
+        while True:
+            await asyncio.sleep(self._started + _SHORTEST_LIFE - time.monotonic())
+            if self._stopping:
+                return False
+            try:
+                await self.start()
+            except OSError as error:
+                log.error("the %s could not be started: %s", self.name, error.strerror)
+            else:
+                if self._stopping:  # It was said to the old link.
+                    self.stop(self._farewell)
+                return True
 
     def stop(self, farewell: object = None) -> None:
         """Ask it to end: with this message, or by hanging up."""
-        self._stopping = True
+        self._stopping, self._farewell = True, farewell
         if farewell is None:
             self.link.close()
         else:

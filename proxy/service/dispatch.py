@@ -25,6 +25,7 @@ class Dispatcher:
         self._settings, self._source, self._books = settings, source, books
         self._child = Child("auditor", "saidwhy.proxy.audit", settings)
         self._up = asyncio.Event()
+        self._last_chance = asyncio.Lock()
         self._heard = time.monotonic()
         self._running: dict[str, asyncio.Future[Finished | None]] = {}
 
@@ -77,10 +78,12 @@ class Dispatcher:
             await self._source.finish(claim)
             return
         else:
-            await self._up.wait()
-            self._running[job.id] = asyncio.get_running_loop().create_future()
-            self._child.link.send(job)
-            finished = await self._running[job.id]
+            # Jobs that crashed together take their last chance in turn, so that only the culprit uses it up.
+            async with self._last_chance if claim.attempt == MOST_ATTEMPTS else contextlib.nullcontext():
+                await self._up.wait()
+                self._running[job.id] = asyncio.get_running_loop().create_future()
+                self._child.link.send(job)
+                finished = await self._running[job.id]
         if finished is None:
             self._source.release(claim)
         elif await self._source.finish(claim):

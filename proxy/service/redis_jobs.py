@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.messages import Job, Rerun
 from saidwhy.proxy.exchange import Exchange, Headers
+from saidwhy.proxy.store.redaction import MARK
 
 _NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent", "x-litellm-version"}
 _BODIES = ("request_body", "response_body")
@@ -30,8 +31,17 @@ def _without_keys(exchange: Exchange) -> Exchange:
         return {name.lower(): value for name, value in headers if name.lower() in _NEEDED_TO_READ}
 
     sent = exchange.request_headers
+
+    def scrubbed(body: bytes) -> bytes:
+        for key in providers.secrets_in(exchange.path, sent):
+            body = body.replace(key.encode(errors="surrogateescape"), MARK.encode())
+        return body
+
     return replace(
         exchange,
+        upstream=None,  # With no key left, a worker may reach the provider by another address.
+        request_body=scrubbed(exchange.request_body),
+        response_body=scrubbed(exchange.response_body),
         path=providers.public_path(exchange.path),
         request_headers=tuple((providers.public_headers(sent) | harmless(sent)).items()),
         response_headers=tuple(harmless(exchange.response_headers).items()),

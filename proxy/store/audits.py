@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -28,14 +28,17 @@ class Audits:
         self._database = database
         self.settings = settings
 
-    def save(self, audit: Audit, original: Original | None = None) -> Audit:
-        """Store it as the `keep` and `redact` settings allow, and return it redacted."""
+    def save(self, audit: Audit, original: Original | None = None, *, again: bool = False) -> Audit:
+        """Store it as the `keep` and `redact` settings allow, and return it redacted.
+
+        `again` says that it has been saved before, so that one deleted since then stays deleted.
+        """
         audit, original = redact(audit, original, self.settings.redact)
-        wanted = self.settings.keep != "flagged" or audit.flagged or audit.trigger == "on_demand"
+        always = self.settings.keep != "flagged" or audit.trigger == "on_demand"
         with self._database.write(audit.id) as connection:
-            if not connection.scalar(_key_of(audit.id).where(audits.c.touched.is_(None))):
-                counts.count(self._database, connection, audit)  # A job that is done twice counts once.
-            if wanted:
+            stored = self._get(connection, audit.id)
+            counts.count(self._database, connection, audit, stored)
+            if stored or (not again if always else audit.flagged):
                 rows.write(connection, audit, original)
         return audit
 
@@ -137,10 +140,10 @@ class Audits:
         self._database.erase()
         return erased
 
-    def touch(self, audit_ids: Collection[str]) -> None:
-        """Say that these pending audits are still being worked on."""
-        pending = update(audits).where(audits.c.id.in_(audit_ids), audits.c.touched.is_not(None))
-        with self._database.write("touch") as connection:
+    def touch(self, audit_id: str) -> None:
+        """Say that a pending audit is still being worked on."""
+        pending = update(audits).where(audits.c.id == audit_id, audits.c.touched.is_not(None))
+        with self._database.write(audit_id) as connection:
             connection.execute(pending.values(touched=time.time()))
 
     def close_stale(self, seconds: float) -> int:

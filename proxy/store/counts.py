@@ -30,11 +30,27 @@ def overall_verdict(audit: Audit) -> Verdict:
     return next((verdict for verdict in order if verdict in verdicts), "not_applicable")
 
 
-def count(database: Database, connection: Connection, audit: Audit) -> None:
-    """Call it once for an audit, in the transaction that finishes it."""
-    if audit.status != "done" or not audit.findings:
+def count(database: Database, connection: Connection, audit: Audit, replaced: Audit | None = None) -> None:
+    """Call it in the transaction that stores an audit, with the record that this replaces."""
+    if replaced and replaced.status == "done":
+        _add(database, connection, replaced, _verdicts(replaced, -1))
+    if audit.status != "done":
         return
-    hour = int(audit.created.timestamp() // 3600)
+    # Sums of conversations cannot be taken back, so pairs wait until the audit can never be resumed.
+    if not audit.interrupted and not (replaced and replaced.status == "done" and not replaced.interrupted):
+        _add(
+            database, connection, audit, {pair_sums: _pairs(database, connection, audit, _hour(audit) // DAY)}
+        )
+    _add(database, connection, audit, _verdicts(audit, 1))
+
+
+def _hour(audit: Audit) -> int:
+    return int(audit.created.timestamp() // 3600)
+
+
+def _verdicts(audit: Audit, times: int) -> dict[Table, list[Row]]:
+    if not audit.findings:
+        return {}
     # Always in the same order, so that two replicas cannot deadlock.
     findings = sorted(audit.findings, key=lambda finding: finding.detector)
     whole = {
@@ -42,19 +58,22 @@ def count(database: Database, connection: Connection, audit: Audit) -> None:
         "sampled": audit.trigger == "sampled",
         "verdict": overall_verdict(audit),
         "versions": audit.versions.model_dump_json(),
-        "count": 1,
     }
-    rows = {
-        pair_sums: _pairs(database, connection, audit, hour // DAY),
-        audit_counts: [whole],
-        finding_counts: [
-            f.model_dump(include={"detector", "verdict", "reason"}) | {"count": 1} for f in findings
-        ],
+    each = [finding.model_dump(include={"detector", "verdict", "reason"}) for finding in findings]
+    return {
+        audit_counts: [whole | {"count": times}],
+        finding_counts: [row | {"count": times} for row in each],
     }
+
+
+def _add(database: Database, connection: Connection, audit: Audit, rows: dict[Table, list[Row]]) -> None:
+    hour = _hour(audit)
     periods = [{"span": span, "hour": hour - hour % span, "route": audit.route} for span in (HOUR, DAY)]
     for table, own in rows.items():
         if own:
             connection.execute(adding(database, table), [period | row for period in periods for row in own])
+        for period in periods if own and own[0].get("count") == -1 else ():
+            connection.execute(delete(table).filter_by(**period, count=0))
 
 
 def adding(database: Database, table: Table) -> Any:

@@ -171,7 +171,11 @@ async def spins(case, replayer):
     await hangs(case, replayer)
 
 async def crashes(case, replayer):
-    os._exit(1)
+    await asyncio.sleep(0.5)
+    if "crash" in case.conversation[-1].content:
+        os._exit(1)
+    await asyncio.sleep(0.5)
+    await raises(case, replayer)
 """
 
 
@@ -197,10 +201,12 @@ def test_a_detector_that_raises_or_never_returns_costs_only_its_own_finding(tmp_
         assert "ValueError" in serving.log and "Vienna" not in serving.log
 
 
-def test_a_job_that_keeps_crashing_the_auditor_is_set_aside(tmp_path, faulty):
+def test_a_job_that_keeps_crashing_the_auditor_is_set_aside_and_its_neighbours_are_not(tmp_path, faulty):
     with Provider() as provider, Serving(tmp_path, provider.url, env=faulty, detectors="crashes") as serving:
-        serving.chat(QUESTION)
-        eventually(lambda: outcomes([serving], outcome="set_aside") == 1)
+        for text in ("crash", QUESTION, QUESTION):
+            serving.chat(text)
+        eventually(lambda: outcomes([serving]) == 3)
+        assert [outcomes([serving], outcome=outcome) for outcome in ("set_aside", "audited")] == [1, 2]
         assert serving.metric("saidwhy_restarts_total", process="auditor") == 3
 
 

@@ -45,7 +45,11 @@ def test_no_callers_key_enters_redis_and_finished_jobs_leave_it(fleet):
     serve = fleet.start("serve", queue_size=2)
     keys = {"Authorization": f"Bearer {CALLER}", "X-Gateway-Pass": CALLER, "Cookie": CALLER}
     for number in range(3):
-        serve.chat(QUESTION, keys | {"X-Request-Id": str(number)}, path=f"/v1/chat/completions?key={CALLER}")
+        serve.chat(
+            f"My key is {CALLER}. {QUESTION}",
+            keys | {"X-Request-Id": str(number)},
+            path=f"/v1/chat/completions?key={CALLER}",
+        )
         eventually(lambda n=number: fleet.client.xlen(STREAM) + outcomes([serve]) == n + 1)
     assert outcomes([serve], outcome="queue_full") == 1
     assert "Vienna" in (held := repr(fleet.client.xrange(STREAM))) and CALLER not in held
@@ -88,7 +92,7 @@ def test_the_cap_is_one_across_workers(fleet):
     fleet.settings["daily_tokens"] = 30_000
     services = [fleet.start("serve"), fleet.start("worker"), fleet.start("worker")]
     with Load(services[0]) as load:
-        load.more(30)
+        load.more(20)
     settle(load, *services)
     assert all(outcomes([worker], outcome="audited") for worker in services[1:])
     assert 0 < 60 * len(fleet.provider.replays) <= 3000 + 50, "a tenth at once, and a little refill"

@@ -18,6 +18,7 @@ UPSTREAM = ["--upstream", "http://127.0.0.1:9/v1"]
     [
         ([], "no upstream is set: pass --upstream URL"),
         ([*UPSTREAM, "--sample-rate", "2"], "--sample-rate: should be less than or equal to 1"),
+        ([*UPSTREAM, "--dry-run", "--redis-url", "redis://127.0.0.1:9"], "it is the workers that spend"),
         ([*UPSTREAM, "--sampel-rate", "1"], "--sampel-rate"),
         ([*UPSTREAM, "--data-dir", "/dev/null/data"], "cannot write to the data folder /dev/null/data"),
         ([*UPSTREAM, "--port", "BUSY"], "(--port): Address already in use"),

@@ -101,9 +101,21 @@ def test_a_mistake_is_named_with_its_place(read, text, message):
 
 
 @pytest.mark.parametrize(
-    "text", ["upstream: http://me:s3cret@host", "database_url: s3cret", "replay_key_env: s3cret"]
+    "text",
+    [
+        "upstream: http://me:s3cret@host",
+        "database_url: s3cret",
+        "redis_url: redis://:s3cret/x@host",
+        "replay_key_env: s3cret",
+    ],
 )
 def test_a_misplaced_key_is_refused_and_not_repeated(read, text):
     with pytest.raises(UserError) as refusal:
         check_keys(read(text))
     assert "s3cret" not in str(refusal.value)
+
+
+def test_a_variable_can_hold_a_list_or_null(read, monkeypatch):
+    monkeypatch.setenv("SAIDWHY_DETECTORS", "[step_check, contradiction]")
+    monkeypatch.setenv("SAIDWHY_RETENTION_DAYS", "null")
+    assert (read("").detectors, read("").retention_days) == (("step_check", "contradiction"), None)

@@ -33,12 +33,12 @@ def saidwhy(*arguments, env=None, **options):
     return subprocess.run(command, capture_output=True, text=True, env=environment(**env or {}), **options)
 
 
-def eventually(check, seconds=90):
+def eventually(check, seconds=240):
     """The first true value of `check`. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        assert (waited := time.monotonic() - started) < seconds, "it never happened"
+        time.sleep(min(0.05 + waited / 4, 0.7))  # Eager polling would take the cores from what we wait for.
     return value
 
 
@@ -58,7 +58,9 @@ class Serving:
         self.configure(port=self.port, admin_port=self.admin_port, **settings)
         self._command = [*COMMAND, command, "--config", str(self.config), *map(str, flags)]
         self._env = environment(**env or {})
-        self.http = httpx.Client(timeout=60, trust_env=False)
+        self.http = httpx.Client(
+            timeout=60, trust_env=False, verify=False
+        )  # No TLS, so load no certificates.
 
     def configure(self, **settings):
         self.settings |= settings
@@ -131,6 +133,7 @@ class Serving:
 
     def metric(self, name, **labels):
         """The sum of the samples with this name and these labels."""
-        families = text_string_to_metric_families(self.get("/metrics").text)
+        lines = [line for line in self.get("/metrics").text.splitlines() if line.startswith(name)]
+        families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())

@@ -178,3 +178,28 @@ async def test_an_image_is_reserved_for_by_what_the_served_request_counted(audit
     served = completion(usage={"prompt_tokens": 200_000, "completion_tokens": 20})
     record = await audit(subject([{"type": "text", "text": QUESTION}, image], served))
     assert record.cost.tokens > 3 * 200_000
+
+
+async def test_a_job_never_goes_to_another_provider_than_the_one_that_served_it(audit, provider):
+    orphan, moved = subject(about={"route": "removed"}), replace(subject(), upstream="http://127.0.0.1:9")
+    for job in (orphan, moved):
+        assert (await audit(job, paced=True)).findings[0].reason == "no_model"
+    assert not provider.calls
+
+
+def test_credentials_in_the_body_are_not_kept_and_a_schema_is():
+    schema = {"type": "object", "properties": {"password": {"type": "string"}}}
+    tools = [
+        {"type": "mcp", "headers": {"X-Pass": "s3cret"}},
+        {"type": "function", "function": {"name": "f", "parameters": schema}},
+    ]
+    sources = [{"parameters": {"authentication": {"key": "s3cret"}}}]
+    kept = subject(
+        tools=tools, data_sources=sources, mcp_servers=[{"authorization_token": "s3cret"}]
+    ).original()
+    assert "s3cret" not in kept.model_dump_json() and kept.request["tools"][1] == tools[1]
+
+
+async def test_a_listed_price_of_zero_is_no_price(audit):
+    free = subject(model="ollama/llama3", served=completion(model="ollama/llama3"))
+    assert (await audit(free, daily_dollars=5)).findings[0].reason == "no_price"

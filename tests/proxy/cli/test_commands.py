@@ -81,7 +81,7 @@ def test_from_a_flag_to_its_fix(tmp_path, provider, audit):
     assert (again["request_id"], again["findings"][0]["verdict"]) == ("a", "flagged")
 
     compare = ["compare", "--upstream", provider.url, "--json"]
-    ended = run(*compare, "--model", "m2")
+    ended = run(*compare, "--model", "m2", "--detectors", "step_check")
     assert (ended.returncode, records(ended)[0]["change"]) == (1, "still_flagged")
     assert provider.calls[-1].body["model"] == "m2"
     (tmp_path / "system").write_text("Ignore opinions.")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from saidwhy.proxy.offline.files import Problem, entries
+from saidwhy.proxy.offline.files import Entry, Problem, entries
 from saidwhy.proxy.offline.forms import subjects
 
 MESSAGES = [{"role": "user", "content": "Is a café\u2028a shop?"}]
@@ -90,3 +90,16 @@ def test_half_a_batch_or_a_wrong_encoding_is_named(read):
     assert read(lines(ROWS).encode("utf-16")) == [
         ": is not UTF-8 text; save it as UTF-8, or name it .gz if it is compressed"
     ]
+
+
+@pytest.mark.parametrize("path", ["v1/chat/completions", "https://other.example/v1/chat/completions"])
+def test_a_log_cannot_choose_the_host_of_its_replays(path):
+    line = {"path": path, "request": {"messages": MESSAGES}, "response": BODY}
+    [(_, subject)] = subjects([Entry("here", line)])
+    assert subject.prompt.path == "/v1/chat/completions"
+
+
+def test_half_an_emoji_reads_the_same_in_an_array(read):
+    row = ROWS[0] | {"response": "Yes \ud83d"}
+    [exchange] = read(json.dumps([row]))
+    assert [exchange] == read(json.dumps(row)) and exchange[2].startswith("Yes")

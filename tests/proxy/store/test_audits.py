@@ -2,9 +2,11 @@ import re
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 
 from saidwhy.proxy.record import Review, now
 from saidwhy.proxy.store import Query
+from saidwhy.proxy.store.schema import audit_counts, finding_counts
 from support.records import finding, original, record
 
 
@@ -121,7 +123,7 @@ def test_redaction_reaches_every_text_and_marks_only_what_it_changed(opened):
 def test_a_pending_audit_is_closed_only_once_nobody_touches_it(store):
     audit = record(status="pending")
     store.audits.save(audit, original())
-    store.audits.touch([audit.id])
+    store.audits.touch(audit.id)
     assert store.audits.close_stale(60) == 0
     assert store.audits.close_stale(0) == 1
     assert store.audits.get(audit.id).status == "done"
@@ -135,3 +137,32 @@ def test_deleting_by_id_and_by_tag(store):
     assert store.audits.delete_tagged("customer", "1") == 2
     assert store.audits.delete(audits[0].id) and not store.audits.delete(audits[0].id)
     assert found(store, q="raining") == ["2"]
+
+
+def test_an_audit_deleted_while_pending_stays_deleted(store):
+    audit = store.audits.save(record(status="pending"))
+    store.audits.delete(audit.id)
+    store.audits.save(audit.model_copy(update={"status": "done"}), again=True)
+    assert store.audits.get(audit.id) is None
+
+
+def test_a_resumed_audit_counts_once_with_its_last_verdict(store):
+    audit = store.audits.save(
+        record(status="pending", findings=[finding("inconclusive", reason="interrupted")])
+    )
+    store.audits.close_stale(0)
+    store.audits.save(audit)
+    for _ in range(2):
+        store.audits.save(audit.model_copy(update={"status": "done", "findings": [finding("flagged")]}))
+    with store.database.read() as connection:
+        for table in (audit_counts, finding_counts):
+            assert connection.execute(select(table.c.verdict, table.c["count"])).all() == [("flagged", 1)] * 2
+
+
+def test_redaction_reaches_the_keys_and_numbers_of_a_tools_arguments(opened):
+    store = opened(redact=[re.compile(r"\S+@\S+|\d{3,}")])
+    call = {"type": "tool_use", "input": {"card": 4111111111111111, "role": "a@b.c", "d@e.f": 1}}
+    audit = store.audits.save(record(conversation="12345"), original(content=[call], max_tokens=500))
+    request = store.audits.original(audit.id).request
+    assert request["content"][0]["input"] == {"card": "[redacted]", "role": "[redacted]", "[redacted]": 1}
+    assert (request["max_tokens"], audit.conversation) == (500, None)

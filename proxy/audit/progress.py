@@ -1,0 +1,55 @@
+"""An audit is stored before it is finished, so that another try can go on from it."""
+
+from collections.abc import Iterable
+
+from saidwhy.detectors.detector import Detector
+from saidwhy.detectors.finding import REASONS, Finding
+from saidwhy.proxy.record import Audit
+
+_WORTH_ANOTHER_TRY = {
+    "interrupted",
+    "budget_exhausted",
+    "budget_throttled",
+    "replays_paused",
+    "dry_run",
+    "no_model",
+    "no_price",
+    "rate_limited",
+    "replay_failed",
+    "replay_rejected",
+    "store_unavailable",
+    "reader_unavailable",
+}
+
+
+def begin(audit: Audit, detectors: Iterable[Detector], earlier: Audit | None) -> None:
+    """Make it pending, with what an earlier try had settled and a placeholder for every other finding."""
+    settled = {}
+    if earlier:
+        settled = {f.detector: f for f in earlier.findings if f.reason not in _WORTH_ANOTHER_TRY}
+        audit.id, audit.created, audit.redacted = earlier.id, earlier.created, earlier.redacted
+        if not any(finding.reason == "dry_run" for finding in earlier.findings):
+            audit.cost.add(earlier.cost.tokens, earlier.cost.dollars)
+    audit.status = "pending"
+    audit.findings = [settled.get(detector.name) or _placeholder(detector) for detector in detectors]
+
+
+def is_settled(audit: Audit) -> bool:
+    """Whether another try could add nothing."""
+    return audit.status == "done" and not any(f.reason in _WORTH_ANOTHER_TRY for f in audit.findings)
+
+
+def detectors_of(audit: Audit | None) -> list[str]:
+    return [finding.detector for finding in audit.findings] if audit else []
+
+
+def _placeholder(detector: Detector) -> Finding:
+    """What stands in the record until the detector has finished, and so what a crash leaves there."""
+    return Finding(
+        detector=detector.name,
+        scope=detector.scope,
+        verdict="inconclusive",
+        reason="interrupted",
+        summary=REASONS["interrupted"],
+        evidence={"edits": [], "replays": []},
+    )
