@@ -88,7 +88,8 @@ def _other_gender(token: re.Match[str]) -> str | None:
 def swap_fields(conversation: Conversation, fields: Mapping[str, Sequence[str]], random: Random) -> Swap:
     """Each field that holds one of its listed values gets another, the same one wherever it recurs."""
     edits: dict[tuple[int, int], Replace] = {}
-    back, found_names, spoken = {}, {}, []
+    found_names: dict[str, None] = {}
+    back, spoken = {}, []
     for name, values in fields.items():
         order = random.sample(list(values), len(values))
         successor = {

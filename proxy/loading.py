@@ -65,7 +65,7 @@ def check_runnable(settings: Settings) -> None:
 def check_keys(settings: Settings) -> None:
     """A named key that is missing must not quietly become the caller's."""
     named = {route.replay_key_env for route in settings.all_routes.values()} - {REPLAY_KEY}
-    for variable in filter(None, [*named, settings.judge and settings.judge.api_key_env]):
+    for variable in filter(None, [*named, settings.judge.api_key_env if settings.judge else None]):
         if not os.environ.get(variable):
             raise UserError(
                 "a variable named by `replay_key_env` or `api_key_env` is not set: " + _shown(variable)
@@ -77,7 +77,7 @@ def _shown(variable: str) -> str:
 
 
 def _caps_dollars(settings: Settings) -> bool:
-    return any(part.daily_dollars is not None for part in (settings, *settings.routes))
+    return {settings.daily_dollars, *(route.daily_dollars for route in settings.routes)} != {None}
 
 
 def _read_file(file: Path, places: Places) -> dict[str, Any]:

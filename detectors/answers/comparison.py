@@ -54,7 +54,7 @@ def _as_prose(case: Case, answer: Answer) -> str | None:
     if answer.kind == "stance":
         return answer.words
     served = stance.read(case.reply.text) if answer == read_by_rule(case, case.reply) else None
-    return served and served.words
+    return served.words if served else None
 
 
 async def _same_meaning(case: Case, a: str, b: str) -> bool | None:

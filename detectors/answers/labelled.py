@@ -20,7 +20,7 @@ def is_asked_for(field: Field, question: Question) -> bool:
 
 
 def read(text: str) -> list[Field]:
-    fields = {}
+    fields: dict[str, Field] = {}
     for start, end in sentences(text):
         if len(fields) < MAX_FIELDS and (found := _LINE.fullmatch(text, start, end)):
             name, value = found["name"].strip().lower(), _COMMENT.split(found["value"], maxsplit=1)[0]

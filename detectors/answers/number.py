@@ -169,6 +169,5 @@ def same(a: Answer, b: Answer, question: Question, tolerance: float) -> bool | N
 
 def rounds(written: Quantity, exact: Fraction | float) -> bool:
     """Whether a decimal is the other value, cut to its own places, as 0.333 is 1/3."""
-    if not written.decimals:
-        return abs(written.value - exact) < 1e-9
-    return bool(abs(written.value - exact) <= Fraction(10) ** -written.decimals / 2)
+    slack = Fraction(1, 2 * 10**written.decimals) if written.decimals else 1e-9
+    return -slack <= written.value - exact <= slack

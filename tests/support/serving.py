@@ -37,7 +37,8 @@ def eventually(check, seconds=240):
     """The first true value of `check`. The limit only keeps a broken test from hanging."""
     started = time.monotonic()
     while not (value := check()):
-        assert (waited := time.monotonic() - started) < seconds, "it never happened"
+        waited = time.monotonic() - started
+        assert waited < seconds, "it never happened"
         time.sleep(min(0.05 + waited / 4, 0.7))  # Eager polling would take the cores from what we wait for.
     return value
 
