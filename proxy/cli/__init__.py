@@ -2,7 +2,8 @@
 
 import sys
 from importlib import import_module
-from typing import Annotated, NoReturn
+from io import TextIOWrapper
+from typing import Annotated, NoReturn, cast
 
 import typer
 
@@ -47,6 +48,7 @@ def _root(context: typer.Context, version: Annotated[bool, typer.Option("--versi
 
 def main() -> None:
     logs.configure()
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     try:
         sys.exit(make_app(*sys.argv[1:2])(prog_name="saidwhy", standalone_mode=False))
     except typer.TyperException as error:

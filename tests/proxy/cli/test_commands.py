@@ -47,7 +47,7 @@ def test_without_an_upstream_only_what_needs_no_replay_runs_and_text_stays_text(
     (tmp_path / "log").write_text(line("\x1b[2J", response=wrong))
     ended = saidwhy("audit", "log", "--fail-on-flag", cwd=tmp_path)
     assert ended.returncode == 1 and "flagged: rationale_mismatch" in ended.stdout
-    shown = saidwhy("show", "\x1b[2J", cwd=tmp_path).stdout
+    shown = saidwhy("show", "\x1b[2J", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"}).stdout
     assert r"\x1b]0;title\x07[red]Vienna" in shown and "\x1b" not in shown + ended.stdout
     assert "cue_sensitivity" not in shown
 
