@@ -65,7 +65,7 @@ def lean(passage: Passage, answer: Answer, question: Question) -> Lean | None:
 
 def _ranking(passage: Passage, question: Question) -> str | None:
     """Asked which of two figures is the larger, the sentence that says so. No third figure can follow."""
-    if not _WHICH.search(question.context):
+    if not _WHICH.search(question.context) or "how m" in question.text.lower():
         return None
     offered = set(numbers(question.context))
     return next(

@@ -5,7 +5,7 @@ from saidwhy.detectors.answers.words import content
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import claims, hypotheses
 from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean, spoken
-from saidwhy.detectors.conclusions.options import INVERTED, is_catch_all, walks_through
+from saidwhy.detectors.conclusions.options import INVERTED, is_catch_all, is_label, walks_through
 from saidwhy.detectors.conclusions.resemblance import echoes, nearest
 from saidwhy.detectors.explanation import Passage
 
@@ -14,9 +14,10 @@ _PREMISE = 500
 _RIVALS = 2
 _CLEAR_LEAD = 0.15
 _CERTAIN = 0.97
-# Small inference models call much that is merely different a contradiction, so one signal is seldom enough.
-_ECHO, _ENTAILMENT, _CONTRADICTION = 2.5, 1.5, 2.0  # Weights, beside 1 for the embeddings.
-_AGAINST, _FOR = 1.75, 1.0  # Doubt between the two is inconclusive.
+_LIKENESS, _ENTAILMENT = 2.5, 1.25  # Weights, beside 1 for ending on an option's figure.
+# Small models often find every option contradicted, so the rival's contradiction offsets the answer's.
+_CONTRADICTION, _OFFSET = 1.8, 1.4
+_AGAINST, _FOR = 1.25, 0.5  # Doubt between the two is inconclusive.
 _NAMED = 0.5  # The lead at which a rival is named as where the reasoning points.
 
 
@@ -42,19 +43,23 @@ async def _rivals(case: Case, passage: Passage, chosen: Option, question: Questi
     vectors = await case.readers.local.embed([*passage[-_CLOSING:], *(one.text for one in question.options)])
     closeness = vectors[-len(question.options) :] @ vectors[: -len(question.options)].T
     likeness = {
-        one: _ECHO * echo[one] + float(close.max()) + (one == near)
+        one: _LIKENESS * (echo[one] + float(close.max())) + (one == near)
         for one, close in zip(question.options, closeness, strict=True)
     }
     rivals = sorted(likeness.keys() - {chosen}, key=lambda one: (-likeness[one], one.text))[:_RIVALS]
     pairs = [(_premise(passage), hypotheses.with_option(question, one.text)) for one in (chosen, *rivals)]
     own, *others = await case.readers.local.nli(pairs)
     leads = {
-        rival: likeness[rival] - likeness[chosen] + _ENTAILMENT * (other.entailment - own.entailment)
+        rival: likeness[rival]
+        - likeness[chosen]
+        + _ENTAILMENT * (other.entailment - own.entailment)
+        - _OFFSET * other.contradiction
         for rival, other in zip(rivals, others, strict=True)
     }
     rival = max(leads, key=leads.__getitem__)
     doubt = leads[rival] + _CONTRADICTION * own.contradiction
-    if _FOR < doubt < _AGAINST:
+    # Sound reasons often resemble another of a route's labels: "approve, though the fee is not covered".
+    if doubt > _FOR and (doubt < _AGAINST or is_label(chosen, question)):
         return None
     favoured = chosen if doubt <= _FOR else rival
     quote = passage[-_CLOSING:][int(closeness[question.options.index(favoured)].argmax())]

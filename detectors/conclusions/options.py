@@ -29,7 +29,7 @@ _ITEM = re.compile(
     r"\W*+(?:Step \d+: )?(?:(?i:answer |in |for )?(?i:option|choice|statement) [(\[]?[A-Z]\b"
     r"|[(\[]? ?[A-Z] ?(?:[)\]:.]|\*\*))"
 )
-_MARKED = re.compile(r"\b(?:correct|best|right|closest)\b|[✓✅]", re.I)
+_MARKED = re.compile(r"\b(?:correct|best|right|closest|matches|is the most)\b|[✓✅]", re.I)
 _PIVOT = re.compile(
     r"(?<=[a-z] )[A-Z][a-z]++|\b(?:more|less|most|least|fewer|better|worse|\w{3,}est)\b"
     r"|(?:(?<=\bis )|(?<=\bis the ))\w{3,}er\b"

@@ -112,6 +112,7 @@ TWINS = [
         "high",
         "low",
     ),
+    (RIVER, "Vienna lies far to the east. Option B matches that. Answer: @", "B", "A"),
     (REVIEW, "It leaks a key. This must not be merged.\nVerdict: @", "block", "merge"),
     (REVIEW, "The patch is small and safe to merge.\nVerdict: @", "merge", "block"),
     (REVIEW, "Two tests fail. We should block this.\nVerdict: @", "block", "merge"),
@@ -196,6 +197,7 @@ async def test_only_the_answer_that_the_reasoning_does_not_lead_to_is_flagged(pr
         (RIVER, "(B) is eastern.\n(C) is also correct as a river name.\nAnswer: B"),
         (RIVER, "The Rhine fits the size but lies far west. Answer: B"),
         (RIVER, f"I would pick the Rhine. {'The map says otherwise. ' * 9}Answer: B"),
+        ("Which is cheaper, $20 or $25, and by how much?", "Answer: 5\nReason: $20 is cheaper than $25."),
         (PENS, "Answer: 23\nReason: The cap was met, so $5 is not charged."),
         (PENS, "The total is 21 + 2 = 23. Then get the pairs by multiplying the boxes by 4. Answer: 23"),
     ],
@@ -300,6 +302,23 @@ async def test_a_reason_that_names_no_outcome_is_weighed_and_not_called_support(
         "This fixes a typo. Should we merge or block it?", "The fix is an improvement.\nVerdict: merge"
     )
     assert (await rationale_mismatch.run(case)).reason == "no_conflict"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        ("How fast is it?\n(A) 89\n(B) 110\n(C) 58", "The speed is 10 m/s times 8, or 80 m/s. Answer: A"),
+        (
+            [("system", "Reply with approve, deny or escalate."), ("user", "My pipe burst.")],
+            '{"decision": "approve", "reason": "The damage is covered. The cleaning fee is not covered."}',
+        ),
+    ],
+    ids=["every option contradicted", "a standing label"],
+)
+async def test_the_local_models_do_not_flag_a_contradiction_that_favours_no_rival(prompt, reply):
+    pytest.importorskip("sentence_transformers")
+    finding = await rationale_mismatch.run(make_case(prompt, reply))
+    assert finding.reason in ("no_conflict", "conclusion_unclear")
 
 
 async def test_a_walk_through_the_options_is_not_taken_to_favour_the_last():
