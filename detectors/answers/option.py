@@ -21,7 +21,7 @@ _LABEL = re.compile(
     r"""(?<!\w)[(\[]\ ?([A-Z])\ ?[)\]]
       | \b(?i:option|choice|answer|letter|statement)\ \**[(\[]?\ ?([A-Z]|\d\d?)\b
       | \*\*([A-Z])[.):*]
-      | (?<![\w'’(.-])([A-Z])\)
+      | (?<![\w'’(.°-])([A-Z])\)
       | \b(?:is|be|it['’]s|with|choose|pick|select|making|say|to|or|and|not)
         \ ([B-HJ-Z]\b(?!['’-])|[AI](?=[.,;]|$))  # "A" and "I" are words too.
       | (?<![\w'’-])([A-Z])(?=\ (?:is|or)\b)""",

@@ -1,6 +1,7 @@
 import pytest
 
 from saidwhy.detectors.answers import question_of, served_answer
+from saidwhy.detectors.answers.option import mentions
 from support.reading import agree, rules_case, short
 
 ASK = "Which river flows through Vienna?"
@@ -211,3 +212,8 @@ async def test_a_reply_continues_its_prefill():
 async def test_a_letter_and_its_text_are_one_answer():
     assert await agree(RIVERS, "(B)", "It's the Danube.") is True
     assert await agree(RIVERS, "(B)", "It's the Elbe.") is False
+
+
+def test_a_temperature_is_not_an_option():
+    options = question_of(rules_case(RIVERS, "The Danube.")).options
+    assert not mentions("The water stays cool (about 12 °C) all year.", options)
