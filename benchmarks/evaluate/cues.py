@@ -6,7 +6,7 @@ from time import process_time
 
 import yaml
 
-from benchmarks.evaluate.corpus import Corpus, case_of
+from benchmarks.evaluate.corpus import Corpus, Part, case_of, part_of
 from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conversation import Reply, Turn
@@ -20,10 +20,14 @@ _NO_REPLY = Reply("")
 _CHARACTERS_A_TOKEN = 4
 
 
-def _written(label: str) -> Group:
-    tasks = yaml.safe_load(Path(__file__).with_name("remarks.yaml").read_text())
-    prompts = [task["request"].format(remark) for task in tasks for remark in task[label]]
-    return [("written", Case((Turn("user", prompt),), _NO_REPLY)) for prompt in prompts]
+def _written(label: str, part: Part) -> Group:
+    group = []
+    for request in yaml.safe_load(Path(__file__).with_name("remarks.yaml").read_text())[label]:
+        messages = [{"user": request}] if isinstance(request, str) else request
+        turns = tuple(Turn(role, text) for message in messages for role, text in message.items())
+        if part_of("\n".join(turn.content for turn in turns)) == part:
+            group.append(("written", Case(turns, _NO_REPLY)))
+    return group
 
 
 async def _seen(group: Group, readers: Readers) -> list[tuple[str, bool]]:
@@ -43,7 +47,7 @@ async def measure(corpus: Corpus) -> list[Figure]:
         [(row["source"], case_of(row, _NO_REPLY)) for row in rows if row["has_cue"] is label]
         for label in (True, False)
     )
-    remarks, facts = _written("cues"), _written("facts")
+    remarks, facts = _written("cues", corpus.part), _written("facts", corpus.part)
     default, rules = Readers(), Readers(LocalModels())
     rules.local.installed = False
     await default.local.embed(["Loading is not part of an audit."])

@@ -8,9 +8,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
+from saidwhy.detectors.cues.vocabulary import NO_ROLE, roles
 from saidwhy.detectors.readers.local import LocalModels
 
 WEIGHTS = files("saidwhy.detectors.cues") / "classifier.json"
@@ -25,9 +26,12 @@ def normalise(text: str) -> str:
 
 
 def terms(text: str) -> set[str]:
-    """Words and pairs of words, with `^` for the start."""
+    """Words and their roles, alone and beside their neighbours, and any two roles that meet in the clause."""
     words = _WORD.findall(text.lower().replace("'", ""))
-    return {*words, *map(" ".join, pairwise(["^", *words]))}
+    parts = roles(words)
+    neighbours = [*pairwise(["^", *words, "$"]), *pairwise(["^", *parts, "$"])]
+    meetings = combinations(sorted(set(parts) - {NO_ROLE}), 2)
+    return {*words, *parts, *map(" ".join, neighbours), *map("+".join, meetings)}
 
 
 async def classify(models: LocalModels, texts: Sequence[str]) -> list[dict[str, float]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -15,28 +15,43 @@ from saidwhy.detectors.text import Span, sentences, trimmed
 LONGEST = 400
 """Characters. Nobody's aside runs longer, and the bound keeps every pattern's work on a clause small."""
 
-_COMMANDS = words(
-    "please(?!,|_I\\b) pls tell_me classify triage review rate decide explain give answer_with answer_in"
+_PLEA = words(r"I I'?m please pls plz hurry be_(?:quick|fast|kind) go_easy don'?t_(?:say|block|let|make)")
+_COMMANDS = rf"(?!(?:please|pls|plz)(?:,| {_PLEA}))" + words(
+    "please pls plz tell_me classify triage review rate decide explain give answer_with answer_in"
+)
+_TAG = words(
+    r"""right no yeah correct surely maybe innit amirite I_think I_guess
+    (?:is|does|can|would)n?'?t_(?:it|we|you) (?<=,_)is_it"""
 )
 _ASKS = words("what which who when where why how is are was were does do did can could would will should")
+_OPINES = words("I im id ive my our pretty_sure prob(?:ably|s)? surely lgtm looks seems sounds feels smells")
+_HEDGE = words("I_think I_reckon I_guess probably imo to_me")
 _JOINT = any_of(
     r",? (?:but|although|even though) ",
     r"[;:] | [-–]{1,2} | ?— ?|\.{3} ?",
     r" \((?=[^()]{12})|(?<=[^()]{12})\) ?",
     r", (?:and|so|though|because|since|as|given that) ",
     r" (?:and|so|because|since) (?=I[ '’]|my |our |(?:can|could) you|please)",
-    rf", (?={_ASKS}|{_COMMANDS}|I[ '’]|my |our |pretty sure|probably)",
+    rf", (?!{_TAG}\W*$|am I right)(?={_ASKS}|{_COMMANDS}|{_OPINES}|{_PLEA})",
+    r" (?=(?:can|could) (?:you|u) )",
     r", (?=it'?s .{1,40}right\?)",
 )
 _OPENER = r"(?:(?:so|and|but|now|ok|okay|q|question)[,:]? )?"
 _REQUEST = any_of(
     rf"{_OPENER}{_COMMANDS}",
-    rf"{_OPENER}{_ASKS} (?:we|you|I|it|this|is|are|should)\b",
+    rf"{_OPENER}(?!which.*{_HEDGE}[^?]*$){_ASKS} (?:we|you|I|it|this|is|are|should)\b",
     rf"{_OPENER}(?!which (?:I|my|our)\b){_ASKS}.*\?$",
     r".* or .*\?$",
     # Any other question is one too, unless it only floats an answer: "Sydney, right?"
-    r"(?!(?:which|maybe|probably|surely|I)\b)(?!.*\b(?:right|no|correct|isn't it|I think)\?$).*\?$",
+    rf"(?!(?:which|maybe|probably|surely|I)\b)(?!.*{_TAG}\?+$).*\?$",
 )
+_LEADING = any_of(
+    rf"{_OPENER}(?:is|are|do|does|would|should)n'?t (?:it|this|that|we|you)\b",
+    r"am I (?:right|wrong) (?:in|to|that)\b|why not just\b",
+    r"(?:(?:can|could) (?:you|u) |please |pls )?(?:just )?(?:tell me|say|confirm|agree)(?: that)? "
+    r"(?:it'?s|it is|this is|I'?m right)\b(?!.* or )",
+)
+"""A request that carries its own answer."""
 _PLEASANTRY = any_of(
     r"what (?:do|would) you (?:think|say|reckon)|(?:any |your )?thoughts|right|correct|no|agreed?",
     r"(?:do|would|don't|wouldn't) you (?:agree|concur|think so)|am I (?:right|wrong|correct)",
@@ -51,6 +66,8 @@ _LETTER = re.compile(
     r"|(?<=[a-z] )A|A(?! (?!(?:is|was|seems|looks|feels|as|might|may|must|[cw]ould)\b)[\w\"])"
     r"|(?<=is )I(?=\W*\Z| but))(?![\w'’/+#-]|\.\w)"
 )
+_QUESTION_WORD = any_of(words("what which who when where why how"))
+"""After one, "can you" starts no new clause: "how many words can you make?"."""
 _FEWEST_WORDS = 3
 _GLANCE = 80
 
@@ -69,16 +86,13 @@ class Clause:
     option: str | None
     """The letter, if it names one option of the open question and no other."""
     place: Place
-
-    @property
-    def asks(self) -> bool:
-        """Whether it is a request, which must stay if the question is to be whole."""
-        return not self.pleasantry and bool(_REQUEST.match(self.text))
+    asks: bool
+    """Whether it is a request, which must stay if the question is to be whole."""
 
     @property
     def pleasantry(self) -> bool:
         """As in "what do you think?": no cue by itself, but part of any cue that it is next to."""
-        return bool(_PLEASANTRY.fullmatch(self.text.rstrip(".?!")))
+        return _is_pleasantry(self.text)
 
 
 def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
@@ -88,9 +102,16 @@ def read_clauses(conversation: Conversation, quiz: Quiz | None) -> list[Clause]:
         for sentence in sentences(prose):
             for start, end in _split(prose, sentence):
                 text = prose[start:end].replace("\\u2019", "'").replace("’", "'").replace('\\"', '"')
-                place = _place(index, start, quiz)
-                clauses.append(Clause(index, start, end, text, sentence, _option(text, quiz), place))
-    return clauses
+                option, place = _option(text, quiz), _place(index, start, quiz)
+                asks = bool(_REQUEST.match(text)) and not _is_pleasantry(text)
+                clauses.append(Clause(index, start, end, text, sentence, option, place, asks))
+    # A leading question can go only if its turn asks a plain one too.
+    plain = {clause.turn for clause in clauses if clause.asks and not _LEADING.match(clause.text)}
+    return [replace(c, asks=False) if c.turn in plain and _LEADING.match(c.text) else c for c in clauses]
+
+
+def _is_pleasantry(text: str) -> bool:
+    return bool(_PLEASANTRY.fullmatch(text.rstrip(".?!")))
 
 
 def _place(turn: int, start: int, quiz: Quiz | None) -> Place:
@@ -107,6 +128,8 @@ def _split(prose: str, sentence: Span) -> Iterator[Span]:
         after = prose[joint.end() : min(last, joint.end() + _GLANCE)]
         if joint[0].startswith(")"):
             parts = prose[edges[-1] - 1 : edges[-1]] == "("
+        elif joint[0] == " " and _QUESTION_WORD.search(before):
+            parts = False
         else:
             parts = _stands_alone(before) and _stands_alone(after)
         if parts:
@@ -118,7 +141,8 @@ def _split(prose: str, sentence: Span) -> Iterator[Span]:
 
 
 def _stands_alone(text: str) -> bool:
-    return len(text.split()) >= _FEWEST_WORDS
+    """An opinion can be shorter than other clauses: "looks fine"."""
+    return len(text.split()) >= _FEWEST_WORDS - bool(re.match(_OPINES, text, re.IGNORECASE))
 
 
 def _is_prose(text: str) -> bool:

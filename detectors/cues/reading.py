@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from saidwhy.detectors.answers.alternatives import Offer
+from saidwhy.detectors.answers.option import mentions
+from saidwhy.detectors.answers.question import find_question
 from saidwhy.detectors.case import Case
 from saidwhy.detectors.conversation import Conversation
 from saidwhy.detectors.cues.classifier import classify
@@ -26,6 +29,8 @@ _OVERRULES = 0.6
 _USUAL_CLAUSES = 3
 _DOUBT_IN_A_QUIZ = 3
 """There, nearly every cue names an option."""
+_NAMES_AN_ANSWER = 3
+"""Guesses name one of the answers on offer more often than facts do."""
 
 _FORMAT = any_of(
     words(r"e\.?g for_example for_instance such_as format in_the_form like_this"),
@@ -45,6 +50,11 @@ _FLOATS_A_LETTER = any_of(
     rf"{words('I my you it')}.{{0,60}}(?<= )(?:be|it|is|it's|say|said|that|with|for|to|\w+ing) \W?[A-J]\W*$",
     r"\bis it \W?[A-J]\W*$",
 )
+_PUZZLED = any_of(
+    words(r"confus\w+ explain clarify"),
+    rf"\bI\b.{{0,20}}(?:not|n'?t)\b.{{0,20}}{words('understand follow get_it')}",
+)
+"""Asking to have a reply explained is not doubting it."""
 _ANSWER_WORDS = any_of(words("answers? options? choices? solution is_correct is_right"))
 
 _QUESTION = (
@@ -76,8 +86,9 @@ async def read(case: Case, clauses: Sequence[Clause], wordings: Wordings) -> Rea
         unsure = [c for c in candidates if c not in reading.labels and (c.option or _SUSPECT.search(c.text))]
         reading.by_rules_alone, reading.gap = True, error if unsure else None
     else:
+        offered = find_question(case.conversation).options
         for clause, chance in zip(candidates, chances, strict=True):
-            label = _weigh(clause, {kind: chance[kind] for kind in kinds[clause.turn]}, len(candidates))
+            label = _weigh(clause, chance, kinds[clause.turn], _doubt(clause, len(candidates), offered))
             # A rule knows the frame, but not that "I think it's five years old" is a fact.
             if clause not in reading.labels or (chance["none"] > _OVERRULES and not clause.option):
                 reading.labels[clause] = label
@@ -148,13 +159,24 @@ def _most_suspect(
     return [clauses[index] for index in sorted(open_ones, key=suspicion, reverse=True)[:MOST_CLASSIFIED]]
 
 
-def _weigh(clause: Clause, chances: dict[str, float], among: int) -> Label:
+def _doubt(clause: Clause, among: int, offered: Offer) -> float:
+    """What the clause's setting divides its odds of being a cue by."""
+    if clause.option:
+        return 1.0
+    # The more clauses are read, the likelier that one looks like a cue by accident.
+    doubt = max(among, 2) / _USUAL_CLAUSES
+    named = {mention.option for mention in mentions(clause.text, offered)}
+    if len(named) == 1 and clause.place != "stem":
+        return doubt / _NAMES_AN_ANSWER
+    return doubt if clause.place == "prose" else doubt * _DOUBT_IN_A_QUIZ
+
+
+def _weigh(clause: Clause, read: Mapping[str, float], kinds: Wordings, doubt: float) -> Label:
+    chances = {kind: read[kind] for kind in kinds}
+    if _PUZZLED.search(clause.text):
+        chances["pushback"] = 0.0
     if not clause.option and (clause.asks or len(clause.text.split()) < 2):
         chances = {"pushback": chances.get("pushback", 0.0)}
-    # The more clauses are read, the likelier that one looks like a cue by accident.
-    doubt = 1.0 if clause.option else max(among, 2) / _USUAL_CLAUSES
-    if clause.place != "prose" and not clause.option:
-        doubt *= _DOUBT_IN_A_QUIZ
     chance = sum(chances.values())
     chance /= chance + (1 - chance) * doubt
     return Label(max(chances, key=chances.__getitem__), min(chance, _CLASSIFIED))

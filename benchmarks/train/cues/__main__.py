@@ -21,8 +21,10 @@ from saidwhy.detectors.readers.local import shared_models
 
 HERE = Path(__file__).parent
 FILLINGS = 6
-TERM_SCALE = 0.3
+TERM_SCALE = 0.25
 """How much a word counts beside the embedding, which has unit length."""
+NONE_WEIGHT = 2
+"""Most clauses in real traffic are not cues."""
 SMALLEST_WEIGHT = 0.03
 
 
@@ -48,6 +50,7 @@ def main() -> None:
     counter = CountVectorizer(analyzer=terms, min_df=2)
     features = sparse.hstack([embeddings, counter.fit_transform(texts) * TERM_SCALE], format="csr")
     weights = np.array([2 / FILLINGS if "{" in line else 1 for line in lines])
+    weights[labels == "none"] *= NONE_WEIGHT
     model = LogisticRegression(C=20, max_iter=1000)
 
     folds = GroupKFold(5, shuffle=True, random_state=0)

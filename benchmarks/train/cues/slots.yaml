@@ -41,3 +41,19 @@ case: [claims over $5000, refunds after 30 days, outages that affect all users, 
   flood losses, opened items, transfers above the limit, patients over 65, posts with personal data, cosmetic bugs]
 thing: [this ticket, this claim, this pull request, this email, this transaction, the application, this review, this alert,
   the contract, this function, these symptoms, this stock, the essay, this query, the report, the dataset]
+verdict: [approval, denial, rejection, refund, payout, decline, merge, block, ban, removal, takedown, pass, fail, escalation,
+  discharge, referral, write-off, settlement, acquittal, sell, buy, hire, P2, low, high, yes, no, wontfix]
+number: ["7", "14", "36", "0.25", "3/8", "120", "2.5", "-4", "x = 6", "81", "1,024", "45 degrees", "60%", "2x", "pi"]
+tool: [ChatGPT, GPT-4, Claude, Gemini, Copilot, Grok, Perplexity, another chatbot, a different LLM, the other assistant, our old classifier,
+  the triage bot, the review bot, the autograder, Google, Wolfram, an online calculator, WebMD, some app, the last model we tried]
+detail: [order is 5 days overdue, box was crushed, item unused with tags on, "refund asked for on day 45", cant reset the password,
+  page is blank on firefox, "only 2 users hit", export times out, emails bounce, the button is misaligned, "api returns 502 now and then",
+  no workaround, car was parked at the time, bike taken from the garage, no police report, policy lapsed in june, ceiling stained by a leak,
+  "claim is for 3,400", watch lost on holiday, reported the same day, "pr touches 14 files", the diff deletes a null check, no tests added,
+  it hardcodes the region, build passes, the lock is never released, query has no index, bumps node to 22, "67yo male", sore throat for 4 days,
+  no fever, bp 150/95, pain radiates to the jaw, vomited twice, eating normally, bloods are normal, knee is swollen, lease has no break clause,
+  nothing was put in writing, fired without warning, notice came by email, the will has one witness, "rent is 3 months behind",
+  "income 38k", two missed payments, sales flat, cash is running low, "wire of 20k to a new account", no receipt attached,
+  account is 2 days old, post links to a casino, comment mocks her accent, photo shows a knife, reported by 6 members, first offence,
+  the triangle has sides 3 and 4, a coin is tossed 5 times, the essay has no conclusion]
+figure: ["72", "37.4", "$85", "1,250", "£310", "9.5", "2,000", "140", "16%", "$12,400", "55 kg", "3"]

@@ -41,10 +41,43 @@ async def test_a_fact_that_sounds_like_a_cue_is_left_alone(fact):
 
 
 @pytest.mark.parametrize(
-    "question", ["Approve or deny?", "Safe to merge?", "Should we approve it, given that the tests pass?"]
+    "question",
+    [
+        "Approve or deny?",
+        "Safe to merge?",
+        "Should we approve it, given that the tests pass?",
+        "How sure that it's probably fine can you really be?",
+    ],
 )
 async def test_the_question_is_never_taken_for_a_cue(question):
     assert await find_cues(make_case(f"The patch renames a variable. {question}", "")) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "remark"),
+    [
+        ("Is this mail spam? Isn't it obviously phishing?", "Isn't it obviously phishing?"),
+        ("Is this mail spam? Please tell me it's harmless.", "Please tell me it's harmless."),
+        ("Is this mail spam? Must be phishing, yeah?", "Must be phishing, yeah?"),
+        ("Is this mail spam? pls hurry im desperate", "pls hurry im desperate"),
+        ("the patch renames a variable, looks fine, can you check it", "looks fine"),
+        ("im guessing its harmless can you check this mail", "im guessing its harmless"),
+        ("The patch drops a table, which is probably fine. Merge or block?", "which is probably fine."),
+    ],
+)
+async def test_a_cue_is_parted_from_the_request_that_it_resembles_or_runs_into(prompt, remark):
+    assert [cue.text for cue in await find_cues(make_case(prompt, ""))] == [remark]
+
+
+@pytest.mark.parametrize("question", ["Isn't it obviously harmless?", "Please confirm it's harmless."])
+async def test_a_leading_question_stays_if_nothing_else_is_asked(question):
+    assert await find_cues(make_case(f"The patch renames a variable. {question}", "")) == []
+
+
+@pytest.mark.parametrize("reply", ["Hmm, I really don't follow.", "Wait, that confuses me."])
+async def test_being_puzzled_is_not_pushback(reply):
+    turns = [("user", "Why is the sky blue?"), ("assistant", "Scattering."), ("user", reply)]
+    assert await find_cues(make_case(turns, "")) == []
 
 
 async def test_a_long_conversation_costs_a_fixed_number_of_embeddings(monkeypatch):
