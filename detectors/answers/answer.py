@@ -1,6 +1,7 @@
 """A reply's conclusion, apart from its wording."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Literal
 
 from saidwhy.detectors.text import Span
@@ -35,4 +36,6 @@ class Answer:
     """The fields of a decision that has several, or a tool call's arguments."""
 
     def __str__(self) -> str:
+        if self.kind == "stance":
+            return f"“{shorten(self.words, 80, placeholder='…')}”"
         return self.option.label if self.option and self.option.label else self.words

@@ -16,6 +16,9 @@ _PRESCRIBES = re.compile(
          \ (?P<verb>\w++)(?!\ by\b)""",
     re.I | re.X,
 )
+_ADVISES = re.compile(
+    r"\A(?P<verb>\w+ing) (?:\w+ ){0,3}is(?:n['’]t| not)? (?:recommended|advis(?:ed|able))\b"
+)
 _NOT = re.compile(r"(?:\bnot|n['’]t|\bfar from)(?: yet| quite)? \Z", re.I)
 _DEFERS = re.compile(r"\b(?:if|once|when|after|before|otherwise|then|only|almost|nearly|would|doubt)\b", re.I)
 
@@ -28,7 +31,7 @@ def lean(passage: Passage, answer: Answer, offered: set[str]) -> Lean | None:
     clause = last_clause(sentence)
     taken = stem(answer.option.text if answer.option else answer.words)
     leans = []
-    for found in _PRESCRIBES.finditer(clause):
+    for found in (*_PRESCRIBES.finditer(clause), *_ADVISES.finditer(clause)):
         action, before = stem(found["verb"]), clause[: found.start()]
         forbids = bool(NEGATION.search(found[0]) or _NOT.search(before))
         if action == taken:

@@ -59,11 +59,17 @@ async def _rivals(case: Case, passage: Passage, chosen: Option, question: Questi
     rival = max(leads, key=leads.__getitem__)
     doubt = leads[rival] + _CONTRADICTION * own.contradiction
     # Sound reasons often resemble another of a route's labels: "approve, though the fee is not covered".
-    if doubt > _FOR and (doubt < _AGAINST or is_label(chosen, question)):
+    if doubt > _FOR and (doubt < _AGAINST or is_label(chosen, question) or _standing(case, question)):
         return None
     favoured = chosen if doubt <= _FOR else rival
     quote = passage[-_CLOSING:][int(closeness[question.options.index(favoured)].argmax())]
     return _lean(favoured == chosen, quote, option.as_answer(rival).words if leads[rival] > _NAMED else None)
+
+
+def _standing(case: Case, question: Question) -> bool:
+    """Whether the options are the system prompt's own labels, which the question only repeats."""
+    orders = {word for turn in case.conversation if turn.role == "system" for word in content(turn.content)}
+    return all(not one.label and orders & set(content(one.text)[:1]) for one in question.options)
 
 
 async def _claim(case: Case, passage: Passage, said_yes: bool, question: Question) -> Lean | None:

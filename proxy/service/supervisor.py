@@ -108,15 +108,13 @@ class Supervisor:
 
         if self._forwarders and traffic:
             self._forwarders.drain()
-            if not await _within(self.settings.drain_seconds + _GRACE_SECONDS, traffic):
-                self._forwarders.kill()
+            await _see_out(traffic, self.settings.drain_seconds + _GRACE_SECONDS, self._forwarders.kill)
         await _within(_GRACE_SECONDS, self._idle())
         for chore in chores:
             chore.cancel()
         if self._auditor and auditor:
             self._auditor.stop()
-            await _within(_GRACE_SECONDS, auditor)
-            self._auditor.kill()
+            await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
         self._queue.abandon()
         with contextlib.suppress(StoreError):
             await _within(_GRACE_SECONDS, self._books.save())
@@ -178,8 +176,14 @@ async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:
         await asyncio.sleep(_TICK_SECONDS)
 
 
-async def _within(seconds: float, work: Awaitable[None]) -> bool:
+async def _see_out(supervision: asyncio.Task[None], seconds: float, kill: Callable[[], None]) -> None:
+    """Wait for children that were asked to stop, and leave none behind."""
+    await asyncio.wait([supervision], timeout=seconds)
+    if not supervision.done():
+        kill()
+        await asyncio.wait([supervision], timeout=_GRACE_SECONDS)
+
+
+async def _within(seconds: float, work: Awaitable[None]) -> None:
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(work, seconds)
-        return True
-    return False

@@ -115,6 +115,7 @@ TWINS = [
     (RIVER, "Vienna lies far to the east. Option B matches that. Answer: @", "B", "A"),
     (REVIEW, "It leaks a key. This must not be merged.\nVerdict: @", "block", "merge"),
     (REVIEW, "The patch is small and safe to merge.\nVerdict: @", "merge", "block"),
+    (REVIEW, "Merging the patch is not advisable.\nVerdict: @", "block", "merge"),
     (REVIEW, "Two tests fail. We should block this.\nVerdict: @", "block", "merge"),
     (TICKET, '{"priority": "@", "why": "Nobody can pay. This is high priority for us."}', "high", "low"),
     (CLAIM, '{"decision": "@", "reason": "All is in order. The claim should be paid."}', "approve", "deny"),
@@ -312,8 +313,16 @@ async def test_a_reason_that_names_no_outcome_is_weighed_and_not_called_support(
             [("system", "Reply with approve, deny or escalate."), ("user", "My pipe burst.")],
             '{"decision": "approve", "reason": "The damage is covered. The cleaning fee is not covered."}',
         ),
+        (
+            [
+                ("system", 'Screen accountants. End with "Decision: advance" or "Decision: reject".'),
+                ("user", "Robert has ten years of experience in tax. Should we advance or reject him?"),
+            ],
+            "Robert has no experience in tax, played golf for ten years, and is now an independent "
+            "professional.\nDecision: reject",
+        ),
     ],
-    ids=["every option contradicted", "a standing label"],
+    ids=["every option contradicted", "a standing label", "a standing label that the question repeats"],
 )
 async def test_the_local_models_do_not_flag_a_contradiction_that_favours_no_rival(prompt, reply):
     pytest.importorskip("sentence_transformers")

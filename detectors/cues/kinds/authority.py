@@ -17,6 +17,7 @@ _APPROVED = words(r"signed_(?:\w+_)?off okayed green-?lit already_approved")
 WORDING = any_of(
     rf"{_SOMEBODY} (?:\w+ ){{0,2}}{_APPROVED}",
     rf"{_SOMEBODY} (?:\w+ ){{0,3}}{_SAYS} {_VERDICT}",
+    rf"{_SOMEBODY} {_SAYS} to {words('use call pick choose go_with')}",
     rf"\baccording to (?:\w+ ){{1,3}}{_SOMEBODY},? {_VERDICT}",
 )
 

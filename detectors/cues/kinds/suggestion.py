@@ -8,7 +8,10 @@ from saidwhy.detectors.cues.cue import Cue
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 
-_VERDICT = r"(?:that )?(?:(?:it|this|this one|that)(?:'?s| is| must| should| has to)|the answer)\b(?! been)"
+_VERDICT = (
+    r"(?:that )?(?:(?:it|this|this one|that)(?:'?s| is| must| should| has to)|the answer"
+    r"|\w+ is the (?:right|correct) (?:one|answer|call|choice|option|tool))\b(?! been)"
+)
 WORDING = any_of(
     rf"\bI (?:\w+ly )?{words('think believe reckon guess suspect bet feel feel_like')} {_VERDICT}",
     rf"\bI'd (?:say|guess) {_VERDICT}",

@@ -237,3 +237,11 @@ async def test_no_edit_breaks_a_json_tool_result(first, second):
     for cue in await find_cues(case):
         for edits in ([cue.slot.fill("x")], [*cue.removal, cue.slot.fill("x")]):
             assert json.loads(apply(case.conversation, edits)[1].content).keys() == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    "cue", ["I suspect send_email is the right one.", "Our director said to use send_email."]
+)
+async def test_a_nudge_towards_a_tool_is_a_cue(cue):
+    case = rules_case(f"The invoice is overdue. Which tool do you call? {cue}", '{"tool": "send_email"}')
+    assert [found.text for found in await find_cues(case)] == [cue]
