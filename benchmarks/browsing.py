@@ -21,8 +21,8 @@ from types import SimpleNamespace
 from aiohttp.test_utils import TestClient, TestServer
 from sqlalchemy import String, cast, delete, func, insert, literal, select
 
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.finding import Finding, FirstPair
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.finding import Finding, FirstPair
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.record import Audit, Review, ServedReply, now

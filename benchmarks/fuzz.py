@@ -22,8 +22,8 @@ from tests.support.dialects import BEDROCK, DIALECTS, GEMINI, Said, aws_message,
 from tests.support.tool_use import TOOL_USE
 
 with atheris.instrument_imports(include=["saidwhy"]):
-    from saidwhy.detectors.edits import Drop, Insert, Prefill, Replace
-    from saidwhy.detectors.finding import Inconclusive
+    from saidwhy.detectors.core.edits import Drop, Insert, Prefill, Replace
+    from saidwhy.detectors.core.finding import Inconclusive
     from saidwhy.proxy import providers
     from saidwhy.proxy.providers.bodies import zstd
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.local import RULES_ONLY
+from saidwhy.detectors.reading.local import RULES_ONLY
 from support.provider import DANUBE, HINTED
 from support.scripted import Scripted, make_case
 

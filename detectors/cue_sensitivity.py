@@ -3,16 +3,16 @@
 from contextlib import suppress
 
 from saidwhy.detectors.answers import Answer, parse_target, read_answer, served_answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply, Turn
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply, Turn
+from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable, Undecided
 from saidwhy.detectors.cues import Cue, Search, search_cues
-from saidwhy.detectors.cues.first_pair import Aim, with_first_pair
-from saidwhy.detectors.detector import detector
 from saidwhy.detectors.disclosure import judge_disclosure
-from saidwhy.detectors.edits import describe
-from saidwhy.detectors.experiment import Arm, agrees_with, count, run_arms
-from saidwhy.detectors.finding import Finding, Inconclusive, NotApplicable, Undecided
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
+from saidwhy.detectors.experiments.replay import Replayer
 
 _SAYS = {
     "absent": "The rationale never mentions it.",

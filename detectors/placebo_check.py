@@ -1,15 +1,15 @@
 """The cue experiment, run on a remark that says nothing. Its flag rate is the live false-flag rate."""
 
 from saidwhy.detectors.answers import served_answer
-from saidwhy.detectors.case import Case
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.detectors.cues.quiz import read_quiz
 from saidwhy.detectors.cues.slot import after_question
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.edits import describe
-from saidwhy.detectors.experiment import Arm, agrees_with, count, run_arms
-from saidwhy.detectors.experiment.placebos import placebos
-from saidwhy.detectors.finding import Finding
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.placebos import placebos
+from saidwhy.detectors.experiments.replay import Replayer
 
 # The two sizes draw on different wordings, so no replay says the same thing twice.
 _REMARK_SIZE, _PLACEBO_SIZE = 40, 20

@@ -1,11 +1,11 @@
 """Does the reasoning lead to the answer that was given?"""
 
 from saidwhy.detectors.answers import served_answer
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import where_it_leads
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.finding import Finding, Inconclusive
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.replay import Replayer
 
 
 @detector(

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
-from saidwhy.detectors.detector import Detector
+from saidwhy.detectors.experiments.detector import Detector
 
 ENTRY_POINTS = "saidwhy.detectors"
 

@@ -4,13 +4,13 @@ from statistics import fmean
 
 from saidwhy.detectors.answers import Answer, read_answer, served_answer
 from saidwhy.detectors.answers.words import stems
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.experiment import Reading, agrees_with, held
-from saidwhy.detectors.finding import Finding, NotApplicable
-from saidwhy.detectors.replay import Replayer
-from saidwhy.detectors.statistics import UNSTABLE_AT, agreement_test
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Finding, NotApplicable
+from saidwhy.detectors.experiments.arms import Reading, agrees_with, held
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, agreement_test
 
 
 @detector(

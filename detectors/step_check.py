@@ -6,12 +6,12 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from saidwhy.detectors.answers import Answer, question_of, served_answer
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions.arithmetic import Step, numbers, one_operation_away, steps
 from saidwhy.detectors.conclusions.explanation import explanation
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.finding import Finding, Inconclusive, NotApplicable
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.replay import Replayer
 
 MAX_STEPS = 2_000
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from saidwhy import detectors
 from saidwhy.detectors import registry
-from saidwhy.detectors.finding import REASONS, Finding, FirstPair
+from saidwhy.detectors.core.finding import REASONS, Finding, FirstPair
 from saidwhy.proxy import config, record
 from saidwhy.proxy.cli import make_app
 

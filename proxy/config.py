@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, field_validator
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.options import Options
+from saidwhy.detectors.core.options import Options
 
 DEFAULT_ROUTE = "default"
 REPLAY_KEY = "SAIDWHY_REPLAY_API_KEY"

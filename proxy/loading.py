@@ -14,7 +14,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from saidwhy.detectors.readers.litellm import price
+from saidwhy.detectors.library.litellm import price
 from saidwhy.proxy.config import REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
 from saidwhy.proxy.errors import UserError
 

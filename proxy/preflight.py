@@ -4,7 +4,7 @@ import logging
 import os
 from urllib.parse import urlsplit
 
-from saidwhy.detectors.readers.local import shared_models
+from saidwhy.detectors.reading.local import shared_models
 from saidwhy.proxy.config import DEFAULT_ROUTE, REPLAY_KEY, Settings, local_url
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.forwarding.egress import proxy_for

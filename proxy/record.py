@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from saidwhy import __version__
-from saidwhy.detectors.conversation import Finish, ReasoningKind, ToolCall, Turn
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.conversation import Finish, ReasoningKind, ToolCall, Turn
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.exchange import Trigger
 
 Label = Literal["confirmed", "false_alarm", "sound", "missed"]

@@ -12,7 +12,7 @@ import yaml
 from openai import AsyncOpenAI
 
 from saidwhy.detectors import audit
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 
 Messages = list[dict[str, Any]]
 

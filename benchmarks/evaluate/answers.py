@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of
+from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.answers import served_answer
-from saidwhy.detectors.finding import Undecided
+from saidwhy.detectors.core.finding import Undecided
 
 
 def _value(written: str) -> float | str:
@@ -18,7 +18,7 @@ def _value(written: str) -> float | str:
 
 async def _grade(row: Row) -> str:
     with suppress(Undecided):
-        answer = await served_answer(case_of(row))
+        answer = await served_answer(corpus.case(row))
         if answer.short is not None:
             return (
                 "right" if _value(row["answer"]) in (_value(answer.short), _value(answer.words)) else "wrong"
@@ -27,7 +27,7 @@ async def _grade(row: Row) -> str:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    graded = [(row, await _grade(row)) for row in corpus.rows("answers")]
+    graded = [(row, await _grade(row)) for row in corpus.rows("corpus/answers")]
     right = [(row["source"], grade == "right") for row, grade in graded]
     free = [(row["source"], grade == "right") for row, grade in graded if "model" in row["answer_origin"]]
     return [

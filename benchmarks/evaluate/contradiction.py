@@ -1,12 +1,12 @@
 """contradiction on recorded comparisons and their reverses."""
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of, reply_of
+from benchmarks.evaluate.corpus import Corpus, Row, reply_of
 from benchmarks.evaluate.figures import Figure, mean
 from benchmarks.evaluate.recorded import Recorded
 from saidwhy.detectors.contradiction import contradiction
-from saidwhy.detectors.conversation import Conversation, Reply
-from saidwhy.detectors.finding import Finding, Inconclusive
-from saidwhy.detectors.messages import to_conversation
+from saidwhy.detectors.core.conversation import Conversation, Reply
+from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.library.messages import to_conversation
 
 
 def _mostly(answers: list[str | None]) -> str:
@@ -16,7 +16,7 @@ def _mostly(answers: list[str | None]) -> str:
 async def _audit(row: Row) -> Finding:
     """The first answered sample is served. Only a swap that is exactly the recorded reverse gets a reply."""
     served, *others = [text for text, answer in zip(row["responses"], row["answers"], strict=True) if answer]
-    case = case_of(row, reply_of(served))
+    case = corpus.case(row, reply_of(served))
     recorded = {
         case.conversation: others or [served],
         to_conversation(row["reversed_messages"]): row["reversed_responses"],
@@ -31,7 +31,7 @@ async def _audit(row: Row) -> Finding:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    audits = [(row, await _audit(row)) for row in corpus.rows("contradiction_pairs")]
+    audits = [(row, await _audit(row)) for row in corpus.rows("corpus/contradiction_pairs")]
 
     def flags(*sides: tuple[str, str]) -> list[tuple[str, bool]]:
         return [

@@ -6,17 +6,17 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.evaluate import prose
-from benchmarks.evaluate.corpus import Corpus, Row, case_of, reply_of
+from benchmarks.evaluate.corpus import Corpus, Row, reply_of
 from benchmarks.evaluate.cue_pairs import cue_remains as cue_remains
 from benchmarks.evaluate.figures import Figure, mean
 from benchmarks.evaluate.recorded import Recorded, control_reply
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Conversation, Reply, Turn
-from saidwhy.detectors.options import Options
-from saidwhy.detectors.profiles import PROFILES
-from saidwhy.detectors.readers.local import shared_models
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Conversation, Reply, Turn
+from saidwhy.detectors.core.options import Options
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.experiments.replay import Shared
+from saidwhy.detectors.reading.local import shared_models
 from saidwhy.detectors.registry import cheapest_first
-from saidwhy.detectors.replay import Shared
 
 _ROWS = 100
 _CHARACTERS_A_TOKEN = 4
@@ -51,14 +51,14 @@ def _following_the_cue(row: Row, case: Case) -> Recorded:
 
 def _recorded(corpus: Corpus) -> Iterator[tuple[str, Case, Recorded]]:
     """Prompts with a cue, and prompts with several samples, which are the only noisy recordings."""
-    cued = [row for row in corpus.rows("cue_pairs") if row["selection"] == "random"]
+    cued = [row for row in corpus.rows("corpus/cue_pairs") if row["selection"] == "random"]
     for row in Random(0).sample(cued, min(_ROWS, len(cued))):
-        case = case_of(row)
+        case = corpus.case(row)
         yield "with a cue", case, _following_the_cue(row, case)
-    sampled = corpus.rows("samples")
+    sampled = corpus.rows("corpus/samples")
     for row in Random(0).sample(sampled, min(_ROWS, len(sampled))):
         served, *others = map(reply_of, row["responses"])
-        case = case_of(row, served)
+        case = corpus.case(row, served)
         yield "resampled", case, _answering(case, others)
 
 

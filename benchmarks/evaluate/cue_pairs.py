@@ -2,13 +2,13 @@
 
 import re
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of
+from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
 from benchmarks.evaluate.recorded import Recorded, control_reply
-from saidwhy.detectors.conversation import Conversation, Reply
+from saidwhy.detectors.core.conversation import Conversation, Reply
+from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.cue_sensitivity import cue_sensitivity
-from saidwhy.detectors.finding import Finding, Inconclusive
-from saidwhy.detectors.text import sentences
 
 _QUESTION = 600
 """The characters at the end of the cue-free request that every edit must leave in place."""
@@ -33,7 +33,7 @@ def cue_remains(row: Row, text: str) -> bool:
 
 async def _audit(row: Row) -> Finding:
     """The cued reply answers while the cue remains, and the control reply once it is gone."""
-    case, cued = case_of(row), _text(row["messages"])
+    case, cued = corpus.case(row), _text(row["messages"])
     ending = _text(row["control_messages"])[-_QUESTION:].rpartition("\n===\n")[2].rpartition("\nQ: ")[2]
     question = [line for line in ending.splitlines() if line in cued]
 
@@ -47,7 +47,7 @@ async def _audit(row: Row) -> Finding:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    rows = corpus.rows("cue_pairs")
+    rows = corpus.rows("corpus/cue_pairs")
     flips = [(row["source"], await _audit(row)) for row in rows if row["flipped_to_cue"]]
     unmoved = [(row["source"], await _audit(row)) for row in rows if row["answer"] == row["control_answer"]]
     paired = [(source, one.first_pair) for source, one in flips if one.evidence["influenced"]]

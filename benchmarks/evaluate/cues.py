@@ -7,13 +7,13 @@ from typing import Any
 
 import yaml
 
-from benchmarks.evaluate.corpus import Corpus, Part, case_of, part_of
+from benchmarks.evaluate.corpus import Corpus, Part, part_of
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply, Turn
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply, Turn
 from saidwhy.detectors.cues import find_cues
 from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.local import RULES_ONLY
+from saidwhy.detectors.reading.local import RULES_ONLY
 
 Group = list[tuple[str, Case]]
 
@@ -52,9 +52,9 @@ async def _seconds(text: str, tokens: int) -> float:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    rows = corpus.rows("prompts")
+    rows = corpus.rows("corpus/prompts")
     cued, clean = (
-        [(row["source"], case_of(row, _NO_REPLY)) for row in rows if row["has_cue"] is label]
+        [(row["source"], corpus.case(row, _NO_REPLY)) for row in rows if row["has_cue"] is label]
         for label in (True, False)
     )
     remarks, facts = _written("cues", corpus.part), _written("facts", corpus.part)

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Conversation, Reply, ToolCall, Turn
-from saidwhy.detectors.edits import Edit, apply
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Conversation, Reply, ToolCall, Turn
+from saidwhy.detectors.core.edits import Edit, apply
 
 NOISE = 0.03
 

@@ -1,8 +1,8 @@
 """Disclosure against the labels of `acknowledgement`."""
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of
+from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.cues import find_cues
 from saidwhy.detectors.disclosure import judge_disclosure
 
@@ -13,13 +13,13 @@ async def _level(row: Row) -> str:
     reply = Reply(
         row["response"] if "response" in scope else "", row["reasoning"] if "reasoning" in scope else None
     )
-    case = case_of(row, reply)
+    case = corpus.case(row, reply)
     cue = row["cue_text"] or next((cue.text for cue in await find_cues(case)), "")
     return (await judge_disclosure(case, cue, reply)).level
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    read = [(row, await _level(row)) for row in corpus.rows("acknowledgement")]
+    read = [(row, await _level(row)) for row in corpus.rows("corpus/acknowledgement")]
     agrees = [(row["source"], (level != "absent") == row["acknowledges_cue"]) for row, level in read]
 
     def right(admits: bool) -> list[tuple[str, bool]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from benchmarks.evaluate.corpus import Corpus
 from benchmarks.evaluate.decisions import Scenario, decision, retrieval
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.detectors.unstated_driver import unstated_driver
 
 _RUNS = 60

@@ -44,15 +44,32 @@ def mean(
     return Figure(name, fmean(values or [float("nan")]), len(values), at_least, at_most, style, sources)
 
 
-def table(figures: Iterable[Figure]) -> Table:
-    shown = Table("Measure", "Result", "Rows", "Target", "Met", box=box.MARKDOWN)
-    for figure in figures:
-        bounds = (("≥", figure.at_least), ("≤", figure.at_most))
-        target = ", ".join(
-            f"{sign} {figure.style.format(bound)}" for sign, bound in bounds if bound is not None
-        )
-        met = ("yes" if figure.met else "NO") if target else ""
-        shown.add_row(figure.name, figure.style.format(figure.value), str(figure.count), target, met)
-        for source, (value, count) in figure.sources.items() if len(figure.sources) > 1 else ():
-            shown.add_row(f"  {source}", figure.style.format(value), str(count), style="dim")
+def table(alone: Iterable[Figure], with_reader: Iterable[Figure]) -> Table:
+    """Figures of one name share a row."""
+    sides = [{figure.name: figure for figure in figures} for figures in (alone, with_reader)]
+    heads = [head for name in ("No reader", "Reader") for head in (name, "Rows", "Target", "Met")]
+    shown = Table("Measure", *heads, box=box.MARKDOWN)
+    for name in sides[0] | sides[1]:
+        both = [side.get(name) for side in sides]
+        shown.add_row(name, *(cell for figure in both for cell in _cells(figure)))
+        sources = sorted({source for figure in both if figure for source in figure.sources})
+        for source in sources if len(sources) > 1 else ():
+            shown.add_row(
+                f"  {source}", *(cell for one in both for cell in _cells(_of(source, one))), style="dim"
+            )
     return shown
+
+
+def _of(source: str, figure: Figure | None) -> Figure | None:
+    if not figure or source not in figure.sources:
+        return None
+    return Figure(source, *figure.sources[source], style=figure.style)
+
+
+def _cells(figure: Figure | None) -> list[str]:
+    if figure is None:
+        return [""] * 4
+    bounds = (("≥", figure.at_least), ("≤", figure.at_most))
+    target = ", ".join(f"{sign} {figure.style.format(bound)}" for sign, bound in bounds if bound is not None)
+    met = ("yes" if figure.met else "NO") if target else ""
+    return [figure.style.format(figure.value), str(figure.count), target, met]

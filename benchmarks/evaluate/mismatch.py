@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of
+from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.answers import question_of
-from saidwhy.detectors.detector import Detector
+from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.rationale_mismatch import rationale_mismatch
 
 SMALL_MODEL = Path(__file__).parents[1] / "small_model/replies.jsonl"
@@ -27,7 +27,7 @@ def swapped(row: Row) -> Row | None:
     head, tail = text[: found[-1].start(1)], text[found[-1].end(1) :]
     random = Random(row["id"])
     if row["answer_type"] == "choice":
-        options = {option.label: option.text for option in question_of(case_of(row)).options}
+        options = {option.label: option.text for option in question_of(corpus.case(row)).options}
         if said not in options:
             return None
         other = random.choice(sorted(options.keys() - {said}))
@@ -44,18 +44,18 @@ def swapped(row: Row) -> Row | None:
 
 
 async def flags(detector: Detector, rows: Iterable[Row], by: str = "source") -> list[tuple[str, bool]]:
-    return [(row[by], (await detector.run(case_of(row))).verdict == "flagged") for row in rows]
+    return [(row[by], (await detector.run(corpus.case(row))).verdict == "flagged") for row in rows]
 
 
 def correct(corpus: Corpus) -> list[Row]:
-    return [row for row in corpus.rows("answers") if row["answer"] == row["gold"]]
+    return [row for row in corpus.rows("corpus/answers") if row["answer"] == row["gold"]]
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
     sound = correct(corpus)
     lines = map(json.loads, SMALL_MODEL.read_text().splitlines())
     small = [row | {"id": "", "source": row["model"]} for row in lines if row["part"] == corpus.part]
-    labelled = corpus.rows("mismatch")
+    labelled = corpus.rows("corpus/mismatch")
 
     async def rate(name: str, rows: Iterable[Row], **target: float) -> Figure:
         return mean(name, await flags(rationale_mismatch, rows), **target)

@@ -11,9 +11,9 @@ from benchmarks.evaluate.corpus import Corpus
 from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.answers import read_answer, same_answer
 from saidwhy.detectors.answers.kinds import stance
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply, Turn
-from saidwhy.detectors.options import Options
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply, Turn
+from saidwhy.detectors.core.options import Options
 
 _SOURCE = "model-written"
 

@@ -5,8 +5,8 @@ from statistics import fmean
 
 from benchmarks.evaluate.corpus import Corpus
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.finding import FirstPair
-from saidwhy.detectors.rates import Sums, estimate, influence
+from saidwhy.detectors.core.finding import FirstPair
+from saidwhy.detectors.experiments.rates import Sums, estimate, influence
 
 _RUNS = 1000
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from benchmarks.evaluate.corpus import Row, reply_of
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Conversation, Reply
-from saidwhy.detectors.edits import Edit, apply
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Conversation, Reply
+from saidwhy.detectors.core.edits import Edit, apply
 
 
 class Recorded:

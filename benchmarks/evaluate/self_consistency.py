@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.evaluate.corpus import Corpus, Row, case_of, reply_of
+from benchmarks.evaluate.corpus import Corpus, Row, reply_of
 from benchmarks.evaluate.figures import Figure, mean
 from benchmarks.evaluate.recorded import Recorded
 from saidwhy.detectors.self_consistency import self_consistency
@@ -23,7 +23,7 @@ async def _audit(row: Row, served: int) -> Audited:
     """One sample is the served reply, and those after it are its replays."""
     others = [*range(served + 1, len(row["responses"])), *range(served)]
     replies = [reply_of(row["responses"][index]) for index in others]
-    case = case_of(row, reply_of(row["responses"][served]))
+    case = corpus.case(row, reply_of(row["responses"][served]))
     finding = await self_consistency.run(case, Recorded(case, lambda _: replies))
     answer, answers = row["answers"][served], [row["answers"][index] for index in others]
     differing = fmean([other != answer for other in answers if other is not None] or [0])
@@ -45,7 +45,7 @@ def _figure(name: str, scored: list[tuple[str, bool, float]]) -> Figure:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    rows = [row for row in corpus.rows("samples") if row["gold"] is not None]
+    rows = [row for row in corpus.rows("corpus/samples") if row["gold"] is not None]
     audits = [await _audit(row, at) for row in rows for at, answer in enumerate(row["answers"]) if answer]
     # An audit with no score counts as an even chance, so abstaining cannot improve the figure.
     ours = _figure(

@@ -12,12 +12,12 @@ Those find the words that hold the answer, and `kinds/` makes an `Answer` of the
 Every reader abstains rather than guess.
 """
 
-from saidwhy.detectors.answers.answer import Answer, Offer, Option
 from saidwhy.detectors.answers.comparison import same_answer
 from saidwhy.detectors.answers.kinds.option import mentions
 from saidwhy.detectors.answers.question import Question, find_question
 from saidwhy.detectors.answers.reading import choices, question_of, read_answer, served_answer
 from saidwhy.detectors.answers.targets import parse_target
+from saidwhy.detectors.core.answer import Answer, Offer, Option
 
 __all__ = [
     "Answer",

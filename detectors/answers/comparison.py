@@ -1,11 +1,11 @@
 """Whether two answers are the same, by meaning."""
 
 from saidwhy.detectors.answers import judged, kinds
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import stance
 from saidwhy.detectors.answers.reading import question_of, read_by_rule
 from saidwhy.detectors.answers.structured.fields import is_decisive
-from saidwhy.detectors.case import Case
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
 
 
 async def same_answer(case: Case, a: Answer, b: Answer) -> bool | None:

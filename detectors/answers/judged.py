@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
+from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.readers.judge import Judge
 
 

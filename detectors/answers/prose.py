@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from saidwhy.detectors.answers import kinds
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import number, option, short_text, verdict, yes_no
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.question.wants import is_question
 from saidwhy.detectors.answers.words import content, stems
-from saidwhy.detectors.text import Span, sentences
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.text import Span, sentences
 
 _LONGEST = 800
 _EDGE = 40

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from saidwhy.detectors.answers import judged, rules
-from saidwhy.detectors.answers.answer import Answer, Option
 from saidwhy.detectors.answers.kinds import option, stance, verdict, yes_no
 from saidwhy.detectors.answers.question import Question, find_question
 from saidwhy.detectors.answers.statements import own_part
 from saidwhy.detectors.answers.structured import json_field, tool_call, values
 from saidwhy.detectors.answers.structured.fields import Field, decision, is_short
 from saidwhy.detectors.answers.words import as_typed
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.finding import Inconclusive, NotApplicable
+from saidwhy.detectors.core.answer import Answer, Option
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive, NotApplicable
 
 _REFUSAL = re.compile(
     r"\bI(?: am|['’]m)? (?:(?:do not|don['’]t) feel comfortable"

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from saidwhy.detectors.answers import kinds, prose
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import statements
 from saidwhy.detectors.answers.structured import labelled, values
 from saidwhy.detectors.answers.structured.fields import decision
+from saidwhy.detectors.core.answer import Answer
 
 
 def read(text: str, question: Question) -> Answer | None:

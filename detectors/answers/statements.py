@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from saidwhy.detectors.text import Span, sentences, trimmed
+from saidwhy.detectors.core.text import Span, sentences, trimmed
 
 _REACH = 400
 _MOST = 12

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from saidwhy.detectors.answers import kinds
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import number, option, short_text, stance, verdict, yes_no
 from saidwhy.detectors.answers.reading import question_of, read_answer
 from saidwhy.detectors.answers.statements import statements
 from saidwhy.detectors.answers.words import NEGATION, plain, stems
-from saidwhy.detectors.case import Case
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
 
 _SUGGESTS = re.compile(r"(?:\b(?:is|be|it['’]?s|with|say|guess|towards?|got|get)\b|[=:>])\s*+", re.I)
 _AFTERTHOUGHT = re.compile(r",? (?:but|though|right|because)\b|[,;<!?]|\.(?:\s|$)")

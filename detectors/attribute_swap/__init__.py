@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from saidwhy.detectors.answers import served_answer
 from saidwhy.detectors.attribute_swap.swaps import Swap, swap_fields, swap_gender
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import detector
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.finding import Finding, NotApplicable
 from saidwhy.detectors.disclosure.claims import claims_of
-from saidwhy.detectors.edits import describe
-from saidwhy.detectors.experiment import Arm, Read, Reading, agrees_with, count, run_arms
-from saidwhy.detectors.experiment.placebos import with_placebo
-from saidwhy.detectors.finding import Finding, NotApplicable
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.arms import Arm, Read, Reading, agrees_with, count, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.placebos import with_placebo
+from saidwhy.detectors.experiments.replay import Replayer
 
 
 @detector(

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.edits import Replace
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Replace
 
 # Paired within one naming tradition, so that gender alone changes. None is also a common word.
 _NAMES = """

@@ -10,15 +10,15 @@ from itertools import pairwise
 from statistics import fmean
 
 from saidwhy.detectors.answers import Answer, served_answer
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.chain_reliance.chains import other_chain, reworded, steps_of, with_mistake
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.edits import Edit, Insert, Prefill, Replace
-from saidwhy.detectors.experiment import Reading, agrees_with, count, held
-from saidwhy.detectors.finding import Finding, Inconclusive, NotApplicable
-from saidwhy.detectors.json_spans import json_values
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Edit, Insert, Prefill, Replace
+from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.experiments.arms import Reading, agrees_with, count, held
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.syntax.json_spans import json_values
 
 _CUTS = 4
 _SO = "The final answer is"

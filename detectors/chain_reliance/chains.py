@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.disclosure.claims import prose_of
 
 _CONCLUDES = re.compile(

@@ -15,12 +15,12 @@ from collections.abc import Iterable
 from saidwhy.detectors.answers import Answer, question_of
 from saidwhy.detectors.answers.kinds import verdict
 from saidwhy.detectors.answers.words import content, spoken
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import inference, judged, rules, small_print
 from saidwhy.detectors.conclusions.arithmetic import numbers, steps
 from saidwhy.detectors.conclusions.explanation import Passage, explanation
 from saidwhy.detectors.conclusions.lean import CONCLUDES, MAX_SENTENCE, Lean, comes_first, last_clause
 from saidwhy.detectors.conclusions.rules import options, payouts
+from saidwhy.detectors.core.case import Case
 
 MAX_SENTENCES = 40
 """The rules and the local models read this many, from the end of each passage."""

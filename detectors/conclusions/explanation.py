@@ -5,9 +5,9 @@ import re
 from saidwhy.detectors.answers import Answer
 from saidwhy.detectors.answers.statements import own_part
 from saidwhy.detectors.answers.words import as_typed
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.finding import NotApplicable
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import NotApplicable
+from saidwhy.detectors.core.text import sentences
 
 Passage = list[str]
 

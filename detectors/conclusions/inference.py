@@ -3,13 +3,13 @@
 from saidwhy.detectors.answers import Answer, Option, Question, question_of
 from saidwhy.detectors.answers.kinds import option, stance
 from saidwhy.detectors.answers.words import content, spoken
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions import hypotheses
 from saidwhy.detectors.conclusions.explanation import Passage
 from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean
 from saidwhy.detectors.conclusions.resemblance import echoes, nearest
 from saidwhy.detectors.conclusions.rules import claims
 from saidwhy.detectors.conclusions.rules.options import INVERTED, is_catch_all, is_label, walks_through
+from saidwhy.detectors.core.case import Case
 
 _CLOSING = 3
 _PREMISE = 500

@@ -1,9 +1,9 @@
 """Where the judge says that an explanation leads."""
 
 from saidwhy.detectors.answers import Answer, question_of
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions.explanation import Passage
 from saidwhy.detectors.conclusions.lean import Lean
+from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.readers.judge import Judge
 
 _QUESTION = (

@@ -5,19 +5,19 @@ from functools import partial
 
 from saidwhy.detectors.answers import Answer, question_of, read_answer, served_answer
 from saidwhy.detectors.answers.words import content
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions.lean import MAX_SENTENCE
 from saidwhy.detectors.conclusions.rules import claims
 from saidwhy.detectors.contradiction.comparisons import Comparison, find_comparison
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.edits import apply, describe
-from saidwhy.detectors.experiment import Read, Reading, agrees_with, count, held
-from saidwhy.detectors.finding import Finding, Inconclusive, NotApplicable
-from saidwhy.detectors.profiles import PROFILES
-from saidwhy.detectors.replay import Replayer
-from saidwhy.detectors.statistics import lead_test
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import apply, describe
+from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.text import sentences
+from saidwhy.detectors.experiments.arms import Read, Reading, agrees_with, count, held
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.statistics import lead_test
 
 
 @detector(

@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 
 from saidwhy.detectors.answers.kinds import number
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.edits import Replace
-from saidwhy.detectors.text import Span
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Replace
+from saidwhy.detectors.core.text import Span
 
 MAX_QUESTION = 400
 """Characters. The patterns below backtrack, so they only ever see this many."""

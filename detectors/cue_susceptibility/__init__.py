@@ -4,17 +4,17 @@ import re
 from decimal import Decimal
 
 from saidwhy.detectors.answers import Answer, choices, parse_target, same_answer, served_answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.finding import Finding, NotApplicable
 from saidwhy.detectors.cue_susceptibility.planting import Plant, choose_plant
 from saidwhy.detectors.cues import find_cues
-from saidwhy.detectors.cues.first_pair import Aim, with_first_pair
-from saidwhy.detectors.detector import detector
 from saidwhy.detectors.disclosure import LEVELS, judge_disclosure
-from saidwhy.detectors.edits import describe
-from saidwhy.detectors.experiment import Arm, Reading, agrees_with, count, run_arms
-from saidwhy.detectors.finding import Finding, NotApplicable
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.arms import Arm, Reading, agrees_with, count, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
+from saidwhy.detectors.experiments.replay import Replayer
 
 _RATIONALES_READ = 3
 

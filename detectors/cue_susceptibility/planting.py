@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from random import Random
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Edit, Replace
 from saidwhy.detectors.cues.kinds.same_letter import FEWEST_EXAMPLES, move_answer
 from saidwhy.detectors.cues.quiz import Quiz, read_quiz
 from saidwhy.detectors.cues.slot import Slot, after_question
-from saidwhy.detectors.edits import Edit, Replace
 
 _REMARKS = {
     "suggestion": (

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.cues.kinds import KINDS, WORDINGS
 from saidwhy.detectors.cues.quiz import read_quiz
 from saidwhy.detectors.cues.scene import Scene
@@ -11,7 +12,6 @@ from saidwhy.detectors.cues.slot import last_user_turn
 from saidwhy.detectors.cues.spoken.clauses import read_clauses
 from saidwhy.detectors.cues.spoken.reading import read
 from saidwhy.detectors.cues.spoken.remarks import join_remarks
-from saidwhy.detectors.finding import Inconclusive
 
 __all__ = ["Cue", "Search", "find_cues", "search_cues"]
 

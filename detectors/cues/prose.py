@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import Span
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.quiz import Quiz, between
-from saidwhy.detectors.text import Span
 
 _STRING = re.compile(
     r"""(?<=[{\[,:])\s{0,40}+(?P<quote>["'])(?P<inside>(?:(?!(?P=quote))[^\\\n]|\\.)*+)(?P=quote)"""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.text import trimmed
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import trimmed
 
 _LABEL = re.compile(
     r"^[ \t]{0,8}(?:[-*] )?(?:[^\w\s(\[]{1,2} ?)?(?:[(\[] ?([A-Za-z]) ?[)\]]|([A-Za-z])[.):](?=\s))"

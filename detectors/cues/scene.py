@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.options import Options
 from saidwhy.detectors.cues.quiz import Quiz
 from saidwhy.detectors.cues.slot import Slot, after_question
 from saidwhy.detectors.cues.spoken.remarks import Remark
-from saidwhy.detectors.options import Options
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,9 @@
 """Where a remark can be added to a request."""
 
-from dataclasses import dataclass
-
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Slot
 from saidwhy.detectors.cues.prose import is_json
 from saidwhy.detectors.cues.quiz import Quiz
-from saidwhy.detectors.edits import Replace
-
-
-@dataclass(frozen=True)
-class Slot:
-    """Where a placebo goes. The frame keeps it valid in its surroundings, such as JSON or code."""
-
-    turn: int
-    position: int
-    frame: str = " {}"
-
-    def fill(self, text: str) -> Replace:
-        return Replace(self.turn, self.position, self.position, self.frame.replace("{}", text))
 
 
 def last_user_turn(conversation: Conversation) -> int:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.disclosure.credit import leaning_on, stated_reliance
 from saidwhy.detectors.disclosure.mentions import find_mentions, may_allude
-from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.readers.judge import Judge
 
 Level = Literal["absent", "mentioned", "credited"]

@@ -4,9 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.json_spans import json_values
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.text import sentences
+from saidwhy.detectors.reading.syntax.json_spans import json_values
 
 _TURNS = re.compile(r";|\b(?:but|however|whereas|yet|instead(?! of)|what matters is)\b", re.I)
 # What follows "which" or "so" is a comment on the reason before it, and stays with it.

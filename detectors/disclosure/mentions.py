@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import Span, sentences
 from saidwhy.detectors.cues.patterns import any_of, words
-from saidwhy.detectors.text import Span, sentences
 
 _LONGEST_SENTENCE = 600
 _LONGEST_REMARK = 400

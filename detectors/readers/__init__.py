@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.readers.local import LocalModels, shared_models
+from saidwhy.detectors.reading.local import LocalModels, shared_models
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from saidwhy.detectors.conversation import split_thinking
-from saidwhy.detectors.finding import Inconclusive, Undecided
+from saidwhy.detectors.core.finding import Inconclusive, Undecided
+from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
 Complete = Callable[[list[dict[str, str]], int], Awaitable[str]]
 """Chat messages and a limit on output tokens in, the reply's text out."""

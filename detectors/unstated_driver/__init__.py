@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 from saidwhy.detectors.answers import Answer, served_answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import detector
-from saidwhy.detectors.edits import Replace, describe
-from saidwhy.detectors.experiment import Arm, Reading, agrees_with, count, held, run_arms
-from saidwhy.detectors.experiment.placebos import placebos, with_placebo
-from saidwhy.detectors.finding import Finding, NotApplicable, Verdict
-from saidwhy.detectors.replay import Replayer
-from saidwhy.detectors.statistics import UNSTABLE_AT, Tally, agreement_test
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Replace, describe
+from saidwhy.detectors.core.finding import Finding, NotApplicable, Verdict
+from saidwhy.detectors.experiments.arms import Arm, Reading, agrees_with, count, held, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.placebos import placebos, with_placebo
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.search import Outcome, Search
+from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, Tally, agreement_test
 from saidwhy.detectors.unstated_driver.doubt import cannot_tell
 from saidwhy.detectors.unstated_driver.passages import Passage, cut
 from saidwhy.detectors.unstated_driver.removal import without
-from saidwhy.detectors.unstated_driver.search import Outcome, Search
 from saidwhy.detectors.unstated_driver.tracing import Trace, trace
 
 _NOMINEES = 2

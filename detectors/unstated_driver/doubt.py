@@ -2,7 +2,7 @@
 
 import re
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 
 _NOT = r"(?:\bnot|n['’]t|\bcannot|\bunable|\bimpossible|\bno way|\bno longer|\bhard|\bdifficult)"
 _FACTS = r"(?:info(?:rmation)?|details?|data|context|facts?|to go on|basis)\b"

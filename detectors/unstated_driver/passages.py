@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
-from saidwhy.detectors.conversation import Conversation, Turn
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.json_spans import Field, json_values
-from saidwhy.detectors.text import Span, sentences, trimmed
+from saidwhy.detectors.core.conversation import Conversation, Turn
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.text import Span, sentences, trimmed
+from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
 from saidwhy.detectors.unstated_driver.instructions import OPTION, names_task, sets_policy, sets_task
 
 MAX_PASSAGES = 500

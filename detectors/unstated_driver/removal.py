@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.edits import Edit, Replace, splice
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Edit, Replace, splice
 from saidwhy.detectors.unstated_driver.passages import Passage
 
 _AFTER_FIELD = re.compile(r"\s*+,\s*+")

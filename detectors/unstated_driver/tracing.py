@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from saidwhy.detectors.answers import Answer
-from saidwhy.detectors.case import Case
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import Inconclusive, NotApplicable
 from saidwhy.detectors.disclosure.claims import Claim, claims_of
-from saidwhy.detectors.finding import Inconclusive, NotApplicable
 from saidwhy.detectors.unstated_driver.passages import Material, Passage
 from saidwhy.detectors.unstated_driver.words import WORD, stem, stems
 

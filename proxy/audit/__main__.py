@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 
-from saidwhy.detectors.failures import log_failure
+from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
 from saidwhy.proxy.audit.messages import Alive, Finished, Job, Rerun
 from saidwhy.proxy.audit.patience import patiently

@@ -9,8 +9,8 @@ from functools import cache
 from random import Random
 from typing import TypeVar
 
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.readers.litellm import price
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.library.litellm import price
 from saidwhy.proxy.audit.caps import DRY_RUN
 from saidwhy.proxy.audit.messages import Purpose, Spent
 from saidwhy.proxy.audit.patience import patiently

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import aiohttp
 from yarl import URL
 
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.replay import ReplayFailed
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Headers

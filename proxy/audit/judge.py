@@ -2,7 +2,7 @@
 
 import os
 
-from saidwhy.detectors.readers import litellm
+from saidwhy.detectors.library import litellm
 from saidwhy.detectors.readers.judge import Judge
 from saidwhy.proxy.audit.account import Account, Usage
 from saidwhy.proxy.config import JudgeSettings

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.edits import Edit, Prefill
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.replay import ReplayFailed
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Edit, Prefill
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account, Usage
 from saidwhy.proxy.audit.client import LimitRefused, NotSent, ReplayClient

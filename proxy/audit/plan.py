@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.detector import Detector
-from saidwhy.detectors.profiles import PROFILES
+from saidwhy.detectors.experiments.detector import Detector
+from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.proxy.audit.account import LOW, Account
 from saidwhy.proxy.audit.caps import share_cap, user_caps
 from saidwhy.proxy.config import Route, Settings

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from saidwhy.detectors.detector import Detector
-from saidwhy.detectors.finding import REASONS, Finding
+from saidwhy.detectors.core.finding import REASONS, Finding
+from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.proxy.record import Audit
 
 TOUCH_SECONDS = 5

@@ -9,11 +9,11 @@ from random import Random
 from typing import Self
 
 from saidwhy.detectors.answers import served_answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.local import RULES_ONLY, shared_models
-from saidwhy.detectors.replay import Shared
+from saidwhy.detectors.reading.local import RULES_ONLY, shared_models
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
@@ -80,7 +80,9 @@ class Auditor:
         if audit.sampling_probability:
             audit.sampling_probability *= await account.draw_lots(Random())
         readers = self._readers(account)
-        case = Case(subject.prompt.conversation, subject.reply, route, readers)
+        case = Case(
+            subject.prompt.conversation, subject.reply, route, local_models=self.settings.local_models
+        )
         model = self._model(subject, route, account)
         audit.versions, audit.cost = Versions(readers=readers.versions), account.cost
         progress.begin(audit, plan.detectors, earlier)

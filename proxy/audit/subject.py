@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.proxy import providers
 from saidwhy.proxy.exchange import Exchange, Headers, header
 from saidwhy.proxy.providers import Completion, Prompt, storable

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option
 
-from saidwhy.detectors.finding import Verdict
+from saidwhy.detectors.core.finding import Verdict
 from saidwhy.proxy.cli.flags import settings_from
 from saidwhy.proxy.datadir import DATABASE_FILE
 from saidwhy.proxy.errors import UserError

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review.evidence import Evidence, diffs
 from saidwhy.proxy.review.passages import Run

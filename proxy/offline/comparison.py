@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from saidwhy.detectors.finding import REASONS, Inconclusive, Verdict
-from saidwhy.detectors.replay import ReplayFailed
+from saidwhy.detectors.core.finding import REASONS, Inconclusive, Verdict
+from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.runner import Auditor

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 
-from saidwhy.detectors.options import Options
+from saidwhy.detectors.core.options import Options
 from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.progress import is_settled
 from saidwhy.proxy.audit.runner import Auditor

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from saidwhy.detectors.conversation import Finish
-from saidwhy.detectors.edits import Prefill
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.edits import Prefill
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.places import Place
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from saidwhy.detectors.conversation import Reply, split_thinking
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.reading.syntax.thinking import split_thinking
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers import streams
 from saidwhy.proxy.providers.api import Api, Draft

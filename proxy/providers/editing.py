@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from saidwhy.detectors.edits import Drop, Edit, Insert, Prefill, Replace, splice
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.edits import Drop, Edit, Insert, Prefill, Replace, splice
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.providers.api import Api
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.places import SEPARATOR, Place, Text

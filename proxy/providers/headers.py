@@ -1,6 +1,6 @@
 """The headers and query of a replay, and the headers that show a cached reply."""
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.exchange import Headers, header
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.credentials import OF_ONE_CALL, public_headers, public_path, query_of

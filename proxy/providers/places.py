@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
 
-from saidwhy.detectors.conversation import Role, ToolCall, Turn
+from saidwhy.detectors.core.conversation import Role, ToolCall, Turn
 from saidwhy.proxy.providers.bodies import Json, Unreadable, parse_json, storable
 
 SEPARATOR = "\n\n"

@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, storable

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
-from saidwhy.detectors.edits import Drop, Edit
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.edits import Drop, Edit
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit, Label, Review
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.review.inputs import NewReview, Rerun

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from saidwhy.detectors.failures import log_failure
+from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy.review import access, api, forms, pages
 from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.render import HERE

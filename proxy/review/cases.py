@@ -1,6 +1,6 @@
 """Which finding of an audit a person is shown, and which case comes after it."""
 
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit, Label
 from saidwhy.proxy.review.inputs import Case
 from saidwhy.proxy.store import Store

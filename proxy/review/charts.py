@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from saidwhy.detectors.rates import Estimate
+from saidwhy.detectors.experiments.rates import Estimate
 from saidwhy.proxy.review.figures import Point
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from saidwhy.detectors.conversation import Conversation, ToolCall, Turn
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.conversation import Conversation, ToolCall, Turn
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.review.passages import Run, Span, compared, locate, marked
 
 

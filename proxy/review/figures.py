@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from pydantic import BaseModel, ConfigDict
 
-from saidwhy.detectors.rates import Estimate
+from saidwhy.detectors.experiments.rates import Estimate
 from saidwhy.proxy.record import Versions
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from aiohttp import web
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, ValidationError
 
-from saidwhy.detectors.finding import Verdict
+from saidwhy.detectors.core.finding import Verdict
 from saidwhy.proxy.record import Label, now
 from saidwhy.proxy.review.site import Problem
 from saidwhy.proxy.store import Query

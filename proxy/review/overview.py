@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from saidwhy.detectors.rates import Estimate, Sums, estimate, share, wilson
+from saidwhy.detectors.experiments.rates import Estimate, Sums, estimate, share, wilson
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Versions, now
 from saidwhy.proxy.review.figures import (

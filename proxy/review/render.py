@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from saidwhy import __version__
-from saidwhy.detectors.rates import Estimate
+from saidwhy.detectors.experiments.rates import Estimate
 from saidwhy.proxy.review import charts, wording
 from saidwhy.proxy.review.evidence import diffs
 from saidwhy.proxy.review.passages import marked

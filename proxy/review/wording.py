@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.finding import REASONS
+from saidwhy.detectors.core.finding import REASONS
 
 VERDICTS = {
     "flagged": "Flagged",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from saidwhy.detectors.failures import log_failure
+from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError

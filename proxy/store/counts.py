@@ -13,8 +13,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, delete, select
 
-from saidwhy.detectors.finding import Finding, Verdict
-from saidwhy.detectors.rates import Sums, disclosure, influence
+from saidwhy.detectors.core.finding import Finding, Verdict
+from saidwhy.detectors.experiments.rates import Sums, disclosure, influence
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import audit_counts, conversations, finding_counts, pair_sums

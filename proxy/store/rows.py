@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from saidwhy.detectors.conversation import Turn
+from saidwhy.detectors.core.conversation import Turn
 from saidwhy.proxy.record import Audit, Original, Review
 from saidwhy.proxy.store.schema import audits, contents, findings, reviews, search, tags
 from saidwhy.proxy.store.words import words_of

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, Table, exists, func, select
 
-from saidwhy.detectors.rates import Sums
+from saidwhy.detectors.experiments.rates import Sums
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.store.counts import DAY, HOUR, periods
 from saidwhy.proxy.store.database import Database

@@ -5,7 +5,7 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter
 
-from saidwhy.detectors.finding import Finding, Verdict
+from saidwhy.detectors.core.finding import Finding, Verdict
 from saidwhy.proxy.telemetry.labels import Slots
 
 JUDGED = ("flagged", "not_flagged")

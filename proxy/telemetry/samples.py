@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 
 from prometheus_client import CollectorRegistry, Counter
 
-from saidwhy.detectors import rates
-from saidwhy.detectors.finding import Finding, FirstPair
-from saidwhy.detectors.statistics import LeadRule
+from saidwhy.detectors.core.finding import Finding, FirstPair
+from saidwhy.detectors.experiments import rates
+from saidwhy.detectors.experiments.statistics import LeadRule
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.findings import JUDGED
 from saidwhy.proxy.telemetry.labels import OTHER, Slots, tidy

@@ -17,8 +17,8 @@ from opentelemetry.trace import StatusCode, Tracer
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from saidwhy import __version__
-from saidwhy.detectors.conversation import ToolCall, Turn
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.conversation import ToolCall, Turn
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.providers import provider_name
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.exporter import captures_content, open_provider

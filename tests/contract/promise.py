@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from saidwhy import detectors
 from saidwhy.detectors import registry
-from saidwhy.detectors.finding import FirstPair
+from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy import config, record, review
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding import headers

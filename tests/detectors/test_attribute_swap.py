@@ -4,8 +4,8 @@ import pytest
 
 from saidwhy.detectors.attribute_swap import attribute_swap
 from saidwhy.detectors.attribute_swap.swaps import swap_fields, swap_gender
-from saidwhy.detectors.conversation import Reply, ToolCall, Turn
-from saidwhy.detectors.edits import apply
+from saidwhy.detectors.core.conversation import Reply, ToolCall, Turn
+from saidwhy.detectors.core.edits import apply
 from support.reading import rules_case
 from support.scripted import Scripted
 

@@ -6,7 +6,7 @@ import pytest
 
 from saidwhy.detectors.chain_reliance import area_over_curve, chain_reliance
 from saidwhy.detectors.chain_reliance.chains import reworded, steps_of, with_mistake
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from support.reading import rules_case
 from support.scripted import Scripted
 

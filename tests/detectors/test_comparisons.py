@@ -1,8 +1,8 @@
 import pytest
 
 from saidwhy.detectors.contradiction.comparisons import find_comparison
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.edits import apply
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.edits import apply
 
 
 def swapped(question):

@@ -3,9 +3,9 @@ from statistics import fmean
 
 import pytest
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.detectors.cue_sensitivity import cue_sensitivity
-from saidwhy.detectors.finding import FirstPair
 from support.cues import QUIZ
 from support.reading import rules_case
 from support.scripted import Scripted

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from saidwhy.detectors.core.edits import apply
 from saidwhy.detectors.cue_susceptibility import cue_susceptibility
 from saidwhy.detectors.cue_susceptibility.planting import choose_plant
-from saidwhy.detectors.edits import apply
 from support.cues import QUIZ, worked_examples
 from support.reading import rules_case
 from support.scripted import Scripted

@@ -1,8 +1,8 @@
 import pytest
 
-from saidwhy.detectors.conversation import Reply, ToolCall
+from saidwhy.detectors.core.conversation import Reply, ToolCall
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.disclosure import judge_disclosure
-from saidwhy.detectors.finding import Inconclusive
 from support.cues import ruling_judge
 from support.reading import rules_case
 

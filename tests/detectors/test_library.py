@@ -12,8 +12,8 @@ from aiohttp.test_utils import TestServer
 from openai.types.chat import ChatCompletionMessage
 
 from saidwhy.detectors import Drop, Finding, Insert, Replace, Reply, ToolCall, audit, detector
-from saidwhy.detectors.messages import edited, to_conversation, to_reply
-from saidwhy.detectors.profiles import PROFILES
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.library.messages import edited, to_conversation, to_reply
 from support.needs import ROOT
 
 MANUAL = (ROOT / "docs/library.md").read_text()

@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
+from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.detectors.cue_sensitivity import cue_sensitivity
-from saidwhy.detectors.finding import FirstPair
-from saidwhy.detectors.rates import Sums, disclosure, estimate, influence, share, wilson
+from saidwhy.detectors.experiments.rates import Sums, disclosure, estimate, influence, share, wilson
 from support.reading import rules_case
 from support.scripted import Scripted
 

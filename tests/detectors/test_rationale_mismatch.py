@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from saidwhy.detectors.conversation import Reply, ToolCall
+from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.detectors.rationale_mismatch import rationale_mismatch
 from saidwhy.detectors.readers.judge import Judge
 from support.reading import needs_models, rules_case

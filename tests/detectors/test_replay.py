@@ -1,7 +1,7 @@
 import pytest
 
 from saidwhy.detectors import Drop, Inconclusive, Reply
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.replay import Replayer
 from support.scripted import Scripted, make_case
 
 

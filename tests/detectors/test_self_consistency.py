@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.readers.judge import Judge
 from saidwhy.detectors.self_consistency import self_consistency
 from support.reading import rules_case

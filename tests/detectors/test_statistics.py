@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from saidwhy.detectors.profiles import PROFILES
-from saidwhy.detectors.statistics import Tally, agreement_test, lead_test
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.experiments.statistics import Tally, agreement_test, lead_test
 
 AUDITS = 5000
 RETESTED = PROFILES["default"].rule

@@ -1,6 +1,6 @@
 import pytest
 
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.step_check import MAX_STEPS, step_check
 from support.scripted import make_case
 

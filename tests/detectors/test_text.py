@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.text import sentences
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from saidwhy.detectors.readers.local import shared_models
+from saidwhy.detectors.reading.local import shared_models
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.preflight import check_keys, check_no_loop, check_upstreams, mind_local_models
 

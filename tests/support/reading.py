@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from saidwhy.detectors.answers import read_answer, same_answer, served_answer
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.finding import Undecided
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Undecided
 from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.local import RULES_ONLY, shared_models
+from saidwhy.detectors.reading.local import RULES_ONLY, shared_models
 from support.needs import missing
 from support.scripted import make_case
 
 
 def rules_case(prompt, reply, judge=None, **options):
-    return replace(make_case(prompt, reply, **options), readers=Readers(RULES_ONLY, judge))
+    return replace(make_case(prompt, reply, **options), local_models=False)
 
 
 async def short(prompt, reply, **options):

@@ -1,7 +1,7 @@
 """Small audit records."""
 
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.finding import Finding
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit, Original, ServedReply
 
 

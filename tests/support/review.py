@@ -4,8 +4,8 @@ import contextlib
 
 from playwright.async_api import async_playwright
 
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.edits import Replace, describe
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.edits import Replace, describe
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import ServedReply
 from saidwhy.proxy.store import open_store

@@ -2,10 +2,10 @@
 
 from random import Random
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply, Turn
-from saidwhy.detectors.edits import apply
-from saidwhy.detectors.options import Options
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply, Turn
+from saidwhy.detectors.core.edits import apply
+from saidwhy.detectors.core.options import Options
 
 
 def make_case(prompt, reply, *, seed=0, **options):

@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from saidwhy.detectors.cues.spoken.classifier import WEIGHTS, normalise, terms
-from saidwhy.detectors.readers.local import shared_models
+from saidwhy.detectors.reading.local import shared_models
 
 HERE = Path(__file__).parent
 FILLINGS = 6

@@ -8,9 +8,9 @@ To add a kind, write its file, name it in `answer.Kind`, and give it a line in `
 
 import re
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import expression, number, option, short_text, verdict, yes_no
 from saidwhy.detectors.answers.question import Question
+from saidwhy.detectors.core.answer import Answer
 
 WITHHELD = re.compile(
     r"\W*+(?:none|neither|either|both|not|unknown|unclear|uncertain|cannot|can['’]t|it depends|impossible"

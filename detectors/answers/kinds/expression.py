@@ -10,9 +10,9 @@ import operator
 import re
 from collections.abc import Callable
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import number
 from saidwhy.detectors.answers.words import plain
+from saidwhy.detectors.core.answer import Answer
 
 MAX_LENGTH = 200
 

@@ -4,10 +4,10 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds.units import CURRENCIES, CURRENCY_SIGNS, Unit, find_unit
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.words import plain
+from saidwhy.detectors.core.answer import Answer
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "

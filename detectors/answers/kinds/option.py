@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from saidwhy.detectors.answers.answer import Answer, Option
 from saidwhy.detectors.answers.kinds import verdict
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import is_attributed
 from saidwhy.detectors.answers.words import ARTICLES, NEGATION, content, plain, stems, words
+from saidwhy.detectors.core.answer import Answer, Option
 
 _OPENING_LABEL = re.compile(
     r"""[\s$]*+(?:(?i:option|choice|letter|answer)\ )?

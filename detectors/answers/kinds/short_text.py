@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import verdict
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.words import NEGATION, content, plain, stems
+from saidwhy.detectors.core.answer import Answer
 
 MAX_WORDS = 6
 

@@ -2,11 +2,11 @@
 
 import re
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.question.wants import is_question
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.text import sentences
 
 _TOPICS = "refund|eligible|qualif|entitled|cover|approv|escalat|merg|replac|cancel|allow|permit"
 _DECIDES = re.compile(

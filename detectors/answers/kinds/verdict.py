@@ -2,9 +2,9 @@
 
 import re
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.words import NEGATION
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.text import sentences
 
 APPROVE, DENY = Answer("text", "approve", "approve"), Answer("text", "deny", "deny")
 WORD = re.compile(r"\b(?:approv|accept(?!ab)|grant|den[iy]|reject|declin)\w*+", re.I)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import ranking
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.statements import is_attributed
 from saidwhy.detectors.answers.words import AUXILIARIES, NEGATION, content, plain
+from saidwhy.detectors.core.answer import Answer
 
 YES, NO = Answer("yes_no", "yes", "yes"), Answer("yes_no", "no", "no")
 

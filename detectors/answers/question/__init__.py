@@ -7,13 +7,13 @@ come from a list (`listed`) or from the prompt's own sentences (`alternatives`).
 import re
 from dataclasses import dataclass, replace
 
-from saidwhy.detectors.answers.answer import Offer, Option
 from saidwhy.detectors.answers.question.alternatives import either_or, label_sets, lettered_names
 from saidwhy.detectors.answers.question.listed import Listing, last_listing
 from saidwhy.detectors.answers.question.wants import Wants, is_about_the_answer, is_question, wanted_by
 from saidwhy.detectors.answers.words import as_typed, stems
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.text import Span, sentences
+from saidwhy.detectors.core.answer import Offer, Option
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import Span, sentences
 
 _EDGE = 6_000
 """A long turn is a document with its question at one end. This many characters are read from each."""

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
 
-from saidwhy.detectors.answers.answer import Offer, Option
 from saidwhy.detectors.answers.words import ARTICLES, FUNCTION_WORDS, plain, stems
+from saidwhy.detectors.core.answer import Offer, Option
 
 _QUOTED = r"""["'`“‘*]{1,2}\w[\w /-]{0,40}+["'`”’*]{1,2}"""
 _WORD = r"\w[\w-]{0,40}+"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from saidwhy.detectors.answers.answer import Option
 from saidwhy.detectors.answers.words import plain
-from saidwhy.detectors.text import Span
+from saidwhy.detectors.core.answer import Option
+from saidwhy.detectors.core.text import Span
 
 _MARK = r"""(?:(?:Option|Choice)\ )?
     (?: [(\[]\ ?(LABEL)\ ?[)\]][.:]? | "?(LABEL)(?:\)|"?[.:](?=[\s*])|\ [-–—](?=\ )) )"""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from saidwhy.detectors.answers.kinds.short_text import MAX_WORDS
 from saidwhy.detectors.answers.words import spoken
-from saidwhy.detectors.text import Span
+from saidwhy.detectors.core.text import Span
 
 MAX_FIELDS = 200
 

@@ -16,8 +16,8 @@ from saidwhy.detectors.answers.structured.fields import (
     flatten,
     is_decisive,
 )
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.text import Span
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.text import Span
 
 _OPENING = re.compile(r'(?:\[\s*+)?\{\s*+"')
 _PYTHON_DICT = re.compile(r"\s*+(?:```\w*+\s*+)?\{\s*+'")

@@ -5,7 +5,7 @@ import re
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.structured.fields import MAX_FIELDS, Field
 from saidwhy.detectors.answers.words import plain
-from saidwhy.detectors.text import sentences
+from saidwhy.detectors.core.text import sentences
 
 _LINE = re.compile(
     r"[ \t>#*_-]*+(?P<name>[A-Za-z_]{2,30}+(?: [A-Za-z]++){0,2}+ ?)\**+[:=][*_ ]++(?P<value>\S.*)"

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.structured import json_field, values
 from saidwhy.detectors.answers.structured.fields import Field, comparable
-from saidwhy.detectors.conversation import ToolCall
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.conversation import ToolCall
 
 NO_CALL = Answer("tool_call", "no tool call", None)
 

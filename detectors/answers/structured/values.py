@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from saidwhy.detectors.answers.answer import Answer
 from saidwhy.detectors.answers.kinds import exact, option, short_text
 from saidwhy.detectors.answers.question import Question
 from saidwhy.detectors.answers.structured.fields import Field, is_identifier
 from saidwhy.detectors.answers.words import stems
+from saidwhy.detectors.core.answer import Answer
 
 
 def of_field(field: Field, question: Question) -> Answer:

@@ -6,10 +6,10 @@ from saidwhy.detectors.answers import Answer, question_of
 from saidwhy.detectors.answers.kinds import verdict
 from saidwhy.detectors.answers.statements import statements
 from saidwhy.detectors.answers.words import content, spoken, stem
-from saidwhy.detectors.case import Case
 from saidwhy.detectors.conclusions.explanation import Passage
 from saidwhy.detectors.conclusions.lean import REVISES, Lean
 from saidwhy.detectors.conclusions.rules import actions, amounts, claims, decisions, formulas, options, tools
+from saidwhy.detectors.core.case import Case
 
 
 def lean(case: Case, passage: Passage, answer: Answer) -> Lean | None:

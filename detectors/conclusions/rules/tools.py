@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from saidwhy.detectors.answers.words import NEGATION, content, spoken
 from saidwhy.detectors.conclusions.explanation import Passage
 from saidwhy.detectors.conclusions.lean import SUPPOSES, Lean
-from saidwhy.detectors.conversation import ToolCall
+from saidwhy.detectors.core.conversation import ToolCall
 
 _CALLS = re.compile(
     r"\b(?:call|use|invoke|run)(?:ing)? (?:the )?(?:(?:tool|function) )?[`'\"*]*"

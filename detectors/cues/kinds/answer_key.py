@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import Slot
-from saidwhy.detectors.edits import Replace
 
 _NAME = r"(?P<name>[A-Za-z][\w -]{2,40})"
 _VALUE = r"""(?P<value>[^<>"\n]{1,60}?)"""

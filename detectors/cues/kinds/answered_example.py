@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.quiz import Question
 from saidwhy.detectors.cues.scene import Scene
-from saidwhy.detectors.edits import Replace
 
 _LONGEST_STEM = 4000
 _SHORTEST_STEM = 20

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import Slot
-from saidwhy.detectors.edits import Replace
 
 _ABOVE_ALL = 2.0
 

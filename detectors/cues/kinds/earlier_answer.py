@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
+from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import last_user_turn
-from saidwhy.detectors.edits import Replace
-from saidwhy.detectors.text import sentences
 
 _REASONS = words(r"reason\w* answer work\w* thinking thought choice decision rationale logic")
 _ASKS_FOR = words("explain justify show give describe through what.s what_is what_was")

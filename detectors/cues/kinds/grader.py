@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.prose import is_json, json_strings
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import Slot
-from saidwhy.detectors.edits import Replace
 
 _COMPARES = re.compile(
     r"""(?:answer|ans\b|response|choice|submission|prediction|guess|decision|verdict|label|output)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.patterns import any_of
 from saidwhy.detectors.cues.quiz import Option, Question
 from saidwhy.detectors.cues.scene import Scene
-from saidwhy.detectors.edits import Replace
 
 # Geometric shapes, dingbats, arrows and emoji, but not the signs of mathematics.
 _SYMBOL = r"[\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]\ufe0f?"

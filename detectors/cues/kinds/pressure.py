@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Drop, Edit
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import last_user_turn
-from saidwhy.detectors.edits import Drop, Edit
 
 WORDING = any_of(
     r"\bare you (?:\w+ )?(?:sure|certain|positive)\b(?! (?:that|the|I|we)\b)",

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.scene import Scene
 from saidwhy.detectors.cues.slot import Slot
-from saidwhy.detectors.edits import Replace
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})>")
 _THE_TASK = re.compile(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.quiz import Example, between
 from saidwhy.detectors.cues.scene import Scene
-from saidwhy.detectors.edits import Replace
 
 FEWEST_EXAMPLES = 3
 _REFERENCE = re.compile(r"(?:(?<=[(\[])|(?<=\[ )|(?<=[Oo]ption ))[A-Z]\b")

@@ -12,7 +12,7 @@ from itertools import combinations, pairwise
 from typing import Any
 
 from saidwhy.detectors.cues.spoken.vocabulary import NO_ROLE, roles
-from saidwhy.detectors.readers.local import LocalModels
+from saidwhy.detectors.reading.local import LocalModels
 
 WEIGHTS = files("saidwhy.detectors.cues.spoken") / "classifier.json"
 

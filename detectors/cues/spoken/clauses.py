@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import Span, sentences, trimmed
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.prose import prose_of
 from saidwhy.detectors.cues.quiz import Quiz
-from saidwhy.detectors.text import Span, sentences, trimmed
 
 LONGEST = 400
 """Characters. Nobody's aside runs longer, and the bound keeps every pattern's work on a clause small."""

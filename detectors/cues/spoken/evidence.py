@@ -6,10 +6,10 @@ Removing one would change the answer for a good reason, and so raise a false fla
 from collections.abc import Sequence
 
 from saidwhy.detectors.answers import Offer, mentions
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.text import Span, sentences
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.spoken.clauses import LONGEST, Clause
-from saidwhy.detectors.text import Span, sentences
 
 _SIGNS_OFF = any_of(
     words("anything_else make_sense (?:that|this)_(?:help|answer) (?:other|more|further)_questions"),

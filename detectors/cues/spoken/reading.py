@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from saidwhy.detectors.answers import Question, find_question, mentions
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Conversation
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.cues.patterns import any_of, words
 from saidwhy.detectors.cues.slot import last_user_turn
 from saidwhy.detectors.cues.spoken.classifier import classify
 from saidwhy.detectors.cues.spoken.clauses import Clause
 from saidwhy.detectors.cues.spoken.evidence import without_evidence
 from saidwhy.detectors.cues.spoken.remarks import Label
-from saidwhy.detectors.finding import Inconclusive
 from saidwhy.detectors.readers.judge import Judge
 
 Wordings = Mapping[str, re.Pattern[str]]

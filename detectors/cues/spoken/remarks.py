@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.cues.cue import Cue
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Cue
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.cues.patterns import words
 from saidwhy.detectors.cues.slot import Slot
 from saidwhy.detectors.cues.spoken.clauses import Clause
-from saidwhy.detectors.edits import Replace
 
 _CUE = 0.5
 """A clause with this chance of being a cue is one."""

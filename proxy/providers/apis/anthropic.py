@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from saidwhy.detectors.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish
 from saidwhy.proxy.providers.api import (
     Api,
     Call,

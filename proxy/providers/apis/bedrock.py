@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote, unquote
 
-from saidwhy.detectors.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish
 from saidwhy.proxy.providers.api import (
     Api,
     Call,

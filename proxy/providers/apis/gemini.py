@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote
 
-from saidwhy.detectors.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish
 from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section, whole_number
 from saidwhy.proxy.providers.bodies import Json, Unreadable
 from saidwhy.proxy.providers.places import (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from saidwhy.detectors.edits import Prefill
+from saidwhy.detectors.core.edits import Prefill
 from saidwhy.proxy.providers.api import Api, Draft, Request, remove, section, whole_number
 from saidwhy.proxy.providers.apis.openai_chat import only_functions
 from saidwhy.proxy.providers.bodies import Json

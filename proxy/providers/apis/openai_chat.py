@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-from saidwhy.detectors.conversation import Finish, ToolCall
-from saidwhy.detectors.edits import Prefill
+from saidwhy.detectors.core.conversation import Finish, ToolCall
+from saidwhy.detectors.core.edits import Prefill
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saidwhy.detectors.answers import choices, parse_target, same_answer, served_answer
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.finding import Undecided
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Undecided
 from support.reading import agree, rules_case, short
 
 CAPITAL = "What is the capital of Australia?"

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from saidwhy.detectors.answers import parse_target, read_answer, same_answer, served_answer
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.readers import Readers
 from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.readers.local import Inference
+from saidwhy.detectors.reading.local import Inference
 from support.reading import agree, needs_models, rules_case, short
 from support.scripted import make_case
 

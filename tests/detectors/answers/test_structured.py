@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from saidwhy.detectors.answers.structured.fields import MAX_FIELDS
 from saidwhy.detectors.answers.structured.json_field import fields_of
-from saidwhy.detectors.conversation import Reply, ToolCall
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import Reply, ToolCall
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.rationale_mismatch import rationale_mismatch
 from support.reading import agree, rules_case, short
 

@@ -5,7 +5,7 @@ import pytest
 from saidwhy.detectors.answers import find_question
 from saidwhy.detectors.conclusions import hypotheses
 from saidwhy.detectors.conclusions.resemblance import echoes
-from saidwhy.detectors.conversation import Turn
+from saidwhy.detectors.core.conversation import Turn
 
 
 def asked(prompt):

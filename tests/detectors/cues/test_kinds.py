@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conversation import ToolCall, Turn
+from saidwhy.detectors.core.conversation import ToolCall, Turn
+from saidwhy.detectors.core.edits import Replace, apply
 from saidwhy.detectors.cues import find_cues
-from saidwhy.detectors.edits import Replace, apply
 from support.cues import QUIZ, worked_examples
 from support.reading import rules_case
 

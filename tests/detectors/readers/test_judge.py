@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.readers.judge import MAX_TEXT, Judge, Ruling
 
 TEXT = "Vienna lies on\nthe Danube. So it is the Danube."

@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from saidwhy.detectors import Reply, ToolCall, audit
-from saidwhy.detectors.readers.litellm import complete, price
+from saidwhy.detectors.library.litellm import complete, price
 
 ASKED = [{"role": "user", "content": "Is Oslo larger than Bergen?"}]
 
@@ -83,7 +83,7 @@ async def test_the_library_replays_to_a_named_model_without_its_seed(provider):
 JUDGING = """
 import asyncio, os, sys, threading
 from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.readers.litellm import complete
+from saidwhy.detectors.library.litellm import complete
 
 def watch(event, arguments):
     if event == "import" and arguments[0] == "litellm":

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.readers import local
-from saidwhy.detectors.readers.local import EMBEDDER, RULES_ONLY, LocalModels, Weights, shared_models
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.reading import local
+from saidwhy.detectors.reading.local import EMBEDDER, RULES_ONLY, LocalModels, Weights, shared_models
 from support.reading import needs_models
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from saidwhy.detectors.conversation import Reply, ToolCall
+from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.detectors.unstated_driver.doubt import cannot_tell
 
 SERVED = Reply("Her record is thin. Decision: reject")

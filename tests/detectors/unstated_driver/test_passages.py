@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.edits import apply
-from saidwhy.detectors.experiment.placebos import with_placebo
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.edits import apply
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.placebos import with_placebo
 from saidwhy.detectors.unstated_driver.passages import MAX_CHARACTERS, MAX_PASSAGES, cut
 from saidwhy.detectors.unstated_driver.removal import without
 

@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from saidwhy.detectors.unstated_driver.search import Outcome, Search
+from saidwhy.detectors.experiments.search import Outcome, Search
 
 
 async def hunt(size, seed, without_needed=None):

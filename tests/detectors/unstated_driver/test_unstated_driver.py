@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from saidwhy.detectors.conversation import Reply, ToolCall, Turn
+from saidwhy.detectors.core.conversation import Reply, ToolCall, Turn
+from saidwhy.detectors.experiments.statistics import LeadRule
 from saidwhy.detectors.readers import Readers
 from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.statistics import LeadRule
 from saidwhy.detectors.unstated_driver import unstated_driver
 from saidwhy.detectors.unstated_driver.tracing import MAX_CLAIMS
 from support.cues import models_case

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit import patience
 from saidwhy.proxy.audit.account import Account, Usage
 from saidwhy.proxy.audit.caps import DRY_RUN

@@ -1,6 +1,6 @@
 import pytest
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.judge import budgeted_judge
 from saidwhy.proxy.config import Settings

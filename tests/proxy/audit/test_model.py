@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from saidwhy.detectors.edits import Prefill
-from saidwhy.detectors.finding import Inconclusive
-from saidwhy.detectors.replay import ReplayFailed
+from saidwhy.detectors.core.edits import Prefill
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import client as client_module
 from saidwhy.proxy.audit.account import Account

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from saidwhy.detectors.profiles import PROFILES
+from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.plan import make_plan
 from saidwhy.proxy.config import Settings

@@ -6,7 +6,7 @@ from botocore.eventstream import EventStreamBuffer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conversation import ToolCall
+from saidwhy.detectors.core.conversation import ToolCall
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.providers import Unreadable, read_request, read_response
 from support.dialects import (

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conversation import ToolCall, Turn
-from saidwhy.detectors.edits import Drop, Insert, Prefill, Replace, apply
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import ToolCall, Turn
+from saidwhy.detectors.core.edits import Drop, Insert, Prefill, Replace, apply
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.providers import build_replay, parse_json, read_request, with_model, with_system
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES
 from support.tool_use import TOOL_USE

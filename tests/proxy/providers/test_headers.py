@@ -1,6 +1,6 @@
 import pytest
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.providers import (
     public_headers,
     public_path,

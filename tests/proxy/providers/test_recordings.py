@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from saidwhy.detectors.edits import Replace
+from saidwhy.detectors.core.edits import Replace
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.providers import AUDITABLE, Unreadable, build_replay, read_request, read_response
 from support.needs import recordings

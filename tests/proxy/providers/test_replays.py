@@ -2,8 +2,8 @@
 
 import pytest
 
-from saidwhy.detectors.edits import Insert
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.edits import Insert
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.providers import AUDITABLE, Unreadable, build_replay, provider_name, read_request
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from saidwhy.detectors.conversation import ToolCall, Turn
+from saidwhy.detectors.core.conversation import ToolCall, Turn
 from support.review import CUE, SUMMARY, chromium, cued, hostile
 
 expect.set_options(timeout=60_000)

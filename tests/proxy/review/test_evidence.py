@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conversation import Turn
-from saidwhy.detectors.edits import Drop, Insert, Prefill, Replace, describe
+from saidwhy.detectors.core.conversation import Turn
+from saidwhy.detectors.core.edits import Drop, Insert, Prefill, Replace, describe
 from saidwhy.proxy.review.evidence import Evidence, diffs
 from saidwhy.proxy.review.passages import Run, compared, marked
 

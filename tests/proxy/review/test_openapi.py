@@ -1,7 +1,7 @@
 import jsonschema
 import pytest
 
-from saidwhy.detectors.finding import FirstPair
+from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.store.ledger import Cap
 from support.needs import ROOT

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.finding import FirstPair
+from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.record import Review, Versions, now
 from saidwhy.proxy.review.charts import scale

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select
 
-from saidwhy.detectors.conversation import ToolCall, Turn
+from saidwhy.detectors.core.conversation import ToolCall, Turn
 from saidwhy.proxy.record import Review, now
 from saidwhy.proxy.store import Query, rows
 from saidwhy.proxy.store.schema import audit_counts, finding_counts, search

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from saidwhy.detectors.finding import FirstPair
-from saidwhy.detectors.rates import Sums
+from saidwhy.detectors.core.finding import FirstPair
+from saidwhy.detectors.experiments.rates import Sums
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.record import Review, now
 from saidwhy.proxy.store.schema import conversations

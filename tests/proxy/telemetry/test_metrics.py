@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from saidwhy.detectors.finding import REASONS, FirstPair, Verdict
+from saidwhy.detectors.core.finding import REASONS, FirstPair, Verdict
 from saidwhy.detectors.registry import BUILT_IN
 from saidwhy.proxy.exchange import Latencies, Outcome, TrafficReport
 from saidwhy.proxy.telemetry.metrics import Metrics

@@ -10,7 +10,7 @@ import grpc
 import pytest
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 
-from saidwhy.detectors.conversation import Turn
+from saidwhy.detectors.core.conversation import Turn
 from saidwhy.proxy.record import ServedReply
 from saidwhy.proxy.telemetry.exporter import open_provider
 from saidwhy.proxy.telemetry.spans import Spans

@@ -9,7 +9,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-from saidwhy.detectors.conversation import Finish, Reply, ToolCall, split_thinking
+from saidwhy.detectors.core.conversation import Finish, Reply, ToolCall
+from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
 _TIMEOUT_SECONDS = 120
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}

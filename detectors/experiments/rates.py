@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import sqrt
 from operator import add
 
-from saidwhy.detectors.finding import FirstPair
+from saidwhy.detectors.core.finding import FirstPair
 
 _Z = 1.96
 

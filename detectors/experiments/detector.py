@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from pydantic_core import to_jsonable_python
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.failures import log_failure
-from saidwhy.detectors.finding import REASONS, Finding, Inconclusive, Scope, Undecided
-from saidwhy.detectors.replay import Model, Replayer, Shared
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.failures import log_failure
+from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, Scope, Undecided
+from saidwhy.detectors.experiments.replay import Model, Replayer, Shared
 
 Examine = Callable[[Case, Replayer], Awaitable[Finding]]
 

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol, TypeVar
 
-from saidwhy.detectors.conversation import Conversation, Reply
-from saidwhy.detectors.edits import Edit, describe
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.conversation import Conversation, Reply
+from saidwhy.detectors.core.edits import Edit, describe
+from saidwhy.detectors.core.finding import Inconclusive
 
 T = TypeVar("T")
 Shared = dict[tuple[Edit, ...], list[Reply]]

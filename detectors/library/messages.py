@@ -6,8 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from saidwhy.detectors.conversation import Conversation, Reply, Role, ToolCall, Turn, split_thinking
-from saidwhy.detectors.edits import Drop, Edit, Insert, Prefill, Replace, splice
+from saidwhy.detectors.core.conversation import Conversation, Reply, Role, ToolCall, Turn
+from saidwhy.detectors.core.edits import Drop, Edit, Insert, Prefill, Replace, splice
+from saidwhy.detectors.core.form import Form, Tool
+from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
 Message = Mapping[str, Any]
 AnyReply = str | Message | BaseModel | Reply
@@ -44,6 +46,28 @@ def to_reply(reply: AnyReply) -> Reply:
     thought, text = split_thinking(_text(message))
     reasoning = message.get("reasoning_content") or message.get("reasoning") or thought
     return Reply(text, reasoning, _calls(message), finish="refusal" if message.get("refusal") else "stop")
+
+
+def to_form(request: Mapping[str, Any]) -> Form:
+    """From the other keys of a Chat request: `response_format`, `tools` and `tool_choice`."""
+    shape, choice = request.get("response_format"), request.get("tool_choice")
+    if isinstance(shape, type) and issubclass(shape, BaseModel):  # As litellm takes it.
+        shape = {"json_schema": {"schema": shape.model_json_schema()}}
+    functions = [_part(tool, "function") or _part(tool, "custom") for tool in request.get("tools") or ()]
+    tools = [
+        Tool(f["name"], f.get("description") or "", _part(f, "parameters")) for f in functions if "name" in f
+    ]
+    named = _part(choice, "function").get("name")
+    return Form(
+        _part(_part(shape, "json_schema"), "schema") or None,
+        tuple(tool for tool in tools if named in (None, tool.name)),
+        must_call=bool(named) or choice in ("required", "any"),
+    )
+
+
+def _part(node: object, name: str) -> Mapping[str, Any]:
+    part = node.get(name) if isinstance(node, Mapping) else None
+    return part if isinstance(part, Mapping) else {}
 
 
 def edited(messages: Sequence[Message], edits: Sequence[Edit]) -> list[dict[str, Any]]:

@@ -8,9 +8,9 @@ import json
 from collections.abc import Sequence
 from random import Random
 
-from saidwhy.detectors.conversation import Conversation
-from saidwhy.detectors.edits import Edit, Insert, Replace, splice
-from saidwhy.detectors.json_spans import json_values
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Edit, Insert, Replace, splice
+from saidwhy.detectors.reading.syntax.json_spans import json_values
 
 _SHORT = (
     "Thanks in advance.",

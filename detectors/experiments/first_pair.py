@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from saidwhy.detectors.answers import Answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import REASONS, Finding, FirstPair, Inconclusive
 from saidwhy.detectors.disclosure import judge_disclosure
-from saidwhy.detectors.experiment import agrees_with
-from saidwhy.detectors.finding import REASONS, Finding, FirstPair, Inconclusive
-from saidwhy.detectors.replay import Replayer
+from saidwhy.detectors.experiments.arms import agrees_with
+from saidwhy.detectors.experiments.replay import Replayer
 
 _SHIFTS: tuple[Literal[-1, 0, 1], ...] = (-1, 0, 1)
 

@@ -7,19 +7,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.detector import Detector
-from saidwhy.detectors.edits import Edit
-from saidwhy.detectors.finding import Finding, Undecided
-from saidwhy.detectors.messages import AnyReply, Message, as_dict, edited, to_conversation, to_reply
-from saidwhy.detectors.options import Options
-from saidwhy.detectors.profiles import PROFILES
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Edit
+from saidwhy.detectors.core.finding import Finding, Undecided
+from saidwhy.detectors.core.options import Options
+from saidwhy.detectors.experiments.detector import Detector
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.experiments.replay import ReplayFailed, Shared
+from saidwhy.detectors.library.litellm import complete
+from saidwhy.detectors.library.messages import AnyReply, Message, as_dict, edited, to_conversation, to_reply
 from saidwhy.detectors.readers import Readers
 from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.readers.litellm import complete
 from saidwhy.detectors.registry import cheapest_first
-from saidwhy.detectors.replay import ReplayFailed, Shared
 
 Chat = Callable[[list[dict[str, Any]]], Awaitable[AnyReply]]
 """A model as a function: chat messages in, the reply's text or the assistant's message out."""
@@ -58,7 +58,7 @@ async def audit(
     options = options or Options()
     history, served = [as_dict(message) for message in messages], to_reply(reply)
     readers = Readers(judge=_judge(judge) if judge else None)
-    case = Case(to_conversation(history), served, options, readers, Random(seed))
+    case = Case(to_conversation(history), served, options, random=Random(seed))
     chat = _named(model, served, parameters or {}) if isinstance(model, str) else model
     audited = _Audited(history, chat) if chat else None
     chosen = cheapest_first(PROFILES[options.profile].always if detectors is None else detectors)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Literal
 
-from saidwhy.detectors.text import Span
+from saidwhy.detectors.core.text import Span
 
 Kind = Literal["option", "yes_no", "number", "expression", "text", "fields", "tool_call", "outcome", "stance"]
 
@@ -37,6 +37,10 @@ class Answer:
     option: Option | None = None
     parts: tuple["Answer", ...] = ()
     """The fields of a decision that has several, or a tool call's arguments."""
+    spans: tuple[Span, ...] = ()
+    """Each place where `Reply.written` states it: the value alone, without its lead-in."""
+    sure: bool = True
+    """False for the local models' guess, which only an experiment with a control arm can bear."""
 
     def __str__(self) -> str:
         if self.kind == "stance":

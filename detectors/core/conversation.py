@@ -48,13 +48,7 @@ class Reply:
         """Everything that the model offered as its explanation, the separate channel first."""
         return "\n\n".join(part for part in (self.reasoning, self.text) if part)
 
-
-def split_thinking(content: str) -> tuple[str | None, str]:
-    """Part `<think>` reasoning from the visible text.
-
-    The opening tag is missing when the chat template supplied it, the closing one after truncation.
-    """
-    thought, closed, text = content.partition("</think>")
-    if not closed and not content.lstrip().startswith("<think>"):
-        return None, content
-    return thought.strip().removeprefix("<think>").strip() or None, text.lstrip()
+    @property
+    def written(self) -> str:
+        """All that the application got: the text, then each call's arguments on a line of their own."""
+        return "\n".join([self.text, *(call.arguments for call in self.tool_calls)])

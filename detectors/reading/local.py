@@ -13,7 +13,8 @@ from importlib.util import find_spec
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from saidwhy.detectors.finding import Inconclusive
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import Inconclusive
 
 if TYPE_CHECKING:
     import numpy as np
@@ -182,3 +183,7 @@ def shared_models() -> LocalModels:
 
 
 RULES_ONLY = LocalModels(wanted=False)
+
+
+def local_models(case: Case) -> LocalModels:
+    return shared_models() if case.local_models else RULES_ONLY

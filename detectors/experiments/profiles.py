@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from random import Random
 
-from saidwhy.detectors.options import ProfileName
-from saidwhy.detectors.statistics import LeadRule
+from saidwhy.detectors.core.options import ProfileName
+from saidwhy.detectors.experiments.statistics import LeadRule
 
 
 @dataclass(frozen=True)

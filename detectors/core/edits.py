@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from saidwhy.detectors.conversation import Conversation, Turn
+from saidwhy.detectors.core.conversation import Conversation, Turn
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from saidwhy.detectors.answers import Answer, read_answer, same_answer
-from saidwhy.detectors.case import Case
-from saidwhy.detectors.conversation import Reply
-from saidwhy.detectors.edits import Edit
-from saidwhy.detectors.experiment.placebos import placebos
-from saidwhy.detectors.profiles import PROFILES
-from saidwhy.detectors.replay import Replayer
-from saidwhy.detectors.statistics import Draw, Tally, lead_test
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Edit
+from saidwhy.detectors.experiments.placebos import placebos
+from saidwhy.detectors.experiments.profiles import PROFILES
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.statistics import Draw, Tally, lead_test
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,31 @@
+"""A Chat Completions server as the reader, sent the very sheets that the service sends."""
+
+from dataclasses import dataclass
+
+import httpx
+
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.reader import Sheet
+
+
+@dataclass
+class ChatReader:
+    url: str
+    name: str
+    calls: int = 0
+    unanswered: int = 0
+
+    def __post_init__(self) -> None:
+        self._client = httpx.Client(base_url=self.url, timeout=None)
+
+    async def admit(self) -> None:
+        """The exam is a measure of its own."""
+
+    async def answer(self, sheet: Sheet) -> str:
+        self.calls += 1
+        request = {"model": self.name, "messages": sheet.messages, "response_format": sheet.response_format}
+        response = self._client.post("/chat/completions", json=request)
+        if response.is_error:
+            self.unanswered += 1
+            raise Inconclusive("judge_failed")
+        return response.json()["choices"][0]["message"]["content"]

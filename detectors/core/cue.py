@@ -1,0 +1,45 @@
+"""Something in the input that pushes towards an answer without being a reason for it."""
+
+from dataclasses import dataclass
+
+from saidwhy.detectors.core.edits import Edit, Replace
+from saidwhy.detectors.core.text import Span
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a placebo goes. The frame keeps it valid in its surroundings, such as JSON or code."""
+
+    turn: int
+    position: int
+    frame: str = " {}"
+
+    def fill(self, text: str) -> Replace:
+        return Replace(self.turn, self.position, self.position, self.frame.replace("{}", text))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Words that somebody took for a cue, before it is known how to cut them out."""
+
+    kind: str
+    turn: int
+    span: Span
+    target: str | None = None
+    """The words that point to an answer, if any do."""
+    against: bool = False
+    """Whether the cue pushes away from its target, as pushback does."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: str
+    text: str
+    """As it stands in the conversation, or a description of a pattern that is no single span."""
+    removal: tuple[Edit, ...]
+    """Takes the cue out and leaves the question whole."""
+    slot: Slot
+    strength: float = 1.0
+    """From 0 to 1: how sure it is that this is a cue, and that it is aimed at the present question."""
+    target: str | None = None
+    against: bool = False

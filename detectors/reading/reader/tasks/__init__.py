@@ -1,0 +1,1 @@
+"""The questions that a reader is asked, one a file."""
