@@ -1,0 +1,48 @@
+"""Words apart from their typesetting: case, Markdown, TeX, quotation marks."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""Scripts that put no space between words, so that each character has to count as one."""
+
+_WORD = re.compile(
+    rf"[{UNSPACED}]|(?:(?<![\w)])-)?\d++(?:[.,]\d++)*+"
+    rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])++(?:['’]t\b)?|(?<=\w)[+#]++|[<>=≤≥]"
+)
+_DECORATION = re.compile(r"\*\*|(?<!\w)__|__(?!\w)|`|\\[()\[\]]|\\[,;! ]|\A[☀-➿🌀-🫿\ufe0f]++ (?=[*\w])")
+_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s?\{([^{}]*+)\}")
+_QUOTES = "\"'“”‘’„«»「」"
+
+
+class Word(NamedTuple):
+    folded: str
+    start: int
+    end: int
+
+
+def words(text: str) -> list[Word]:
+    return [Word(_fold(found[0]), *found.span()) for found in _WORD.finditer(text)]
+
+
+def folded(text: str) -> tuple[str, ...]:
+    """What two spellings of one name share: "NOT_SPAM" and "not spam", "The Nile" and "Nile"."""
+    said = tuple(word.folded for word in words(text))
+    return said[1:] if len(said) > 1 and said[0] in ("a", "an", "the") and said[1].isalnum() else said
+
+
+def _fold(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
+
+
+def spoken(identifier: str) -> str:
+    """`issueRefund` and `issue_refund` as "issue refund"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", identifier).strip().lower()
+
+
+def plain(text: str) -> str:
+    """Without Markdown emphasis, a leading emoji, TeX delimiters, or the quotes and full stop around it."""
+    text = _DECORATION.sub("", _WRAPPER.sub(r" \1", text)).replace("\\$", "$").replace("\\%", "%")
+    text = text.strip().strip(f" *_{_QUOTES}").rstrip(f".。,;: *{_QUOTES}")
+    return text.strip("$ ") if text.startswith("$") and text.endswith("$") else text
