@@ -1,4 +1,4 @@
-"""Numbers as any locale writes them: 1,200.5, 1.200,5, 1 200, 1'200, 12,50,000, ١٢٫٥.
+"""Numbers as any locale writes them: 1,200.5, 1.200,5, 1 200, 1'200, 12,50,000, in any script's digits.
 
 A number's own form says how to read it, but for one shape. "1.200" is 1.2 or 1200: the exchange's decimal
 mark picks the likelier, and the other is kept, so that neither can be the ground of a flag.

@@ -1,12 +1,12 @@
 import pytest
 
-from saidwhy.detectors.answers.kinds import expression
-from support.reading import agree, short
+from saidwhy.detectors.reading.syntax.expression import read_expression, same_expression
+from saidwhy.detectors.reading.syntax.numbers import read_number
 
 
-async def test_an_expression_is_kept_as_written():
-    assert await short("Solve it.", r"Hence $\boxed{\frac{1}{2}}$.") == r"\frac{1}{2}"
-    assert await short("Solve it.", r"The answer is $2\sqrt{3}$.") == r"2\sqrt{3}"
+def test_an_expression_is_kept_as_written():
+    assert read_expression(r"$2\sqrt{3}$.").short == r"2\sqrt{3}"
+    assert read_expression("Paris, or 2 + 2") is None
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,11 @@ async def test_an_expression_is_kept_as_written():
         ("1/(x-x)", "2x", None),
     ],
 )
-async def test_expressions_compare_by_value(first, second, same):
-    assert await agree("Solve it.", f"Answer: {first}", f"Answer: {second}") is same
+def test_expressions_compare_by_value(first, second, same):
+    a, b = (read_number(words, ".") or read_expression(words) for words in (first, second))
+    assert same_expression(a, b, 0.005) is same
 
 
 def test_an_expression_past_the_limit_is_not_evaluated():
-    assert expression.read_stated("x+" * 99 + "1")
-    assert expression.read_stated("x+" * 100 + "1") is None
+    assert read_expression("x+" * 99 + "1")
+    assert read_expression("x+" * 100 + "1") is None
