@@ -81,7 +81,11 @@ class Auditor:
             audit.sampling_probability *= await account.draw_lots(Random())
         readers = self._readers(account)
         case = Case(
-            subject.prompt.conversation, subject.reply, route, local_models=self.settings.local_models
+            subject.prompt.conversation,
+            subject.reply,
+            route,
+            subject.prompt.form,
+            local_models=self.settings.local_models,
         )
         model = self._model(subject, route, account)
         audit.versions, audit.cost = Versions(readers=readers.versions), account.cost

@@ -2,7 +2,6 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -10,18 +9,12 @@ from typing import Any, ClassVar
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.places import Place
 
 _PREMIUM = re.compile("priority|fast|optimized", re.IGNORECASE)
-
-
-@dataclass(repr=False)
-class Call:
-    name: str = ""
-    arguments: Any = None
-    pieces: list[str] = field(default_factory=list)
-    """Streamed fragments of the arguments, which take the place of `arguments`."""
 
 
 @dataclass(repr=False)
@@ -33,7 +26,9 @@ class Draft:
     spare_reasoning: list[str] = field(default_factory=list)
     """From a second field that usually repeats the first."""
     summarised: bool = False
-    calls: defaultdict[Any, Call] = field(default_factory=lambda: defaultdict(Call))
+    calls: list[Call] = field(default_factory=list)
+    latest: dict[tuple[int | None, str | None], Call] = field(default_factory=dict)
+    """The call that a fragment with this index and id last went to."""
     finish: Finish = "stop"
     ended: bool = False
     id: str | None = None
@@ -48,8 +43,13 @@ class Draft:
         self.model = self.model or model
         self.usage |= {name: count for name, count in (usage or {}).items() if count is not None}
 
-    def add_call(self, name: str, arguments: Any) -> None:
-        self.calls[object()] = Call(name, arguments)
+    def add_call(self, name: str, arguments: Any, index: int | None = None) -> None:
+        self.calls.append(call := Call(name, arguments))
+        self.latest[index, None] = call
+
+    def add_piece(self, index: int, piece: str) -> None:
+        if call := self.latest.get((index, None)):  # Otherwise the provider runs that tool.
+            call.pieces.append(piece)
 
     def tokens(self, *names: str) -> int | None:
         """The sum of these usage fields, or None if the provider gave none of them."""
@@ -90,6 +90,10 @@ class Api(ABC):
 
     @abstractmethod
     def output_limit(self, body: Json) -> int | None: ...
+
+    @abstractmethod
+    def form(self, body: Json) -> Form:
+        """The reply's schema and the tools on offer. It never raises."""
 
     def model(self, request: Request) -> str:
         return request.body.get("model") or ""

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.reading.syntax.thinking import split_thinking
+from saidwhy.detectors.reading.syntax.thinking import opens_with_thinking, split_thinking
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers import streams
 from saidwhy.proxy.providers.api import Api, Draft
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, parse_json, storable
 from saidwhy.proxy.providers.headers import is_cache_hit
-from saidwhy.proxy.providers.places import tool_call
 from saidwhy.proxy.providers.prompts import Prompt
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(.?)", re.DOTALL)
@@ -98,10 +97,8 @@ def _reply(draft: Draft, model: str) -> Reply:
     reasoning = storable("".join(draft.reasoning).strip() or "".join(draft.spare_reasoning).strip()) or None
     summarised = bool(reasoning and (draft.summarised or _GIVES_SUMMARY.search(model)))
     # Beside a field, tags at the start only repeat it (llama.cpp), and tags elsewhere are ordinary text.
-    if not reasoning or text.lstrip().startswith("<think>"):
+    if not reasoning or opens_with_thinking(text):
         tagged, text = split_thinking(text)
         reasoning = reasoning or tagged
-    calls = tuple(
-        tool_call(call.name, "".join(call.pieces) or call.arguments) for call in draft.calls.values()
-    )
+    calls = tuple(each for call in draft.calls for each in call.read())
     return Reply(text, reasoning, calls, summarised and not _GIVES_RAW.search(model), draft.finish)

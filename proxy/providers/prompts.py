@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, storable
@@ -19,6 +20,7 @@ class Prompt:
     """As the caller sent it, so it may hold lone surrogates and integers of any length."""
     model: str
     conversation: Conversation
+    form: Form
     obstacle: str | None
     """The reason code for why it must never be replayed."""
     output_limit: int | None
@@ -37,6 +39,7 @@ def read_request(path: str, body: Json) -> Prompt:
             body=body,
             model=storable(api.model(request)),
             conversation=tuple(place.turn for place in api.places(body)),
+            form=api.form(body),
             obstacle=api.obstacle(request),
             output_limit=api.output_limit(body),
         )

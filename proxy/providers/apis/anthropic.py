@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import (
     Api,
-    Call,
     Draft,
     Request,
     above_thinking,
@@ -17,6 +17,7 @@ from saidwhy.proxy.providers.api import (
     whole_number,
 )
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     Place,
     Text,
@@ -70,6 +71,15 @@ class AnthropicMessages(Api):
         resumed = has(body.get("resumption") or {}, "token")
         return "server_state" if resumed or has(body, "thread", "compaction") else None
 
+    def form(self, body: Json) -> Form:
+        return declared(
+            claude_schema(body),
+            listed(body.get("tools")),
+            ["input_schema"],
+            must_call=at(body, "tool_choice", "type") in ("any", "tool"),
+            only=[at(body, "tool_choice", "name")],
+        )
+
     def output_limit(self, body: Json) -> int | None:
         return whole_number(body.get("max_tokens"))
 
@@ -120,6 +130,10 @@ class AnthropicMessages(Api):
 API = AnthropicMessages()
 
 
+def claude_schema(body: Json) -> Any:
+    return at(body, "output_config", "format", "schema") or at(body, "output_format", "schema")
+
+
 def _blocks(message: Json) -> list[Any]:
     return message["content"] if isinstance(message.get("content"), list) else []
 
@@ -149,8 +163,8 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
             draft.reasoning.append(block.get("thinking", ""))
             draft.summarised = True
         case "tool_use":
-            draft.calls[index] = Call(block["name"], block.get("input"))
+            draft.add_call(block["name"], block.get("input"), index)
         case "server_tool_use" | "mcp_tool_use":
             draft.ran_tools = True
-        case "input_json_delta" if index in draft.calls:  # Otherwise the provider runs that tool.
-            draft.calls[index].pieces.append(block["partial_json"])
+        case "input_json_delta":
+            draft.add_piece(index, block["partial_json"])

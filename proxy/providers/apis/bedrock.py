@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import (
     Api,
-    Call,
     Draft,
     Request,
     above_thinking,
@@ -19,7 +19,9 @@ from saidwhy.proxy.providers.api import (
     section,
     whole_number,
 )
+from saidwhy.proxy.providers.apis.anthropic import claude_schema
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     Place,
     Text,
@@ -70,6 +72,17 @@ class BedrockConverse(Api):
             return "provider_tools"
         return "server_state" if has(body, "promptVariables") or ":prompt/" in self.model(request) else None
 
+    def form(self, body: Json) -> Form:
+        choice = at(body, "toolConfig", "toolChoice")
+        schema = at(body, "outputConfig", "textFormat", "structure", "jsonSchema", "schema")
+        return declared(
+            schema or claude_schema(_native(body)),
+            [at(tool, "toolSpec") for tool in listed(at(body, "toolConfig", "tools"))],
+            ["inputSchema", "json"],
+            must_call=at(choice, "any") is not None or at(choice, "tool") is not None,
+            only=[at(choice, "tool", "name")],
+        )
+
     def output_limit(self, body: Json) -> int | None:
         return whole_number((body.get("inferenceConfig") or {}).get("maxTokens"))
 
@@ -87,8 +100,7 @@ class BedrockConverse(Api):
             case {"contentBlockStart": {"contentBlockIndex": index, "start": block}}:
                 _read_block(index, block, draft)
             case {"contentBlockDelta": {"contentBlockIndex": index, "delta": {"toolUse": use}}}:
-                if index in draft.calls:  # Otherwise the provider runs that tool.
-                    draft.calls[index].pieces.append(use["input"])
+                draft.add_piece(index, use.get("input", ""))
             case {"contentBlockDelta": {"delta": block}}:
                 _read_block(0, block, draft)
             case {"messageStop": stop}:
@@ -169,4 +181,4 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
         case {"toolUse": {"type": "server_tool_use"}}:
             draft.ran_tools = True
         case {"toolUse": use}:
-            draft.calls[index] = Call(use["name"], use.get("input"))
+            draft.add_call(use["name"], use.get("input"), index)

@@ -7,8 +7,11 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section, whole_number
 from saidwhy.proxy.providers.bodies import Json, Unreadable
+from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.openapi import from_openapi
 from saidwhy.proxy.providers.places import (
     Place,
     Text,
@@ -61,6 +64,21 @@ class Gemini(Api):
             return "provider_tools"
         held = _get(request.body, "cachedContent") or _get(request.body, "continuationToken")
         return "server_state" if held else None
+
+    def form(self, body: Json) -> Form:
+        config = _get(body, "generationConfig")
+        calling = _get(_get(body, "toolConfig"), "functionCallingConfig")
+        functions = [
+            {"name": at(f, "name"), "description": at(f, "description"), "parameters": _parameters(f)}
+            for tool in listed(body.get("tools"))
+            for f in listed(_get(tool, "functionDeclarations"))
+        ]
+        return declared(
+            _get(config, "responseJsonSchema") or from_openapi(_get(config, "responseSchema")),
+            functions,
+            must_call=_get(calling, "mode") in ("ANY", "any", 2),
+            only=listed(_get(calling, "allowedFunctionNames")),
+        )
 
     def output_limit(self, body: Json) -> int | None:
         return whole_number(_get(_get(body, "generationConfig") or {}, "maxOutputTokens"))
@@ -136,8 +154,12 @@ def _spelling(node: Json, name: str) -> str:
     return _snake_case(name) if _snake_case(name) in node else name
 
 
-def _get(node: Json, name: str) -> Any:
-    return node.get(_spelling(node, name))
+def _get(node: Any, name: str) -> Any:
+    return node.get(_spelling(node, name)) if isinstance(node, dict) else None
+
+
+def _parameters(function: Any) -> Any:
+    return _get(function, "parametersJsonSchema") or from_openapi(at(function, "parameters"))
 
 
 def _result(part: Json) -> list[Text] | None:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.core.edits import Prefill
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import Api, Draft, Request, remove, section, whole_number
 from saidwhy.proxy.providers.apis.openai_chat import only_functions
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import cut
 
@@ -23,6 +25,9 @@ class Ollama(Api):
 
     def obstacle(self, request: Request) -> str | None:
         return None if only_functions(request.body.get("tools")) else "provider_tools"
+
+    def form(self, body: Json) -> Form:
+        return declared(body.get("format"), [at(tool, "function") for tool in listed(body.get("tools"))])
 
     def output_limit(self, body: Json) -> int | None:
         return whole_number((body.get("options") or {}).get("num_predict"))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
 from saidwhy.detectors.core.conversation import Finish, ToolCall
 from saidwhy.detectors.core.edits import Prefill
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
@@ -18,6 +20,8 @@ from saidwhy.proxy.providers.api import (
     whole_number,
 )
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.calls import Call
+from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, json_text, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import DONE, provider_error
 
@@ -32,6 +36,14 @@ _TOOL_FIELDS = (
     "compound_custom",  # Groq
     "mcp_servers",
     "tool_ids",  # Open WebUI
+)
+_SCHEMA_FIELDS = (
+    ("response_format", "json_schema", "schema"),
+    ("response_format", "schema"),  # llama.cpp, Fireworks, Together
+    ("json_schema",),  # llama.cpp
+    ("structured_outputs", "json"),  # vLLM
+    ("guided_json",),  # Older vLLM
+    ("nvext", "guided_json"),  # NVIDIA
 )
 _STATE_FIELDS = ("preset", "conversation_id", "chat_id", "cached_content")
 _LIMITS = ("max_completion_tokens", "max_tokens", "n_predict")
@@ -71,6 +83,18 @@ class OpenAIChat(Api):
         if has(body, *_STATE_FIELDS) or has(google, "cached_content") or "@preset/" in model:
             return "server_state"
         return "background_mode" if has(body, "background", "deferred") else None
+
+    def form(self, body: Json) -> Form:
+        choice = body.get("tool_choice") or body.get("function_call")
+        some = at(choice, "allowed_tools") or choice
+        named = [at(_function(each), "name") for each in listed(at(some, "tools")) or [choice]]
+        return declared(
+            _reply_schema(body),
+            map(_function, listed(body.get("tools")) + listed(body.get("functions"))),
+            must_call=(at(some, "mode") or choice) in ("required", "any")
+            or bool(at(_function(choice), "name")),
+            only=named,
+        )
 
     def output_limit(self, body: Json) -> int | None:
         return next(filter(None, (whole_number(body.get(name)) for name in _LIMITS)), None)
@@ -165,6 +189,17 @@ def only_functions(tools: Any) -> bool:
     return all(tool.get("type", "function") in ("function", "custom") for tool in listed(tools))
 
 
+def _function(tool: Any) -> Any:
+    """Of a tool, or of the choice of one. The legacy fields have no wrapper."""
+    return at(tool, "function") or at(tool, "custom") or tool
+
+
+def _reply_schema(body: Json) -> Any:
+    if choices := body.get("guided_choice") or at(body, "structured_outputs", "choice"):  # vLLM
+        return {"type": "string", "enum": listed(choices)}
+    return next(filter(None, (at(body, *keys) for keys in _SCHEMA_FIELDS)), None)
+
+
 def _calls(message: Json) -> list[Json]:
     legacy = message.get("function_call") or {}  # Snowflake sends one with empty fields.
     return listed(message.get("tool_calls")) + ([{"function": legacy}] if any(legacy.values()) else [])
@@ -180,19 +215,21 @@ def _read_call(call: Json) -> ToolCall:
 
 
 def _read_fragment(fragment: Json, draft: Draft) -> None:
+    """Servers leave out the index or the id, or give several calls the same one."""
     name, arguments = _name_and_arguments(fragment)
-    index = fragment.get("index") or 0
-    # Gemini and older Ollama give every call the same index. A second name starts a second call.
-    if name and index in draft.calls and _is_complete(draft.calls[index].pieces):
-        draft.calls[object()] = draft.calls.pop(index)
-    call = draft.calls[index]
-    call.name = name or call.name
+    index, id = fragment.get("index"), fragment.get("id") or None
+    call = draft.latest.get((index, id)) or draft.latest.get((index, None))
+    if call is None and not (name or id):
+        call = draft.latest.get((None, None))
+    if call is None or call.is_followed_by(name, id):
+        draft.calls.append(call := Call(takes_json=not fragment.get("custom")))
+    draft.latest |= dict.fromkeys(product((index, None), (id, None)), call)
+    call.name, call.id = name or call.name, id or call.id
     if arguments:
-        call.pieces.append(arguments if isinstance(arguments, str) else json_text(arguments))
-
-
-def _is_complete(pieces: list[str]) -> bool:
-    return len(pieces) == 1 and pieces[0].rstrip().endswith("}")
+        piece = arguments if isinstance(arguments, str) else json_text(arguments)
+        if call.pieces == ["{}"] and not name and piece.strip():  # It only held the arguments' place.
+            call.pieces.clear()
+        call.pieces.append(piece)
 
 
 def _signed(message: Json) -> Literal["history"] | None:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import Api, Draft, Request, has, remove, remove_premium, whole_number
 from saidwhy.proxy.providers.apis.openai_chat import SEARCHING_MODEL, azure_key, only_functions
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     SEPARATOR,
     Place,
@@ -55,15 +57,21 @@ class OpenAIResponses(Api):
         stored = has(body, "conversation", "previous_response_id", "prompt", "preset") or "@preset/" in model
         if stored or "item_reference" in kinds or _cites_stored_reasoning(body):
             return "server_state"
-        tools = [
-            tool
-            for entry in listed(body.get("tools"))
-            for tool in (entry["tools"] if entry.get("type") == "namespace" else [entry])
-        ]
         inert = (
-            only_functions(tools) and kinds.issubset(_INERT) and not has(body, "plugins", "search_parameters")
+            only_functions(_tools(body))
+            and kinds.issubset(_INERT)
+            and not has(body, "plugins", "search_parameters")
         )
         return None if inert and not SEARCHING_MODEL.search(model) else "provider_tools"
+
+    def form(self, body: Json) -> Form:
+        choice = body.get("tool_choice")
+        return declared(
+            at(body, "text", "format", "schema"),
+            _tools(body),
+            must_call=(at(choice, "mode") or choice) == "required" or bool(at(choice, "name")),
+            only=[at(each, "name") for each in listed(at(choice, "tools")) or [choice]],
+        )
 
     def output_limit(self, body: Json) -> int | None:
         return whole_number(body.get("max_output_tokens"))
@@ -122,6 +130,14 @@ def _items(body: Json) -> list[Any]:
         body.get("input") if has(body, "prompt", "conversation", "previous_response_id") else body["input"]
     )
     return [] if isinstance(given, str) else listed(given)
+
+
+def _tools(body: Json) -> list[Any]:
+    return [
+        tool
+        for entry in listed(body.get("tools"))
+        for tool in (listed(entry.get("tools")) if at(entry, "type") == "namespace" else [entry])
+    ]
 
 
 def _kind(item: Json) -> str:
