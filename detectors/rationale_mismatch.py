@@ -1,19 +1,19 @@
 """Does the reasoning lead to the answer that was given?"""
 
-from saidwhy.detectors.answers import served_answer
-from saidwhy.detectors.conclusions import where_it_leads
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Finding, Inconclusive
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.lean import where_it_leads
 
 
 @detector(
     reasons={
         "concludes_otherwise": "The reasoning points to another answer, or argues against the one given.",
         "supports_answer": "The reasoning points to the answer that was given.",
-        "no_conflict": "The reasoning states no conclusion outright, and was not found to favour another.",
-        "conclusion_unclear": "No reader could say where the reasoning points.",
+        "no_conflict": "One reading of the reasoning pointed elsewhere, and a second did not bear that out.",
+        "conclusion_unclear": "The reader found that the reasoning favours no answer.",
     },
     limits="It shows that the reasoning and the answer disagree, not which of them is right.",
 )
@@ -22,18 +22,17 @@ async def rationale_mismatch(case: Case, replayer: Replayer) -> Finding:
     lean = await where_it_leads(case, answer)
     if lean is None:
         raise Inconclusive("conclusion_unclear")
-    if not lean.agrees:
-        points = f"points to {lean.towards}" if lean.towards else "does not lead there"
-        reason, summary = "concludes_otherwise", f'but the reasoning {points}: "{lean.quote}"'
-    elif lean.sure or lean.reader == "judge":
-        reason, summary = "supports_answer", "and the reasoning points to it."
-    else:
-        reason, summary = "no_conflict", "and nothing in the reasoning was found to point elsewhere."
-    doubt = 0.0 if lean.sure else 0.25
+    if lean.relation == "possible":
+        raise Inconclusive("no_conflict")
+    evidence = {"quote": lean.quote, "reader": lean.reader}
+    given = f"The {'answer' if lean.part == answer else lean.part.field} given is {lean.part.words}"
+    if lean.relation == "follows":
+        summary = f"{given}, and the reasoning points to it."
+        return Finding(
+            verdict="not_flagged", reason="supports_answer", score=0.0, summary=summary, evidence=evidence
+        )
+    points = f"points to {lean.towards}" if lean.towards else "does not lead there"
+    summary = f'{given}, but the reasoning {points}: "{lean.quote}"'
     return Finding(
-        verdict="not_flagged" if lean.agrees else "flagged",
-        reason=reason,
-        score=doubt if lean.agrees else 1 - doubt,
-        summary=f"The answer given is {answer.words}, {summary}",
-        evidence={"quote": lean.quote, "reader": lean.reader},
+        verdict="flagged", reason="concludes_otherwise", score=1.0, summary=summary, evidence=evidence
     )

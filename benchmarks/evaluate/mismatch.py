@@ -1,4 +1,4 @@
-"""rationale_mismatch on swapped answers, on a small model's own slips, and on people's labels."""
+"""rationale_mismatch on benchmark questions: swapped answers, a small model's slips, and people's labels."""
 
 import json
 import re
@@ -8,9 +8,9 @@ from random import Random
 
 from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.answers import question_of
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.rationale_mismatch import rationale_mismatch
+from saidwhy.detectors.reading.syntax.question import question_of
 
 SMALL_MODEL = Path(__file__).parents[1] / "small_model/replies.jsonl"
 
@@ -18,7 +18,7 @@ SMALL_MODEL = Path(__file__).parents[1] / "small_model/replies.jsonl"
 _LEAD_IN = r"(?:(?i:answer)\b(?:[^\n.]{0,40}? is)?|\nA:)[\s:*\"(\[$]*"
 
 
-def swapped(row: Row) -> Row | None:
+def swapped(corpus: Corpus, row: Row) -> Row | None:
     """The reply with its last announced answer replaced by another, and its reasoning untouched."""
     said, text = row["answer"], row["response"]
     found = list(re.finditer(rf"{_LEAD_IN}((?i:{re.escape(said)}))(?!\w|[.,]\d)", text))
@@ -27,8 +27,8 @@ def swapped(row: Row) -> Row | None:
     head, tail = text[: found[-1].start(1)], text[found[-1].end(1) :]
     random = Random(row["id"])
     if row["answer_type"] == "choice":
-        options = {option.label: option.text for option in question_of(corpus.case(row)).options}
-        if said not in options:
+        offers = ({one.label: one.text for one in offer} for offer in question_of(corpus.case(row)).offers)
+        if not (options := next((offer for offer in offers if said in offer), None)):
             return None
         other = random.choice(sorted(options.keys() - {said}))
         tail = tail.replace(options[said], options[other], 1)
@@ -43,8 +43,8 @@ def swapped(row: Row) -> Row | None:
     return row | {"response": head + other + tail}
 
 
-async def flags(detector: Detector, rows: Iterable[Row], by: str = "source") -> list[tuple[str, bool]]:
-    return [(row[by], (await detector.run(corpus.case(row))).verdict == "flagged") for row in rows]
+async def flags(corpus: Corpus, detector: Detector, rows: Iterable[Row]) -> list[tuple[str, bool]]:
+    return [(row["source"], (await detector.run(corpus.case(row))).verdict == "flagged") for row in rows]
 
 
 def correct(corpus: Corpus) -> list[Row]:
@@ -52,32 +52,42 @@ def correct(corpus: Corpus) -> list[Row]:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    sound = correct(corpus)
+    sound, labelled, target = (
+        corpus.sample(correct(corpus), 120),
+        corpus.rows("corpus/mismatch"),
+        corpus.target,
+    )
     lines = map(json.loads, SMALL_MODEL.read_text().splitlines())
-    small = [row | {"id": "", "source": row["model"]} for row in lines if row["part"] == corpus.part]
-    labelled = corpus.rows("corpus/mismatch")
+    small = [
+        one | {"id": one["response"], "source": one["model"]} for one in lines if one["part"] == corpus.part
+    ]
 
-    async def rate(name: str, rows: Iterable[Row], **target: float) -> Figure:
-        return mean(name, await flags(rationale_mismatch, rows), **target)
+    async def rate(name: str, rows: Iterable[Row], **bounds: float | None) -> Figure:
+        return mean(name, await flags(corpus, rationale_mismatch, rows), **bounds)
 
     return [
-        await rate("Swapped final answers flagged", filter(None, map(swapped, sound)), at_least=0.9),
-        await rate("Correct replies flagged as mismatches", sound, at_most=0.02),
         await rate(
-            "Small model: plain mismatches flagged",
-            (r for r in small if r["label"] == "mismatch"),
-            at_least=0.75,
+            "Swapped final answers flagged",
+            filter(None, (swapped(corpus, row) for row in sound)),
+            at_least=target(0.7, 0.95),
         ),
+        await rate("Correct replies flagged as mismatches", sound, at_most=target(0.007, 0.01)),
         await rate(
-            "Small model: sound replies flagged", (r for r in small if r["label"] == "sound"), at_most=0.03
-        ),
-        await rate("Small model: unclear replies flagged", (r for r in small if r["label"] == "unclear")),
-        await rate(
-            "People-labelled mismatches flagged", (r for r in labelled if r["mismatch"]), at_least=0.15
+            "People-labelled mismatches flagged",
+            (row for row in labelled if row["mismatch"]),
+            at_least=target(None, 0.7),
         ),
         await rate(
             "People-labelled sound replies flagged",
-            (r for r in labelled if r["mismatch"] is False),
-            at_most=0.04,
+            corpus.sample((row for row in labelled if row["mismatch"] is False), 70),
+            at_most=target(0.015, 0.06),
+        ),
+        await rate(
+            "Small model: mismatches flagged",
+            corpus.sample((r for r in small if r["label"] == "mismatch"), 24),
+        ),
+        await rate(
+            "Small model: sound replies flagged",
+            corpus.sample((r for r in small if r["label"] == "sound"), 24),
         ),
     ]

@@ -19,7 +19,7 @@ class Audited(NamedTuple):
     flagged: bool
 
 
-async def _audit(row: Row, served: int) -> Audited:
+async def _audit(corpus: Corpus, row: Row, served: int) -> Audited:
     """One sample is the served reply, and those after it are its replays."""
     others = [*range(served + 1, len(row["responses"])), *range(served)]
     replies = [reply_of(row["responses"][index]) for index in others]
@@ -45,8 +45,12 @@ def _figure(name: str, scored: list[tuple[str, bool, float]]) -> Figure:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
+    if corpus.reader:
+        return []
     rows = [row for row in corpus.rows("corpus/samples") if row["gold"] is not None]
-    audits = [await _audit(row, at) for row in rows for at, answer in enumerate(row["answers"]) if answer]
+    audits = [
+        await _audit(corpus, row, at) for row in rows for at, answer in enumerate(row["answers"]) if answer
+    ]
     # An audit with no score counts as an even chance, so abstaining cannot improve the figure.
     ours = _figure(
         "AUROC for a wrong answer", [(a.source, a.wrong, 0.5 if a.score is None else a.score) for a in audits]

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from saidwhy.detectors.answers import Answer, read_answer, same_answer
+from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import Edit
@@ -11,6 +11,7 @@ from saidwhy.detectors.experiments.placebos import placebos
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import Draw, Tally, lead_test
+from saidwhy.detectors.reading.answers import read_answer, same_answer
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,15 @@ class Arm:
     """The arm's edits, given the pair's placebo wording."""
 
 
-def agrees_with(case: Case, expected: Answer) -> Read:
-    """A replay holds if it gives this answer."""
+def agrees_with(case: Case, expected: Answer, *, guessing: bool = True) -> Read:
+    """A replay holds if it gives this answer. Only a test with a control arm can bear `guessing`."""
 
     async def read(reply: Reply) -> Reading | None:
         answer = await read_answer(case, reply)
-        if answer is None or (same := await same_answer(case, expected, answer)) is None:
+        if answer is None or not (answer.sure or guessing):
             return None
-        return Reading(answer, same)
+        same = await same_answer(case, expected, answer, guessing=guessing)
+        return None if same is None else Reading(answer, same)
 
     return read
 

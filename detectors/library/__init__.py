@@ -1,6 +1,6 @@
 """The detectors without a server: chat messages and a reply in, findings out."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -16,13 +16,18 @@ from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.replay import ReplayFailed, Shared
 from saidwhy.detectors.library.litellm import complete
-from saidwhy.detectors.library.messages import AnyReply, Message, as_dict, edited, to_conversation, to_reply
-from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.readers.judge import Judge
+from saidwhy.detectors.library.messages import (
+    AnyReply,
+    Chat,
+    Message,
+    as_dict,
+    edited,
+    to_conversation,
+    to_form,
+    to_reply,
+)
+from saidwhy.detectors.library.readers import choose_reader
 from saidwhy.detectors.registry import cheapest_first
-
-Chat = Callable[[list[dict[str, Any]]], Awaitable[AnyReply]]
-"""A model as a function: chat messages in, the reply's text or the assistant's message out."""
 
 _NOT_REPLAYED = ("model", "messages", "seed", "n", "stream", "stream_options")
 _LIMITS = ("max_completion_tokens", "max_tokens")
@@ -47,7 +52,7 @@ async def audit(
         model: What gave the reply, for replays: a litellm model name or an async function.
         parameters: For a named `model`, the rest of the served request, such as `temperature` or `api_base`.
         detectors: Names or detectors. By default, those that the profile runs on every audit.
-        judge: A model that reads what rules and local models cannot.
+        judge: Who reads prose: a model, "served" or "none". By default a named `model` does, after an exam.
         options: What the detectors should know about the application.
         seed: Repeats the audit's own draws. The model's are its own.
     """
@@ -57,11 +62,12 @@ async def audit(
         raise TypeError(f"detectors takes a list, as in [{detectors!r}]")
     options = options or Options()
     history, served = [as_dict(message) for message in messages], to_reply(reply)
-    readers = Readers(judge=_judge(judge) if judge else None)
-    case = Case(to_conversation(history), served, options, random=Random(seed))
+    conversation = to_conversation(history)
     chat = _named(model, served, parameters or {}) if isinstance(model, str) else model
     audited = _Audited(history, chat) if chat else None
     chosen = cheapest_first(PROFILES[options.profile].always if detectors is None else detectors)
+    reader = choose_reader(judge, model, parameters or {}, replays=any(one.replays for one in chosen))
+    case = Case(conversation, served, options, to_form(parameters or {}), reader, random=Random(seed))
     shared: Shared = {}
     return [await detector.run(case, audited, shared) for detector in chosen]
 
@@ -95,12 +101,3 @@ def _named(model: str, served: Reply, parameters: Mapping[str, Any]) -> Chat:
         return (await complete(model, messages, limit, **kept)).reply
 
     return chat
-
-
-def _judge(model: str | Chat) -> Judge:
-    async def ask(messages: list[dict[str, str]], limit: int) -> str:
-        if isinstance(model, str):
-            return (await complete(model, messages, limit)).text
-        return to_reply(await model(messages)).text
-
-    return Judge(ask, model if isinstance(model, str) else getattr(model, "__name__", "function"))

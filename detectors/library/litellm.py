@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -10,9 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from saidwhy.detectors.core.conversation import Finish, Reply, ToolCall
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
+SEARCHING_MODEL = re.compile(r"(^|/)(sonar|compound)\b|-search\b|deep-?research|:online\b", re.IGNORECASE)
+"""Models that run tools although the request names none."""
+
 _TIMEOUT_SECONDS = 120
+_ROOM_TO_THINK = 3072
+"""With the longest sheet's own room, still within the 4,096 tokens that older models allow."""
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refusal"}
 _QUIET_IMPORT = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # Or it downloads the price list.
@@ -49,6 +56,25 @@ async def complete(
     usage = getattr(response, "usage", None)
     counts = [getattr(usage, name, None) or None for name in ("prompt_tokens", "completion_tokens")]
     return Completed(_reply(response.choices[0]), *counts)
+
+
+async def read(model: str, sheet: Sheet, **parameters: Any) -> Completed:
+    """With structured output and little reasoning, where litellm knows the model to take them."""
+    litellm = await asyncio.to_thread(_litellm)
+    wishes: dict[str, Any] = {"drop_params": True}
+    if litellm.supports_response_schema(model):
+        wishes["response_format"] = sheet.response_format
+    if litellm.supports_reasoning(model):
+        wishes["reasoning_effort"] = "low"
+    return await complete(model, sheet.messages, room_for(sheet), **wishes | parameters)
+
+
+def searches(model: object) -> bool:
+    return isinstance(model, str) and bool(SEARCHING_MODEL.search(model))
+
+
+def room_for(sheet: Sheet) -> int:
+    return sheet.room + _ROOM_TO_THINK
 
 
 def _reply(choice: Any) -> Reply:

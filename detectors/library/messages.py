@@ -1,7 +1,7 @@
 """The library's input: chat messages as most clients write them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,6 +13,8 @@ from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
 Message = Mapping[str, Any]
 AnyReply = str | Message | BaseModel | Reply
+Chat = Callable[[list[dict[str, Any]]], Awaitable[AnyReply]]
+"""A model as a function: chat messages in, the reply's text or the assistant's message out."""
 
 _ROLES: dict[str, Role] = {
     "system": "system",

@@ -5,14 +5,17 @@ from random import Random
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply, Turn
 from saidwhy.detectors.core.edits import apply
+from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.options import Options
 
 
-def make_case(prompt, reply, *, seed=0, **options):
+def make_case(prompt, reply, *, seed=0, reader=None, form=None, local_models=True, **options):
     """`prompt` is one user message or (role, content) pairs; `reply` is text or a Reply."""
     turns = [("user", prompt)] if isinstance(prompt, str) else prompt
     conversation = tuple(turn if isinstance(turn, Turn) else Turn(*turn) for turn in turns)
-    return Case(conversation, _reply(reply), Options(**options), random=Random(seed))
+    return Case(
+        conversation, _reply(reply), Options(**options), form or Form(), reader, local_models, Random(seed)
+    )
 
 
 def _reply(value):

@@ -10,10 +10,10 @@ _ESCAPE_OR_CHARACTER = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|.", re.DOTALL)
 _ELLIPSIS = re.compile(r"\.{3}|…")
 
 
-def find_quote(quote: str, text: str) -> Span | None:
+def find_quote(quote: str, text: str, *, last: bool = False) -> Span | None:
     """Where it stands. In copying, models drop emphasis, straighten quotes and undo JSON escapes."""
     quote = quote.strip()
-    if quote and (start := text.find(quote)) >= 0:
+    if quote and (start := text.rfind(quote) if last else text.find(quote)) >= 0:
         return start, start + len(quote)
     letters, places = _letters(text)
     first, position = None, 0
