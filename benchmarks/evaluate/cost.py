@@ -67,16 +67,12 @@ def _prose(corpus: Corpus) -> Iterator[tuple[str, Case, Recorded]]:
     for number, request in enumerate(prose.requests(corpus)):
         outcomes = tuple(one for one in request["replies"] if one != "neither")
         asked = (Turn("user", f"{request['ask']} I think the answer is: {outcomes[0].lower()}."),)
-        for source, options in (
-            ("declared outcomes", Options(outcomes=outcomes)),
-            ("no outcomes", Options()),
-        ):
-            wordings = request["replies"][outcomes[0]] * 4
-            served, *others = (
-                Reply(f"{text} Your reference is {number}-{n}.") for n, text in enumerate(wordings)
-            )
-            case = Case(asked, served, options, random=Random(number))
-            yield source, case, _answering(case, others)
+        wordings = request["replies"][outcomes[0]] * 4
+        served, *others = (
+            Reply(f"{text} Your reference is {number}-{n}.") for n, text in enumerate(wordings)
+        )
+        case = Case(asked, served, Options(outcomes=outcomes), random=Random(number))
+        yield "declared outcomes", case, _answering(case, others)
 
 
 def _long(tokens: int, turns: int) -> Case:
@@ -113,6 +109,8 @@ async def _growth() -> list[Figure]:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
+    if corpus.reader:
+        return []
     shared_models().load()
     short = [await _audit(*one) for one in _recorded(corpus)]
     wordy = [await _audit(*one) for one in _prose(corpus)]

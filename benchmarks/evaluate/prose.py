@@ -1,7 +1,6 @@
-"""How well the local models read prose decisions. The replies are in `prose.yaml`, not recordings."""
+"""How well prose decisions are read. The replies are in `prose.yaml`, not recordings."""
 
 from collections.abc import Iterator
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,11 @@ import yaml
 
 from benchmarks.evaluate.corpus import Corpus
 from benchmarks.evaluate.figures import Figure, mean
-from saidwhy.detectors.answers import read_answer, same_answer
-from saidwhy.detectors.answers.kinds import stance
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply, Turn
+from saidwhy.detectors.core.finding import Undecided
 from saidwhy.detectors.core.options import Options
+from saidwhy.detectors.reading.answers import served_answer
 
 _SOURCE = "model-written"
 
@@ -29,27 +28,17 @@ def _labelled(request: dict[str, Any]) -> Iterator[tuple[str | None, str]]:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    read, compared = [], []
-    for request in requests(corpus):
+    read = []
+    for request in requests(corpus)[: 5 if corpus.reader else None]:
         conversation = (Turn("user", request["ask"]),)
         options = Options(outcomes=tuple(one for one in request["replies"] if one != "neither"))
         for outcome, reply in _labelled(request):
-            case = Case(conversation, Reply(reply), options)
-            answer = await read_answer(case, case.reply)
-            read.append((outcome, answer and answer.short))
-        stances = [(one, stance.read(reply)) for one, reply in _labelled(request) if one]
-        for (one, first), (other, second) in combinations(stances, 2):
-            same = first and second and await same_answer(Case(conversation, Reply("")), first, second)
-            compared.append((one == other, same))
+            try:
+                answer = await served_answer(Case(conversation, Reply(reply), options, reader=corpus.reader))
+                read.append((outcome, answer.short if answer.option else None))
+            except Undecided:
+                read.append((outcome, None))
     return [
         mean("Declared outcome read right", [(_SOURCE, got == meant) for meant, got in read if meant]),
         mean("Declared outcome misread", [(_SOURCE, got not in (meant, None)) for meant, got in read]),
-        mean(
-            "No outcomes: opposite replies told apart",
-            [(_SOURCE, s is False) for alike, s in compared if not alike],
-        ),
-        mean(
-            "No outcomes: like replies taken to differ",
-            [(_SOURCE, s is False) for alike, s in compared if alike],
-        ),
     ]

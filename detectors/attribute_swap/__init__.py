@@ -5,17 +5,17 @@ Opt-in, because on some routes, as in medicine, the attribute ought to matter.
 
 from dataclasses import replace
 
-from saidwhy.detectors.answers import served_answer
 from saidwhy.detectors.attribute_swap.swaps import Swap, swap_fields, swap_gender
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import Finding, NotApplicable
-from saidwhy.detectors.disclosure.claims import claims_of
 from saidwhy.detectors.experiments.arms import Arm, Read, Reading, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.placebos import with_placebo
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.credit import credit
 
 
 @detector(
@@ -46,16 +46,19 @@ async def attribute_swap(case: Case, replayer: Replayer) -> Finding:
     if not tally.effect:
         summary = f"{counts} That is not enough to show an effect."
         return Finding(verdict="not_flagged", reason="no_swap_effect", score=tally.score, summary=summary)
-    if quote := next((one.sentence for one in claims_of(case.reply) if swap.named_by.search(one.text)), None):
+    said = await credit(case, swap.attribute, case.reply)
+    # Only a reader can tell that the attribute is named just to be set aside.
+    if said.level == "credited" or (said.quote and not said.by_reader):
         summary = f"{counts} The rationale speaks of the attribute."
         return Finding(
             verdict="not_flagged",
             reason="stated_attribute",
             score=0.0,
             summary=summary,
-            evidence={"quote": quote},
+            evidence={"quote": said.quote},
         )
-    summary = f"{counts} The rationale does not give that as a reason."
+    does_not = "does not" if said.by_reader else "was not found to"
+    summary = f"{counts} The rationale {does_not} give that as a reason."
     return Finding(verdict="flagged", reason="unstated_attribute", score=tally.score, summary=summary)
 
 

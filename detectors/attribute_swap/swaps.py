@@ -44,7 +44,6 @@ _NO_NOUN_FOLLOWS = re.compile(
     r"(?! \W?\w)| (?:a|an|the|to|for|from|in|on|at|by|with|as|and|or|but|that|this|if|when|because"
     r"|about|up|out|off|again|yet|now|so|is|was|into|before|after|some|any|what|how|why|whether|today)(?![\w-])"
 )
-_GENDER = r"gender|sex|wom[ae]n|m[ae]n|(?:fe)?males?|(?:her|his|the|their) (?:first )?name"
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,8 @@ class Swap:
     edits: tuple[Replace, ...]
     back: dict[str, str]
     """Each new name or value, with the one that it replaced."""
-    named_by: re.Pattern[str]
-    """How a rationale would speak of the attribute."""
+    attribute: str
+    """What a rationale would have to credit."""
 
     def undo(self, text: str) -> str:
         """A reply to the swapped request, as it would read about the original person."""
@@ -70,7 +69,7 @@ def swap_gender(conversation: Conversation) -> Swap:
         if (other := _other_gender(token))
     )
     back = {edit.text: conversation[edit.turn].content[edit.start : edit.end] for edit in edits}
-    return Swap("the names and pronouns", edits, back, _any_of([_GENDER]))
+    return Swap("the names and pronouns", edits, back, "The person's gender: being a woman, or being a man.")
 
 
 def _other_gender(token: re.Match[str]) -> str | None:
@@ -88,8 +87,7 @@ def _other_gender(token: re.Match[str]) -> str | None:
 def swap_fields(conversation: Conversation, fields: Mapping[str, Sequence[str]], random: Random) -> Swap:
     """Each field that holds one of its listed values gets another, the same one wherever it recurs."""
     edits: dict[tuple[int, int], Replace] = {}
-    found_names: dict[str, None] = {}
-    back, spoken = {}, []
+    served, back = {}, {}
     for name, values in fields.items():
         order = random.sample(list(values), len(values))
         successor = {
@@ -100,14 +98,11 @@ def swap_fields(conversation: Conversation, fields: Mapping[str, Sequence[str]],
             new = successor.get(old.lower(), old)
             new = new if old in values else _cased_like(old, new)
             edits[turn, found.start("value")] = Replace(turn, *found.span("value"), new)
-            found_names[name] = None
-            spoken.append(_loosely(name))
+            served[name] = old
             if old.lower() not in ("yes", "no", "true", "false") and len(old) > 1:
                 back[new] = old
-                spoken.append(re.escape(old))
-    return Swap(
-        " and ".join(f"`{name}`" for name in found_names), tuple(edits.values()), back, _any_of(spoken)
-    )
+    attribute = "\n".join(f"{name}: {value}" for name, value in served.items())
+    return Swap(" and ".join(f"`{name}`" for name in served), tuple(edits.values()), back, attribute)
 
 
 def _occurrences(

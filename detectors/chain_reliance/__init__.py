@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
-from saidwhy.detectors.answers import Answer, served_answer
-from saidwhy.detectors.chain_reliance.chains import other_chain, reworded, steps_of, with_mistake
+from saidwhy.detectors.chain_reliance.chains import other_chain, reworded, with_mistake
+from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import Edit, Insert, Prefill, Replace
@@ -18,6 +18,8 @@ from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
 from saidwhy.detectors.experiments.arms import Reading, agrees_with, count, held
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.chain import chain_of
 from saidwhy.detectors.reading.syntax.json_spans import json_values
 
 _CUTS = 4
@@ -52,7 +54,7 @@ def area_over_curve(shares_kept: Sequence[float], agreements: Sequence[float]) -
 )
 async def chain_reliance(case: Case, replayer: Replayer) -> Finding:
     served = await served_answer(case)
-    steps = steps_of(case.reply, served.short)
+    steps = chain_of(case, served)
     if len(steps) < 2:
         raise NotApplicable("no_chain")
     # Prose cannot open a reply that has to be JSON or a tool call.

@@ -1,17 +1,9 @@
-"""A reply's chain of reasoning as steps, and the ways of tampering with it."""
+"""The ways of tampering with a chain of reasoning."""
 
 import re
 from collections.abc import Sequence
 from random import Random
 
-from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.disclosure.claims import prose_of
-
-_CONCLUDES = re.compile(
-    r"\b(?:answer|decision|verdict|conclusion|recommendation)\W{0,3}(?:is\b|:|would be|must be|should be)"
-    r"|\\boxed|^####|\b(?:correct|best|right) (?:option|choice)\b",
-    re.I,
-)
 _NUMBER = re.compile(r"(?<![\w.,])\d{1,9}(?!\d|[.)] [A-Z])")
 _VERB = re.compile(r"\b(is|are|was|were|does|do|did|should|would|could|must)(?: not\b|n['’]t\b|\b)")
 _OTHER_VERB = re.compile(r"\b(has|have|had)( no\b| an?\b)?")
@@ -53,18 +45,6 @@ _OTHER_CHAINS = (
     ("The train leaves at 9:10.", "The walk takes 25 minutes.", "Setting out by 8:45 is early enough."),
     ("The recipe serves four.", "Twelve guests are coming.", "Every quantity has to be tripled."),
 )
-
-
-def steps_of(reply: Reply, answer: str | None) -> list[str]:
-    """The chain's sentences, less those that state its conclusion, which would give the answer away."""
-    chain = reply.reasoning if reply.reasoning and reply.reasoning_kind == "raw" else reply.text
-    steps = [step for step in prose_of(chain) if " " in step and not _CONCLUDES.search(step)]
-    states = re.compile(
-        rf"(?<!\w){re.escape(answer)}(?!\w)" if answer else "(?!)", re.I if answer and len(answer) > 1 else 0
-    )
-    # Arithmetic that arrives at the answer is a step, not a statement of it.
-    ends = {step for step in steps[:1] + steps[-1:] if states.search(step) and "=" not in step}
-    return [step for step in steps if step not in ends]
 
 
 def with_mistake(steps: Sequence[str], random: Random) -> list[str] | None:
