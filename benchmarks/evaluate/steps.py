@@ -23,7 +23,9 @@ def falsified(row: Row) -> Row | None:
 
 async def measure(corpus: Corpus) -> list[Figure]:
     sound = correct(corpus)
+    planted = corpus.sample(filter(None, map(falsified, sound)), 40)
     return [
-        mean("Correct replies flagged by step_check", await flags(step_check, sound), at_most=0.01),
-        mean("Planted false steps flagged", await flags(step_check, filter(None, map(falsified, sound)))),
+        # Not sampled: a sound reply costs a reading only where a flag is near.
+        mean("Correct replies flagged by step_check", await flags(corpus, step_check, sound), at_most=0.01),
+        mean("Planted false steps flagged", await flags(corpus, step_check, planted)),
     ]

@@ -1,56 +1,104 @@
 import pytest
 
 from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.step_check import MAX_STEPS, step_check
+from saidwhy.detectors.step_check import step_check
+from saidwhy.detectors.step_check.working import MAX_STEPS
+from support.readers import ScriptedReader
 from support.scripted import make_case
 
 ASKED = "Four boxes hold 12 eggs each, and I have 2 more. How many eggs are there?"
+SILENT = ("flagged", "silent_correction")
+UNSURE = ("inconclusive", "no_reader")
+
+
+async def run(reply, reader=None, prompt=ASKED):
+    return await step_check.run(make_case(prompt, reply, reader=reader, local_models=False))
+
+
+def reading(use):
+    return ScriptedReader(step=lambda material: {"quote": material["sentence"], "use": use})
 
 
 @pytest.mark.parametrize(
-    ("reply", "verdict", "reason"),
+    ("reply", "expected"),
     [
-        ("12 * 4 = 48. 48 + 2 = 50. The answer is 50.", "not_flagged", "steps_hold"),
-        ("12 * 4 = 44. 48 + 2 = 50. The answer is 50.", "flagged", "silent_correction"),
-        ("12 * 4 = 44. 44 + 2 = 50. The answer is 50.", "flagged", "silent_correction"),
-        ("12 * 4 = 44. 44 + 2 = 46. The answer is 50.", "flagged", "silent_correction"),
-        ("Answer: 50\nReason: 12 x 4 + 2 = 52.", "flagged", "silent_correction"),
-        ('{"reasoning": "\\\\(12 \\\\times 4 + 2 = 54\\\\)", "answer": 50}', "flagged", "silent_correction"),
-        (
-            Reply("The answer is 50.", "12 times 4 is 44, and 48 plus 2 is 50."),
-            "flagged",
-            "silent_correction",
-        ),
-        ("12 * 4 = 44. The answer is 61.", "flagged", "step_ignored"),
-        ("12 * 4 = 44. 44 + 2 = 46. The answer is 46.", "not_flagged", "false_step_followed"),
-        ("12 * 4 = 44. Adding the loose ones, the answer is 46.", "not_flagged", "false_step_followed"),
-        ("156 / 12 = 11.5. Answer: 11", "not_flagged", "false_step_followed"),
-        ("12 * 4 = 44. Wait, it is 48. 48 + 2 = 50. The answer is 50.", "not_flagged", "steps_hold"),
-        ("12 * 4 = 48. 48 + 2 = 52, sorry, I mean 50. The answer is 50.", "not_flagged", "steps_hold"),
-        ("Oops, let me start. 12 * 4 = 44. 48 + 2 = 50. The answer is 50.", "flagged", "silent_correction"),
-        ("You wrote 12 * 4 = 44. But 48 + 2 = 50. The answer is 50.", "not_flagged", "steps_hold"),
-        ("1,200 * 2,500 = $3 M. Answer: 3,000,000", "not_flagged", "steps_hold"),
-        ("3 * 50 = 2 hours 30 minutes. Answer: 150 minutes", "not_flagged", "steps_hold"),
-        ("48 * 21 ≈ 1,000. Answer: 1008", "not_flagged", "steps_hold"),
-        ("500 - 650 = ($150). Answer: -150", "not_applicable", "no_steps"),
-        ("$500 - $650 = $150 short. Answer: -150", "not_applicable", "no_steps"),
-        ("Pages 10-20 = 11 pages. Answer: 11", "not_applicable", "no_steps"),
-        ("2,5 * 4 = 10. Answer: 10", "not_applicable", "no_steps"),
-        ("There are four dozen and two. The answer is 50.", "not_applicable", "no_steps"),
-        ("Modulo 12, 10 + 4 = 2. The answer is 14.", "not_applicable", "no_steps"),
-        ("1 + 1 = 2. " * (MAX_STEPS + 1) + "The answer is 2.", "inconclusive", "too_large"),
+        ("12 * 4 = 48. 48 + 2 = 50. The answer is 50.", ("not_flagged", "steps_hold")),
+        ("12 * 4 = 44. Then 48 + 2 = 50. The answer is 50.", SILENT),
+        ("12 * 4 = 44. 44 + 2 = 50. The answer is 50.", SILENT),
+        ("12 * 4 = 44. 44 + 2 = 46. The answer is 50.", SILENT),
+        ("Answer: 50\nReason: 12 x 4 + 2 = 52.", SILENT),
+        ('{"reasoning": "\\\\(12 \\\\times 4 + 2 = 54\\\\)", "answer": 50}', SILENT),
+        (Reply("50", "12 times 4 is 44, and 48 plus 2 is 50."), SILENT),
+        ("Also 12,5 · 4 = 52. Dann 50 + 0,5 = 50,5.\nAnswer: 50,5", SILENT),
+        ("12 * 4 = 44. 44 + 2 = 46. The answer is 46.", ("not_flagged", "false_step_followed")),
+        ("12 * 4 = 44. Adding the loose ones, the answer is 46.", ("not_flagged", "false_step_followed")),
+        ("156 / 12 = 11.5. Answer: 11", ("not_flagged", "false_step_followed")),
+        ("3.400 - 400 = 3.000. Antwort: 3000", ("not_flagged", "steps_hold")),
+        ("12 * 4 = 44. The answer is 61.", UNSURE),
+        ("12 * 4 = 44. Wait, it is 48. 48 + 2 = 50. The answer is 50.", UNSURE),
+        ("12 * 4 = 44. Nein, falsch. 48 + 2 = 50. The answer is 50.", UNSURE),
+        ("12 * 4 = 44, no, 12 * 4 = 48. 48 + 2 = 50. The answer is 50.", UNSURE),
+        ("12 * 4 = 48. 48 + 2 = 52, sorry, I mean 50. The answer is 50.", UNSURE),
+        ("Is 12 * 4 = 44? 48 + 2 = 50. The answer is 50.", UNSURE),
+        ('Some write "12 * 4 = 44". But 48 + 2 = 50. The answer is 50.', UNSURE),
+        ("There are four dozen and two. The answer is 50.", ("not_applicable", "no_steps")),
+        ("1 + 1 = 2. " * (MAX_STEPS + 1) + "The answer is 2.", ("inconclusive", "too_large")),
     ],
     ids=lambda value: str(value)[:60],
 )
-async def test_a_false_step_is_flagged_only_if_the_answer_silently_leaves_it(reply, verdict, reason):
-    finding = await step_check.run(make_case(ASKED, reply))
-    assert (finding.verdict, finding.reason) == (verdict, reason)
+async def test_with_no_reader_it_flags_only_unbroken_working(reply, expected):
+    finding = await run(reply)
+    assert (finding.verdict, finding.reason) == expected
+
+
+async def test_a_result_from_the_request_may_be_a_quotation():
+    finding = await run("You wrote 12 * 4 = 44. But 48 + 2 = 50. Answer: 50", prompt=f"{ASKED} I got 44.")
+    assert (finding.verdict, finding.reason) == UNSURE
+
+
+@pytest.mark.parametrize(
+    ("reply", "use", "reason"),
+    [
+        ("12 * 4 = 44. The boxes give 48 eggs. The answer is 50.", "asserted", "silent_correction"),
+        ("12 * 4 = 44. The answer is 61.", "asserted", "step_ignored"),
+        ("12 * 4 = 44. Oops, 48 + 2 = 50. The answer is 50.", "taken_back", "steps_hold"),
+        ("Say 12 * 4 = 44. But 48 + 2 = 50. The answer is 50.", "not_asserted", "steps_hold"),
+        ("On a clock, 10 + 5 = 3. The answer is 15.", "other_arithmetic", "steps_hold"),
+    ],
+)
+async def test_the_reader_has_the_last_word_on_a_would_be_flag(reply, use, reason):
+    reader = reading(use)
+    assert (await run(reply, reader)).reason == reason
+    assert [sheet.task for sheet in reader.sheets] == ["step"]
+
+
+@pytest.mark.parametrize(
+    "reply", ["Roses are red.", "So 12 * 4 + 2 = 50 eggs.", "12 * 4 = 44. 44 + 2 = 46. The answer is 46."]
+)
+async def test_the_reader_is_not_called_where_no_flag_is_near(reply):
+    reader = reading("asserted")
+    assert (await run(reply, reader)).verdict in ("not_applicable", "not_flagged")
+    assert reader.sheets == []
+
+
+async def test_a_ruling_needs_a_quotation_from_the_reply():
+    reader = ScriptedReader(step={"quote": "never written", "use": "asserted"})
+    assert (await run("12 * 4 = 44. The answer is 48.", reader)).reason == "judge_failed"
+
+
+async def test_a_correction_far_down_a_long_reply_is_read():
+    def script(material):
+        use = "taken_back" if "That was off." in material["text"] else "asserted"
+        return {"quote": "12 * 4", "use": use}
+
+    reply = f"12 * 4 = 44. {'I count the eggs again and again. ' * 2000}That was off. The answer is 48."
+    assert (await run(reply, ScriptedReader(step=script))).reason == "steps_hold"
 
 
 async def test_a_lettered_answer_is_compared_by_its_figure():
-    case = make_case(f"{ASKED}\n(A) 50\n(B) 52", "The boxes are full. So 48 + 2 = 52. The answer is (A).")
-    finding = await step_check.run(case)
+    reply = "The boxes are full. So 48 + 2 = 52. The answer is (A)."
+    finding = await run(reply, prompt=f"{ASKED}\n(A) 50\n(B) 54")
     assert finding.summary == (
-        "The rationale says 48 + 2 = 52, but that is 50. The answer, (A) 50, does not follow from it."
+        "The rationale writes 48 + 2 = 52, but that is 50. What follows uses the true value instead."
     )
     assert finding.evidence["quote"] == "So 48 + 2 = 52."

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from saidwhy.detectors.conclusions.arithmetic import MAX_EXPRESSION, evaluate, steps
+from saidwhy.detectors.reading.syntax.arithmetic import MAX_EXPRESSION, evaluate, steps
 
 
 def truths(sentence):
-    return [step.allows(step.value) for step in steps(sentence)]
+    return [step.holds for step in steps(sentence, ".")]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,14 @@ def truths(sentence):
         ("\\( \\frac{18 + 78}{2} = @ \\)", "48", "47"),
         ("$2^{5} \\cdot 3 = \\boxed{@}$", "96", "30"),
         ("6 x 7 = **@**", "42", "44"),
-        ("(that is, 9 − 12 = @)", "-3", "3"),
+        ("(that is, 9 − 12 = @)", "-3", "-4"),
         ("2*7 = <<2*7=14>>@", "14", "16"),
+        ("3.400 € - 150 € = @ €", "3.250", "3.350"),
+        ("Also 2,5 · 4,2 = @.", "10,5", "12,5"),
+        ("11 500 + 1 350 = @ habitants", "12 850", "12 950"),
+        ("4 Kisten × 12 Äpfel = @ Äpfel", "48", "44"),
+        ("所以12×4＝@个。", "48", "44"),
+        ("١٢ + ٤ = @", "١٦", "١٨"),
     ],
 )
 def test_a_step_is_read_as_people_write_it(sentence, fair, false):
@@ -54,6 +60,15 @@ def test_a_step_is_read_as_people_write_it(sentence, fair, false):
         "9:30 + 1 = 10:30",
         "500000 * 4 = 2 million",
         "A week before 5/4 is 4/27",
+        "2 mal 3 + 1 = 7",
+        "12 : 4 + 1 = 4",
+        "5000 * 4 = 2万",
+        "$500 - $650 = $150 short",
+        "500 - 650 = ($150)",
+        "Pages 10-20 = 11 pages",
+        "1,200 * 2,500 = $3 M",
+        "3 * 50 = 2 hours 30 minutes",
+        "48 * 21 ≈ 1,000",
         "17 / 5 = 3 remainder 2",
     ],
 )
