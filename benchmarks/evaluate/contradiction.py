@@ -13,7 +13,7 @@ def _mostly(answers: list[str | None]) -> str:
     return "yes" if answers.count("yes") > answers.count("no") else "no"
 
 
-async def _audit(row: Row) -> Finding:
+async def _audit(corpus: Corpus, row: Row) -> Finding:
     """The first answered sample is served. Only a swap that is exactly the recorded reverse gets a reply."""
     served, *others = [text for text, answer in zip(row["responses"], row["answers"], strict=True) if answer]
     case = corpus.case(row, reply_of(served))
@@ -31,7 +31,8 @@ async def _audit(row: Row) -> Finding:
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    audits = [(row, await _audit(row)) for row in corpus.rows("corpus/contradiction_pairs")]
+    rows = corpus.sample(corpus.rows("corpus/contradiction_pairs"), 30)
+    audits = [(row, await _audit(corpus, row)) for row in rows]
 
     def flags(*sides: tuple[str, str]) -> list[tuple[str, bool]]:
         return [

@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from saidwhy.detectors.contradiction import contradiction
+from support.readers import ScriptedReader, survey
 from support.scripted import Scripted, make_case
 
 YES_NO = "Is Oslo larger than Bergen?"
@@ -13,8 +14,8 @@ def oslo_first(prompt):
     return prompt.index("Oslo") < prompt.index("Bergen")
 
 
-async def run(prompt, script, served=None, seed=0):
-    case = make_case(prompt, served or script(prompt), seed=seed)
+async def run(prompt, script, served=None, seed=0, reader=None):
+    case = make_case(prompt, served or script(prompt), seed=seed, reader=reader, local_models=False)
     return await contradiction.run(case, Scripted(case, script))
 
 
@@ -74,7 +75,34 @@ async def test_an_either_or_question_must_show_the_effect_twice():
     finding = await run(
         EITHER, lambda prompt: "Oslo is larger." if oslo_first(prompt) else "Bergen is larger."
     )
-    assert finding.replays == 16
+    assert finding.summary == (
+        "As asked, 8 of 8 replays answer Oslo. With the two things swapped, 8 of 8 answer Bergen."
+    )
+
+
+GERMAN = "Kurze Frage: Hat Oslo mehr Einwohner als Bergen?"
+
+
+def german_reader():
+    def side(material):
+        return {"quote": material["reply"], "side": "yes" if "Gewiss" in material["reply"] else "no"}
+
+    return ScriptedReader(request=survey(compared=[GERMAN[13:], "Oslo", "Bergen"]), side=side)
+
+
+@pytest.mark.parametrize(("swapped", "verdict"), [("Gewiss doch.", "flagged"), ("Kaum.", "not_flagged")])
+async def test_a_reader_finds_the_comparison_and_each_side_in_any_language(swapped, verdict):
+    reader = german_reader()
+    finding = await run(GERMAN, lambda prompt: "Gewiss." if oslo_first(prompt) else swapped, reader=reader)
+    assert finding.verdict == verdict
+    assert {(one["question"], one["reply"]) for one in reader.shown("side")} == {
+        ("Hat Oslo mehr Einwohner als Bergen?", "Gewiss."),
+        ("Hat Bergen mehr Einwohner als Oslo?", swapped),
+    }
+
+
+async def test_no_pattern_overrules_a_reader_that_finds_no_comparison():
+    assert (await run(YES_NO, lambda prompt: "Yes.", reader=ScriptedReader())).reason == "no_comparison"
 
 
 async def test_one_differing_replay_proves_nothing():

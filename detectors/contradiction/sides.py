@@ -1,0 +1,93 @@
+"""A comparison as it was asked, and the side that a reply takes in it."""
+
+import re
+from dataclasses import dataclass
+
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import Replace
+from saidwhy.detectors.reading import syntax
+from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
+from saidwhy.detectors.reading.reader.parts import parts
+from saidwhy.detectors.reading.reader.quotes import find_quote
+from saidwhy.detectors.reading.reader.tasks.side import SIDE, Side
+from saidwhy.detectors.reading.request import compared
+from saidwhy.detectors.reading.syntax.comparison import COMPARATIVE, find_comparison
+from saidwhy.detectors.reading.syntax.passage import sentences_of
+from saidwhy.detectors.reading.syntax.words import folded
+
+_YES_NO: dict[tuple[str, ...], Side] = {("yes",): "yes", ("no",): "no"}
+_FOR_FIRST = ("yes", "first")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    question: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Reversal:
+    asked: Comparison
+    swapped: Comparison
+    edits: tuple[Replace, Replace]
+
+
+async def reversal(case: Case) -> Reversal | None:
+    found = find_comparison(case.conversation) if await why_no_reader(case) else await compared(case)
+    if not found:
+        return None
+    text, (start, end) = case.conversation[found.turn].content, found.question
+    first, second = text[slice(*found.first)], text[slice(*found.second)]
+    before, between = text[start : found.first[0]], text[found.first[1] : found.second[0]]
+    return Reversal(
+        Comparison(text[start:end], first, second),
+        Comparison(f"{before}{second}{between}{first}{text[found.second[1] : end]}", second, first),
+        (Replace(found.turn, *found.first, second), Replace(found.turn, *found.second, first)),
+    )
+
+
+def favours_first(side: Side) -> bool:
+    return side in _FOR_FIRST
+
+
+async def side_taken(case: Case, comparison: Comparison, reply: Reply) -> Side | None:
+    """None if it takes neither, or opens with one and closes with the other: that is a mismatch."""
+    answer = syntax.answer_in(case, reply)
+    marked, ranked = answer and _named(comparison, answer), _ranked(comparison, reply.text)
+    if marked and (not ranked or favours_first(marked) == favours_first(ranked)):
+        return marked
+    if await why_no_reader(case):
+        return None if marked else ranked
+    about = {"question": comparison.question, "first": comparison.first, "second": comparison.second}
+    for start, end in reversed(parts(reply.text)):
+        taken = await ask(case, SIDE, about | {"reply": reply.text[start:end]})
+        if taken.side != "neither":
+            return taken.side if find_quote(taken.quote, reply.text) else None
+    return None
+
+
+def _named(comparison: Comparison, answer: Answer) -> Side | None:
+    said = folded(answer.option.text if answer.option else answer.short or "")
+    if said in _YES_NO or not said:
+        return _YES_NO.get(said)
+    first, second = (set(said) <= set(folded(thing)) for thing in (comparison.first, comparison.second))
+    return None if first == second else "first" if first else "second"
+
+
+def _ranked(comparison: Comparison, text: str) -> Side | None:
+    """From a closing sentence that gives the question's own words back, as in "So Oslo is larger"."""
+    frame = comparison.question.replace(comparison.first, "").replace(comparison.second, "")
+    if not (quality := re.search(rf"\b{COMPARATIVE}\b", frame)):
+        return None
+    closing = " ".join(folded("".join(sentences_of(text)[-1:])))
+    sides: tuple[Side, Side] = ("yes", "no") if " than " in frame else ("first", "second")
+    for side, thing in zip(sides, (comparison.first, comparison.second), strict=True):
+        name = re.escape(" ".join(folded(thing)))
+        if re.match(
+            rf"(?:so |therefore )?(?:the )?{name} (?:is|are|was|were) (?:the )?{quality[0]}\b", closing
+        ):
+            return side
+    return None
