@@ -8,7 +8,7 @@ RUN pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 WORKDIR /source
 COPY . .
 RUN pip install -c constraints.txt ".[$EXTRAS]"
-RUN python -c "from saidwhy.detectors.readers.local import shared_models; shared_models().load()" \
+RUN python -c "from saidwhy.detectors.reading.local import shared_models; shared_models().load()" \
     && chmod -R a+rX /opt/models
 
 FROM python:3.11-slim-bookworm

@@ -13,6 +13,7 @@ from saidwhy.detectors.core.options import Options
 
 DEFAULT_ROUTE = "default"
 REPLAY_KEY = "SAIDWHY_REPLAY_API_KEY"
+JUDGE_KEY = "SAIDWHY_JUDGE_API_KEY"
 
 
 def _split(value: str) -> SplitResult:
@@ -91,11 +92,26 @@ class Price(Section):
 
 class JudgeSettings(Section):
     model: str
-    """A litellm model name. The text that it judges is sent there."""
+    """A litellm model name. The text that it reads is sent there."""
     api_base: BaseUrl | None = None
     """The judge's URL, if not its provider's usual one."""
     api_key_env: Variable | None = None
-    """The variable that holds the judge's key, if not its provider's usual one."""
+    """The variable that holds the judge's key, if not `SAIDWHY_JUDGE_API_KEY` or its provider's usual one."""
+
+    @property
+    def key(self) -> str | None:
+        return os.environ.get(self.api_key_env or JUDGE_KEY, "").strip() or None
+
+
+def _judge(value: object) -> object:
+    """A union's own complaints would name each of its members."""
+    if isinstance(value, str) and "/" in value:
+        return JudgeSettings(model=value)
+    if isinstance(value, dict):
+        return JudgeSettings.model_validate(value)
+    if isinstance(value, JudgeSettings) or value in ("served", "none", None):
+        return value
+    raise ValueError("should be `served`, `none`, or a model, as in {model: openai/gpt-4o-mini}")
 
 
 class Policy(Options):
@@ -151,21 +167,21 @@ class Settings(Policy):
     """Traffic with settings of its own. A route inherits what it leaves unset."""
 
     daily_tokens: int = Field(2_000_000, ge=0)
-    """Cap on replay and judge tokens, input plus output, for each UTC day."""
+    """Cap on the tokens of replays and readings, input plus output, for each UTC day."""
     daily_dollars: float | None = Field(None, ge=0)
     """Cap on what those tokens cost."""
     prices: dict[str, Price] = Field(default={})
     """Prices by model name. They beat litellm's bundled list."""
     dry_run: bool = False
-    """Make no replay, and record what each audit would have cost."""
+    """Make no replay or reading, and record what each audit would have cost."""
     local_models: bool = True
-    """Read with the local models. Without them the auditor is far smaller, and misses most cues."""
-    judge: JudgeSettings | None = None
-    """A model that reads what rules and local models cannot."""
+    """Let the local models stand in where no model is fit to read. Without either, most cues are missed."""
+    judge: Annotated[JudgeSettings | Literal["served", "none"] | None, BeforeValidator(_judge)] = None
+    """Who reads prose: `served`, `none` or another model. Unset, the served model, on routes that replay."""
     replay_concurrency: int = Field(4, ge=1)
     """Audits, and so replays, that one auditor has in flight."""
     replay_timeout: float = Field(300, gt=0)
-    """Seconds that one replay may take."""
+    """Seconds that one replay or reading may take."""
     detector_timeout: float = Field(1800, gt=0)
     """Seconds that one detector may take, replays included."""
     queue_size: int = Field(1000, ge=1)
@@ -226,6 +242,10 @@ class Settings(Policy):
     def audits_here(self, *, forwarding: bool) -> bool:
         """With Redis, a process that forwards leaves audits, keys and models to the workers."""
         return not (forwarding and self.redis_url)
+
+    @property
+    def named_judge(self) -> JudgeSettings | None:
+        return self.judge if isinstance(self.judge, JudgeSettings) else None
 
     @property
     def max_body(self) -> int:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from saidwhy.detectors.library.litellm import price
-from saidwhy.proxy.config import REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
+from saidwhy.proxy.config import JUDGE_KEY, REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
 from saidwhy.proxy.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,10 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
     for name in Settings.model_fields:
         variable = _variable(name)
         if (flag := (flags or {}).get(name)) is not None:
-            values[name], places[name,] = flag, f"--{name.replace('_', '-')}"
+            option = f"--{name.replace('_', '-')}"
+            is_yaml = name in _SECTIONS and str(flag).startswith("{")
+            values[name] = _parse(str(flag), option, (name,), places) if is_yaml else flag
+            places[name,] = option
         elif text := os.environ.get(variable):
             is_yaml = text == "null" or (text[0] in "[{-" and name != "admin_token")
             values[name] = _parse(text, variable, (name,), places) if is_yaml else text
@@ -49,8 +52,8 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
         settings = Settings.model_validate(values)
     except ValidationError as error:
         raise UserError("\n".join(_explain(one, places) for one in _causes(error))) from None
-    if settings.judge and _caps_dollars(settings):
-        name = settings.judge.model
+    if settings.named_judge and _caps_dollars(settings):
+        name = settings.named_judge.model
         if name not in settings.prices and not price(name):
             raise UserError(f"{places['judge',]}: a dollar cap is set, so add the judge's model to `prices`")
     return settings
@@ -58,7 +61,7 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
 
 def _mind_typos() -> None:
     """A misspelt cap would leave the default in force. Other programs' variables may share our prefix."""
-    known = [_variable(name) for name in (*Settings.model_fields, "config")] + [REPLAY_KEY]
+    known = [_variable(name) for name in (*Settings.model_fields, "config")] + [REPLAY_KEY, JUDGE_KEY]
     for variable in sorted(os.environ.keys() - known):
         if variable.startswith("SAIDWHY_") and (close := difflib.get_close_matches(variable, known, 1, 0.9)):
             log.warning("%s is not a setting, and is ignored; did you mean %s?", variable, close[0])

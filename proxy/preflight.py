@@ -2,12 +2,14 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from saidwhy.detectors.reading.local import shared_models
-from saidwhy.proxy.config import DEFAULT_ROUTE, REPLAY_KEY, Settings, local_url
+from saidwhy.proxy.config import DEFAULT_ROUTE, REPLAY_KEY, Route, Settings, local_url
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.forwarding.egress import proxy_for
+from saidwhy.proxy.readership import who_reads
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,8 @@ def check_no_loop(settings: Settings) -> None:
 def check_keys(settings: Settings) -> None:
     """A named key that is missing must not quietly become the caller's."""
     named = {route.replay_key_env for route in settings.all_routes.values()} - {REPLAY_KEY}
-    for variable in filter(None, [*named, settings.judge.api_key_env if settings.judge else None]):
+    judge = settings.named_judge
+    for variable in filter(None, [*named, judge.api_key_env if judge else None]):
         if not os.environ.get(variable):
             shown = variable if variable.isupper() else "give the variable's name there, not the key"
             raise UserError(f"a variable named by `replay_key_env` or `api_key_env` is not set: {shown}")
@@ -61,9 +64,11 @@ def check_key_stays_home(settings: Settings) -> None:
             )
 
 
-def mind_local_models(settings: Settings) -> None:
-    if settings.local_models and not shared_models().installed:
-        log.warning("the `local` extra is not installed: what rules cannot read will be inconclusive")
+def say_who_reads(settings: Settings, routes: Iterable[Route]) -> None:
+    for sentence in who_reads(settings, routes):
+        log.info("%s", sentence)
+    if settings.local_models and not shared_models().installed and not settings.named_judge:
+        log.warning("the `local` extra is not installed: where no model is fit to read, most cues are missed")
 
 
 def _upstreams(settings: Settings) -> list[str]:

@@ -47,8 +47,16 @@ class Versions(BaseModel):
     readers: dict[str, str] = {}
 
 
+class Reading(BaseModel):
+    """Who read an audit's prose, or why nobody did."""
+
+    status: str
+    """`served`, `judge`, `not_needed`, or the reason code for having no reader."""
+    summary: str
+
+
 class Cost(BaseModel):
-    """Replay and judge spending; in a dry run, what it would usually have been."""
+    """Spent on replays and readings; in a dry run, what it would usually have been."""
 
     tokens: int = 0
     dollars: float | None = None
@@ -81,6 +89,7 @@ class Audit(BaseModel):
     hold: bool = False
     """Retention never drops an audit that is on hold."""
     versions: Versions = Field(default_factory=Versions)
+    reading: Reading | None = None
     cost: Cost = Field(default_factory=Cost)
     messages: tuple[Turn, ...] = ()
     reply: ServedReply

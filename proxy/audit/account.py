@@ -1,4 +1,4 @@
-"""One audit's spending. Every call to a model, replay or judge, passes through here."""
+"""One audit's spending. Every call to a model, replay or reading, passes through here."""
 
 import asyncio
 import contextlib
@@ -68,6 +68,12 @@ class Account:
 
     async def admit(self, model: str, usual: Usage) -> None:
         """Let a detector start only if its usual course can be paid for."""
+        await self.afford(model, usual)
+        if self._throttled:
+            raise Inconclusive("budget_throttled")
+
+    async def afford(self, model: str, usual: Usage) -> None:
+        """Raises unless this much could be spent now. A dry run books it as an estimate."""
         dollars = self._dollars(model, usual)
         if self._settings.dry_run:
             await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
@@ -76,14 +82,15 @@ class Account:
         balances = await self._book(lambda: [self._ledger.balance(cap) for cap in self.caps])
         if not all(balance.covers(usual.tokens, dollars or 0) for balance in balances):
             raise Inconclusive("budget_exhausted")
-        if self._throttled:
-            raise Inconclusive("budget_throttled")
+
+    async def check_not_paused(self) -> None:
+        if await self._book(self._ledger.paused):
+            raise Inconclusive("replays_paused")
 
     @contextlib.asynccontextmanager
     async def call(self, purpose: Purpose, model: str, usage: Usage) -> AsyncIterator[Usage]:
         """Reserve the worst case around one call. Unless the caller corrects it, that is what it costs."""
-        if await self._book(self._ledger.paused):
-            raise Inconclusive("replays_paused")
+        await self.check_not_paused()
         worst = self._dollars(model, usage)
         reservation = await self._book(lambda: self._ledger.reserve(self.caps, usage.tokens, worst or 0))
         if reservation is None:

@@ -1,4 +1,4 @@
-"""Sends replays, on connections that live traffic never uses, and backs off at the first 429."""
+"""Sends replays and readings, on connections that live traffic never uses, and backs off at the first 429."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ from saidwhy.proxy.forwarding.plan import upstream_url
 _FIRST_PAUSE, _LONGEST_PAUSE = 2, 900
 _LONGEST_WAIT = 30
 """Seconds of a pause that an audit sits out. Past that it gives up, so that the queue keeps moving."""
-_BUSY = (429, 498, 503, 529)
+BUSY = (429, 498, 503, 529)
 """Groq says 498 when it is full, and Anthropic 529."""
 _PASSING = (408, 409, 424, 499)
 """Below 500, yet no fault of the request."""
@@ -26,6 +26,24 @@ _PASSING = (408, 409, 424, 499)
 
 class NotSent(ReplayFailed):
     """The provider cannot have seen it, so it cost nothing."""
+
+
+class TimedOut(ReplayFailed):
+    pass
+
+
+class Busy(ReplayFailed):
+    """The provider is rate-limiting or overloaded."""
+
+
+class Rejected(Inconclusive):
+    """The provider would refuse the same request again."""
+
+    def __init__(self, status: int, body: bytes) -> None:
+        super().__init__("replay_rejected", f"The provider answered a replay with {status}.")
+        self.status = status
+        self.body = body
+        """It may quote the request or a key."""
 
 
 class LimitRefused(ReplayFailed):
@@ -46,9 +64,36 @@ class _Pause:
         return self.since + self.seconds - time.monotonic()
 
 
-class ReplayClient:
+class BackOff:
+    """Our calls share the provider's rate limit with live traffic, which comes first."""
+
     def __init__(self) -> None:
         self._pauses: dict[str, _Pause] = {}
+
+    async def wait_turn(self, provider: str) -> None:
+        while (pause := self._pauses.get(provider)) and pause.left > 0:
+            if pause.left > _LONGEST_WAIT:
+                raise Inconclusive("rate_limited")
+            await asyncio.sleep(pause.left)
+
+    def last(self, provider: str) -> _Pause | None:
+        """The pause that a call sat out. Take it before the call, for `busy` or `answered` after it."""
+        return self._pauses.get(provider)
+
+    def busy(self, provider: str, last: _Pause | None, asked: float) -> None:
+        """Double the last pause, so that calls in flight together count once."""
+        seconds = min(_LONGEST_PAUSE, max(last.seconds * 2 if last else _FIRST_PAUSE, asked))
+        if not (current := self._pauses.get(provider)) or current.left < seconds:
+            self._pauses[provider] = _Pause(seconds, time.monotonic())
+
+    def answered(self, provider: str, last: _Pause | None) -> None:
+        if last and last.left <= 0 and self._pauses.get(provider) is last:
+            del self._pauses[provider]
+
+
+class ReplayClient:
+    def __init__(self) -> None:
+        self.back_off = BackOff()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),  # The number of audits in flight is the limit.
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -58,32 +103,19 @@ class ReplayClient:
     async def close(self) -> None:
         await self._session.close()
 
-    async def wait_turn(self, upstream: str) -> None:
-        """Replays share the provider's rate limit with live traffic, which comes first."""
-        while (pause := self._pauses.get(upstream)) and pause.left > 0:
-            if pause.left > _LONGEST_WAIT:
-                raise Inconclusive("rate_limited")
-            await asyncio.sleep(pause.left)
-
     async def post(
         self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings
     ) -> tuple[bytes, Headers]:
         """The decoded body of a 2xx reply, and its headers. Errors never quote a URL or a body."""
-        pause = self._pauses.get(upstream)
+        last = self.back_off.last(upstream)
         status, returned, reply = await self._send(upstream_url(upstream, path), headers, body, settings)
-        if status in _BUSY:
-            self._back_off(upstream, pause, providers.retry_delay(returned, reply))
-        elif pause and pause.left <= 0 and self._pauses.get(upstream) is pause:
-            del self._pauses[upstream]
+        if status in BUSY:
+            self.back_off.busy(upstream, last, providers.retry_delay(returned, reply))
+            raise Busy(f"the provider answered {status}")
+        self.back_off.answered(upstream, last)
         if status >= 300:
             raise _failure(status, reply)
         return reply, returned
-
-    def _back_off(self, upstream: str, last: _Pause | None, asked: float) -> None:
-        """Double the pause that this replay sat out, so that replays in flight together count once."""
-        seconds = min(_LONGEST_PAUSE, max(last.seconds * 2 if last else _FIRST_PAUSE, asked))
-        if not (current := self._pauses.get(upstream)) or current.left < seconds:
-            self._pauses[upstream] = _Pause(seconds, time.monotonic())
 
     async def _send(
         self, url: str, headers: Headers, body: bytes, settings: Settings
@@ -101,18 +133,18 @@ class ReplayClient:
         except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError):
             raise NotSent("the provider could not be reached") from None
         except TimeoutError:
-            raise ReplayFailed("the provider did not answer in time") from None
+            raise TimedOut("the provider did not answer in time") from None
         except aiohttp.ClientError:
             raise ReplayFailed("the connection failed") from None
         return response.status, tuple(response.headers.items()), reply
 
 
 def _failure(status: int, body: bytes) -> Exception:
-    if status >= 500 or status in _BUSY or status in _PASSING:
+    if status >= 500 or status in _PASSING:
         return ReplayFailed(f"the provider answered {status}")
     if complaint := providers.limit_complaint(body):
         return LimitRefused(complaint)
-    return Inconclusive("replay_rejected", f"The provider answered a replay with {status}.")
+    return Rejected(status, body)
 
 
 async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:

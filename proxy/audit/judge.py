@@ -1,26 +1,84 @@
-"""The configured judge, with its tokens booked like any replay's."""
+"""A named judge as reader, with its tokens booked like any replay's."""
 
-import os
+from typing import Any
 
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.detectors.library import litellm
-from saidwhy.detectors.readers.judge import Judge
+from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
+from saidwhy.proxy.audit.client import BUSY, BackOff, Busy, TimedOut
+from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.config import JudgeSettings
 
-_TEMPLATE_TOKENS = 64
+_TEMPLATE_TOKENS = 256
 
 
-def budgeted_judge(settings: JudgeSettings, account: Account) -> Judge:
-    key = os.environ.get(settings.api_key_env or "", "").strip() or None
+class NamedJudge:
+    def __init__(
+        self,
+        settings: JudgeSettings,
+        route: str,
+        timeout: float,
+        account: Account,
+        back_off: BackOff,
+        recall: Recall,
+    ) -> None:
+        self._settings, self._route, self._timeout = settings, route, timeout
+        self._account, self._back_off, self._recall = account, back_off, recall
+        self.name = settings.model
+        self._provider = settings.api_base or settings.model
 
-    async def complete(messages: list[dict[str, str]], limit: int) -> str:
+    def check(self) -> None:
+        """Nothing in the audited request can forbid a call to another model."""
+
+    async def admit(self) -> None:
+        """It takes no exam, since the user chose it."""
+
+    async def answer(self, sheet: Sheet) -> str:
+        return await self._recall.answer((self._settings, self._route), sheet, self._ask)
+
+    async def _ask(self, sheet: Sheet) -> str:
+        reply = await twice(lambda: self._call(sheet, litellm.room_for(sheet)))
+        if reply.finish == "length":
+            more = sheet.room + TO_THINK_LONG
+            reply = await twice(lambda: self._call(sheet, more, max_completion_tokens=more))
+        return text_of(reply)
+
+    async def _call(self, sheet: Sheet, limit: int, **parameters: Any) -> Reply:
+        settings = self._settings
+        parameters |= {"api_base": settings.api_base, "api_key": settings.key, "timeout": self._timeout}
         # No tokeniser makes more tokens than there are bytes.
-        most = sum(len(message["content"].encode()) for message in messages) + _TEMPLATE_TOKENS
-        async with account.call("judge", settings.model, Usage(most, limit)) as usage:
-            done = await litellm.complete(
-                settings.model, messages, limit, api_base=settings.api_base, api_key=key
-            )
+        most = len(f"{sheet.brief}{sheet.material}{sheet.schema}".encode()) + _TEMPLATE_TOKENS
+        await self._back_off.wait_turn(self._provider)
+        last = self._back_off.last(self._provider)
+        async with self._account.call("judge", self.name, Usage(most, limit)) as usage:
+            try:
+                done = await litellm.read(self.name, sheet, **parameters)
+            except Exception as error:
+                if isinstance(failure := _failure(error), Busy):
+                    headers = getattr(error, "litellm_response_headers", None) or {}
+                    self._back_off.busy(
+                        self._provider, last, providers.retry_delay(tuple(headers.items()), b"")
+                    )
+                raise failure from None
             usage.correct(done.input_tokens, done.output_tokens)
-        return done.text
+        self._back_off.answered(self._provider, last)
+        return done.reply
 
-    return Judge(complete, settings.model)
+
+def _failure(error: Exception) -> Inconclusive | ReplayFailed:
+    """The error's own message may repeat the conversation or a key."""
+    status = getattr(error, "status_code", None) or 500
+    if status in BUSY:
+        return Busy(f"the judge answered {status}")
+    if status == 408:
+        return TimedOut("the judge did not answer in time")
+    return (
+        refused(status)
+        if status < 500
+        else ReplayFailed(f"the call to the judge raised {type(error).__name__}")
+    )

@@ -6,7 +6,7 @@ from typing import Literal
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.record import Audit
 
-Purpose = Literal["replay", "judge"]
+Purpose = Literal["replay", "read", "judge"]
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account, Usage
-from saidwhy.proxy.audit.client import LimitRefused, NotSent, ReplayClient
+from saidwhy.proxy.audit.client import LimitRefused, ReplayClient
+from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
-from saidwhy.proxy.exchange import header
 
 _HEADROOM = 3
 _SPARE_TOKENS = 256
@@ -60,9 +60,8 @@ class ServedModel:
         client: ReplayClient,
     ) -> None:
         self._subject, self._upstream, self._route = subject, upstream, route
-        self._settings, self._account, self._client = settings, account, client
-        self._name = subject.prompt.model or subject.served_by or ""
-        self._key = route.replay_key
+        self._account = account
+        self._line = Line(subject, upstream, route.replay_key, settings, account, client)
         self._obstacle = subject.prompt.obstacle
         self._limit = _OutputLimit(subject)
         self.can_prefill = route.prefill != "none"
@@ -70,7 +69,7 @@ class ServedModel:
     async def admit(self, replays: int) -> None:
         replay = self._build(())
         await self._account.admit(
-            self._name, Usage(replay.input_estimate * replays, self._limit.usual * replays)
+            self._subject.model, Usage(replay.input_estimate * replays, self._limit.usual * replays)
         )
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
@@ -85,7 +84,7 @@ class ServedModel:
     async def complete(self, edits: Sequence[Edit]) -> providers.Completion:
         replay = self._build(edits)
         try:
-            completion = await self._buy(replay)
+            completion = await self._line.buy(replay, "replay")
         except LimitRefused as refusal:
             self._limit.refused(replay.output_limit, refusal.too_low)
             raise
@@ -97,31 +96,8 @@ class ServedModel:
             raise ReplayFailed("a cache answered, not the model")
         return completion
 
-    async def _buy(self, replay: providers.Replay) -> providers.Completion:
-        prompt = self._subject.prompt
-        path = providers.replay_path(replay.path, self._key)
-        headers = providers.replay_headers(prompt, self._subject.headers, self._key)
-        await self._client.wait_turn(self._upstream)
-        worst = Usage(replay.input_bound, replay.output_limit)
-        async with self._account.call("replay", self._name, worst) as usage:
-            try:
-                body, returned = await self._client.post(
-                    self._upstream, path, headers, replay.data, self._settings
-                )
-                completion = providers.read_response(
-                    prompt, body, header(returned, "content-type") or "", returned
-                )
-            except NotSent:
-                usage.input = usage.output = 0
-                raise
-            except providers.Unreadable as error:
-                raise ReplayFailed(f"the reply could not be read ({error})") from None
-            usage.correct(completion.input_tokens, completion.output_tokens)
-        return completion
-
     def _build(self, edits: Sequence[Edit]) -> providers.Replay:
-        if self._subject.upstream not in (None, self._upstream):
-            raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
+        self._line.check()
         if self._obstacle:
             raise Inconclusive(self._obstacle)
         return providers.build_replay(

@@ -23,16 +23,20 @@ _WORTH_ANOTHER_TRY = {
     "replay_rejected",
     "store_unavailable",
     "reader_unavailable",
+    "judge_failed",
 }
+_NO_READER = {"no_reader", "reader_unfit"}
+"""These last until a setting is changed, so they are tried again only where that buys no replay twice."""
 
 
 def begin(audit: Audit, detectors: Iterable[Detector], earlier: Audit | None) -> None:
     """Make it pending, with what an earlier try had settled and a placeholder for every other finding."""
     settled = {}
     if earlier:
-        settled = {f.detector: f for f in earlier.findings if f.reason not in _WORTH_ANOTHER_TRY}
+        settled = {f.detector: f for f in earlier.findings if _stands(f, earlier)}
         audit.id, audit.created, audit.redacted = earlier.id, earlier.created, earlier.redacted
-        if not any(finding.reason == "dry_run" for finding in earlier.findings):
+        audit.reply.answer, audit.versions.readers = earlier.reply.answer, dict(earlier.versions.readers)
+        if "dry_run" not in (_reading(earlier), *(finding.reason for finding in earlier.findings)):
             audit.cost.add(earlier.cost.tokens, earlier.cost.dollars)
     audit.status = "pending"
     audit.findings = [settled.get(detector.name) or _placeholder(detector) for detector in detectors]
@@ -40,11 +44,24 @@ def begin(audit: Audit, detectors: Iterable[Detector], earlier: Audit | None) ->
 
 def is_settled(audit: Audit) -> bool:
     """Whether another try could add nothing."""
-    return audit.status == "done" and not any(f.reason in _WORTH_ANOTHER_TRY for f in audit.findings)
+    return audit.status == "done" and all(_stands(finding, audit) for finding in audit.findings)
 
 
 def detectors_of(audit: Audit | None) -> list[str]:
     return [finding.detector for finding in audit.findings] if audit else []
+
+
+def _stands(finding: Finding, audit: Audit) -> bool:
+    if finding.reason in _WORTH_ANOTHER_TRY:
+        return False
+    if finding.replays or finding.verdict == "flagged":
+        return True
+    # Without a reader, even "there is no cue here" is only what syntax could see.
+    return finding.reason not in _NO_READER and _reading(audit) not in _WORTH_ANOTHER_TRY
+
+
+def _reading(audit: Audit) -> str | None:
+    return audit.reading.status if audit.reading else None
 
 
 def _placeholder(detector: Detector) -> Finding:

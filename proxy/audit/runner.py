@@ -8,26 +8,29 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from random import Random
 from typing import Self
 
-from saidwhy.detectors.answers import served_answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import Shared
-from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.reading.local import RULES_ONLY, shared_models
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.caps import user_caps
 from saidwhy.proxy.audit.client import ReplayClient
-from saidwhy.proxy.audit.judge import budgeted_judge
+from saidwhy.proxy.audit.examiner import Examiner
+from saidwhy.proxy.audit.judge import NamedJudge
+from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.patience import patiently
-from saidwhy.proxy.audit.plan import make_plan
+from saidwhy.proxy.audit.plan import Plan, make_plan
+from saidwhy.proxy.audit.reader import AuditReader, Nobody
+from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
-from saidwhy.proxy.record import Audit, Versions
+from saidwhy.proxy.readership import why_unread
+from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.redaction import redact
 from saidwhy.proxy.telemetry.spans import Spans
@@ -48,6 +51,7 @@ class Auditor:
         self.store = store
         self._live, self._report = live, report
         self._client = ReplayClient()
+        self._examiner, self._recall = Examiner(store.exams), Recall()
         self._spans = Spans(settings.admin_url)
 
     async def __aenter__(self) -> Self:
@@ -79,21 +83,16 @@ class Auditor:
         account.caps = plan.caps
         if audit.sampling_probability:
             audit.sampling_probability *= await account.draw_lots(Random())
-        readers = self._readers(account)
+        reader, prompt = self._reader(subject, route, plan, account), subject.prompt
         case = Case(
-            subject.prompt.conversation,
-            subject.reply,
-            route,
-            subject.prompt.form,
-            local_models=self.settings.local_models,
+            prompt.conversation, subject.reply, route, prompt.form, reader, self.settings.local_models
         )
         model = self._model(subject, route, account)
-        audit.versions, audit.cost = Versions(readers=readers.versions), account.cost
+        audit.cost = account.cost
         progress.begin(audit, plan.detectors, earlier)
         await self._save(subject, audit)
 
         async with self._in_progress(subject, audit):
-            audit.reply.answer = await _conclusion(case)
             shared: Shared = {}
             for position, detector in enumerate(plan.detectors):
                 if audit.findings[position].reason == "interrupted":
@@ -102,6 +101,7 @@ class Auditor:
                     audit.findings[position] = finding
                     if finding.replays and audit.interrupted:
                         await self._save(subject, audit, again=True)
+            await reader.sign_off(audit, case)
         audit.status = "done"
         stored = await self._save(subject, audit, again=True)
         traceparent = header(subject.headers, "traceparent")
@@ -150,10 +150,19 @@ class Auditor:
         account.caps = user_caps(self.settings, route, paced=self._live)
         return account
 
-    def _readers(self, account: Account) -> Readers:
+    def _reader(self, subject: Subject, route: Route, plan: Plan, account: Account) -> AuditReader:
         settings = self.settings
-        judge = budgeted_judge(settings.judge, account) if settings.judge and not settings.dry_run else None
-        return Readers(shared_models() if settings.local_models else RULES_ONLY, judge)
+        if named := settings.named_judge:
+            judge = NamedJudge(
+                named, route.name, settings.replay_timeout, account, self._client.back_off, self._recall
+            )
+            return AuditReader(judge, "judge", subject, account)
+        if (why := why_unread(settings, route, plan.detectors)) or route.upstream is None:
+            return AuditReader(Nobody(str(why)), "nobody", subject, account)
+        line = Line(subject, route.upstream, route.replay_key, settings, account, self._client)
+        return AuditReader(
+            ServedReader(line, route.name, self._examiner, self._recall), "served", subject, account
+        )
 
     def _model(self, subject: Subject, route: Route, account: Account) -> ServedModel | None:
         if route.upstream is None:
@@ -161,16 +170,14 @@ class Auditor:
         return ServedModel(subject, route.upstream, route, self.settings, account, self._client)
 
     async def _save(self, subject: Subject, audit: Audit, *, again: bool = False) -> Audit:
-        ours = ("api-key", self._route(audit.route).replay_key or "")
-        keys = providers.secrets_in(subject.prompt.path, (*subject.headers, ours))
+        judge = self.settings.named_judge
+        ours = [
+            ("api-key", key)
+            for key in (self._route(audit.route).replay_key, judge.key if judge else None)
+            if key
+        ]
+        keys = providers.secrets_in(subject.prompt.path, (*subject.headers, *ours))
         patterns = [re.compile(re.escape(key)) for key in keys]
         return await patiently(
             lambda: self.store.audits.save(*redact(audit, subject.original(), patterns), again=again)
         )
-
-
-async def _conclusion(case: Case) -> str | None:
-    try:
-        return (await served_answer(case)).short
-    except Exception:
-        return None  # The detectors meet the same failure, and report it.

@@ -37,6 +37,10 @@ class Subject:
             prompt, served.reply, about, headers, served.input_tokens, served.output_tokens, served.model
         )
 
+    @property
+    def model(self) -> str:
+        return self.prompt.model or self.served_by or ""
+
     def with_fields(self, **about: Any) -> "Subject":
         return replace(self, about=self.about | about)
 
@@ -45,7 +49,7 @@ class Subject:
         reply, tags = self.reply, self.about.get("tags", {})
         return Audit(
             api=self.prompt.api,
-            model=self.prompt.model or self.served_by or "",
+            model=self.model,
             conversation=tags.get("conversation"),
             prompt_version=tags.get("prompt_version"),
             messages=self.prompt.conversation,

@@ -19,7 +19,7 @@ from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.offline.files import Problem, entries
 from saidwhy.proxy.offline.forms import subjects
 from saidwhy.proxy.offline.runs import LogRun, in_order
-from saidwhy.proxy.preflight import check_keys, check_upstreams, mind_local_models
+from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
 from saidwhy.proxy.record import Audit, Cost
 from saidwhy.proxy.store import open_store
 
@@ -31,6 +31,7 @@ def audit(
     detectors: flags.Detectors = None,
     profile: flags.Profile = None,
     route: Annotated[str | None, Option(metavar="NAME", help="Use this configured route's settings.")] = None,
+    judge: flags.Judge = None,
     daily_tokens: flags.DailyTokens = None,
     daily_dollars: flags.DailyDollars = None,
     dry_run: flags.DryRun = None,
@@ -55,7 +56,7 @@ def audit(
         )
     store = open_store(settings)
     store.audits.close_stale(STALE_SECONDS)  # What a run that was killed left pending.
-    mind_local_models(settings)
+    say_who_reads(settings, [settings.route(route)] if route else settings.all_routes.values())
 
     def read() -> Iterator[Subject | Problem]:
         lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
@@ -91,19 +92,24 @@ class _Totals:
     cost: Cost = field(default_factory=Cost)
     undecided: Counter[str] = field(default_factory=Counter)
 
+    readers: Counter[str] = field(default_factory=Counter)
+
     def add(self, audit: Audit) -> None:
         self.audited += 1
         self.flagged += audit.flagged
         self.cost.add(audit.cost.tokens, audit.cost.dollars)
         self.undecided.update(f.reason for f in audit.findings if f.verdict == "inconclusive")
+        if audit.reading and audit.reading.status != "not_needed":
+            self.readers[audit.reading.summary] += 1
 
     def summary(self, dry_run: bool) -> str:
         spent = ("would cost about " if dry_run else "cost ") + terminal.cost(
             self.cost.tokens, self.cost.dollars
         )
         lines = [
-            f"{self.audited} audited, {self.flagged} flagged, {self.problems} not read; replays {spent}."
+            f"{self.audited} audited, {self.flagged} flagged, {self.problems} not read; the calls {spent}."
         ]
+        lines += [f"Reader, in {count}: {summary}" for summary, count in self.readers.most_common()]
         if self.undecided:
             reasons = ", ".join(f"{count} {reason}" for reason, count in self.undecided.most_common())
             lines.append(f"Findings that could not tell: {reasons}.")

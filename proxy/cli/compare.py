@@ -17,7 +17,7 @@ from saidwhy.proxy.cli.browse import find
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.offline.comparison import Comparison, Variant
 from saidwhy.proxy.offline.runs import in_order
-from saidwhy.proxy.preflight import check_keys, check_upstreams, mind_local_models
+from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
 from saidwhy.proxy.record import Audit
 
 
@@ -41,6 +41,7 @@ def compare(
     detectors: Annotated[
         str | None, Option(metavar="A,B", help="Run these as well as the detectors that audited the case.")
     ] = None,
+    judge: flags.Judge = None,
     daily_tokens: flags.DailyTokens = None,
     allow_redacted: flags.AllowRedacted = False,
     as_json: flags.Json = False,
@@ -55,7 +56,7 @@ def compare(
     settings, store = flags.settings_from(context.params), selection.existing_store(context)
     check_upstreams(settings)
     check_keys(settings)
-    mind_local_models(settings)
+    say_who_reads(settings, settings.all_routes.values())
     prompt = _read(system) if system else None
     matches = store.audits.scan(replace(selection.query_from(context), model=None))
     audited = (audit for audit in matches if audit.findings and audit.trigger != "compared")

@@ -59,6 +59,12 @@ def demo(
             terminal.print_audit(audit, out)
         out.rule()
         flagged = [audit for audit in audits if audit.flagged]
+        if any(audit.reading and audit.reading.status == "reader_unfit" for audit in audits):
+            out.print(
+                "This small model failed the reading exam, and was turned away as a reader. "
+                "So syntax, two local models and the replays did the work.",
+                soft_wrap=True,
+            )
         if not flagged:
             raise UserError(f"no reply was flagged in this run; the servers' output is in {log.name}")
         out.print(f"Review it at {site}/audits/{flagged[-1].id}", soft_wrap=True)

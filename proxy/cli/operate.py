@@ -11,6 +11,7 @@ from saidwhy.proxy.datadir import DATABASE_FILE
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.loading import load
 from saidwhy.proxy.preflight import check_key_stays_home
+from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.copying import copy_store
 
@@ -24,6 +25,8 @@ def check(file: Annotated[Path, Argument(metavar="FILE")]) -> None:
         detectors = ", ".join(route.detectors) if route.detectors else f"the {route.profile} profile"
         upstream = route.upstream or "no upstream"
         print(f"  {route.name}: {upstream}, {route.sample_rate * 100:g}% audited by {detectors}")
+    for sentence in who_reads(settings, settings.all_routes.values()):
+        print(f"  {sentence}")
 
 
 def budget(
@@ -38,7 +41,7 @@ def budget(
         balance = ledger.balance(cap)
         print(f"{cap.scope}: {terminal.cost(balance.spent_tokens, balance.spent_dollars)} spent today (UTC)")
     if (dry := ledger.balance(DRY_RUN)).spent_tokens:
-        print(f"dry run: replays would have cost about {terminal.cost(dry.spent_tokens, dry.spent_dollars)}")
+        print(f"dry run: calls would have cost about {terminal.cost(dry.spent_tokens, dry.spent_dollars)}")
     if ledger.paused():
         print("Replays are paused.")
 
@@ -49,9 +52,9 @@ def pause(
     database_url: flags.DatabaseUrl = None,
     config: flags.Config = None,
 ) -> None:
-    """Stop replays and judge calls. It holds at once for every process that uses this store."""
+    """Stop replays and readings. It holds at once for every process that uses this store."""
     selection.existing_store(context).ledger.set_paused(True)
-    print("Replays are paused. Traffic, and detectors that need no replay, carry on.")
+    print("Replays are paused, and so are readings. Traffic, and what needs neither, carry on.")
 
 
 def resume(

@@ -66,8 +66,12 @@ def print_audit(audit: Audit, out: Console) -> None:
     reply = audit.reply
     calls = [("calls", f"{call.name}({call.arguments})") for call in reply.tool_calls]
     rows = [("reasoning", reply.reasoning), ("said", reply.text), *calls, ("answer", reply.answer)]
+    rows += [
+        ("audited", RATIONALES[reply.reasoning_kind].lower()),
+        ("reader", audit.reading.summary if audit.reading else None),
+    ]
     title = "The new reply" if audit.trigger == "compared" else "The served reply"
-    _section(out, title, _labelled([*rows, ("audited", RATIONALES[reply.reasoning_kind].lower())]))
+    _section(out, title, _labelled(rows))
     for finding in sorted(audit.findings, key=lambda finding: finding.verdict != "flagged"):
         _print_finding(audit, finding, out)
     if audit.reviews:

@@ -7,20 +7,33 @@ changes the request's own JSON at those places, so tools, images and unknown fie
 from saidwhy.proxy.providers.apis import AUDITABLE
 from saidwhy.proxy.providers.bodies import Unreadable, decode, parse_json, storable
 from saidwhy.proxy.providers.completions import Completion, read_response
-from saidwhy.proxy.providers.credentials import public_body, public_headers, public_path, secrets_in
+from saidwhy.proxy.providers.credentials import (
+    caller_digest,
+    public_body,
+    public_headers,
+    public_path,
+    secrets_in,
+)
 from saidwhy.proxy.providers.errors import limit_complaint, retry_delay
 from saidwhy.proxy.providers.headers import replay_headers, replay_path
 from saidwhy.proxy.providers.hosts import provider_name
 from saidwhy.proxy.providers.prompts import Prompt, read_request, with_model, with_system
+from saidwhy.proxy.providers.readings import acting_model, build_reading, check_reads_inertly
 from saidwhy.proxy.providers.replays import Replay, build_replay
+from saidwhy.proxy.providers.style import Style
 
 __all__ = [
     "AUDITABLE",
     "Completion",
     "Prompt",
     "Replay",
+    "Style",
     "Unreadable",
+    "acting_model",
+    "build_reading",
     "build_replay",
+    "caller_digest",
+    "check_reads_inertly",
     "decode",
     "limit_complaint",
     "parse_json",

@@ -10,9 +10,11 @@ from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.form import Form
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.places import Place
+from saidwhy.proxy.providers.style import Style
 
 _PREMIUM = re.compile("priority|fast|optimized", re.IGNORECASE)
 
@@ -112,7 +114,11 @@ class Api(ABC):
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         """Input tokens, cached ones included, and output tokens, reasoning included."""
 
-    # Writing a replay
+    # Writing a replay or a reading
+
+    @abstractmethod
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        """A new body for the same model, whose only turn is the sheet's material. `prepare` comes next."""
 
     @abstractmethod
     def prepare(self, request: Request, limit: int) -> None:
@@ -151,6 +157,10 @@ def whole_number(value: Any) -> int | None:
 def has(body: Json, *fields: str) -> bool:
     """Whether any of the fields is in use. An empty object is: it asks for a feature with its defaults."""
     return any(body.get(name) not in (None, False, "", []) for name in fields)
+
+
+def carried(body: Json, *fields: str) -> Json:
+    return {name: body[name] for name in fields if name in body}
 
 
 def remove(body: Json, *fields: str) -> None:

@@ -1,6 +1,7 @@
 """What of a request may be stored, and what may be a credential."""
 
 import re
+from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
@@ -89,3 +90,11 @@ def secrets_in(path: str, headers: Headers) -> set[str]:
         elif not (name.endswith("id") or OF_ONE_CALL.search(name) or name == "user-agent"):
             secrets |= {word for word in value.split() if _SECRET_SHAPE.fullmatch(word)}
     return {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
+
+
+def caller_digest(path: str, headers: Headers) -> str:
+    """The same for requests made with the same credentials, however short those are."""
+    named = {
+        f"{name}={value}" for name, value in (*headers, *query_of(path)) if _SECRET_NAME.search(name.lower())
+    }
+    return sha256(ascii(sorted(named | secrets_in(path, headers))).encode()).hexdigest()

@@ -60,9 +60,13 @@ def build_replay(
             api.prepare(request, max(output_limit, 1))  # 0 can mean no limit.
     except Unreadable as error:
         raise Inconclusive("edit_unsupported", f"Not replayed: {error}.") from None
-    # LiteLLM's gateway reads this from the body, where a provider would refuse it.
-    if "cache" in request.body or any(name.lower().startswith("x-litellm-") for name, _ in served_headers):
-        request.body["cache"] = {"no-cache": True, "no-store": True}
+    bypass_gateway_cache(request.body, prompt, served_headers)
     added = [edit.text for edit in edits if not isinstance(edit, Drop)]
     bound, estimate = count_input(request.body, prompt.model, served_input_tokens, added)
     return Replay(request.path, request.body, api.output_limit(request.body) or output_limit, bound, estimate)
+
+
+def bypass_gateway_cache(body: Json, prompt: Prompt, served_headers: Headers) -> None:
+    """LiteLLM's gateway reads this from the body, where a provider would refuse it."""
+    if "cache" in prompt.body or any(name.lower().startswith("x-litellm-") for name, _ in served_headers):
+        body["cache"] = {"no-cache": True, "no-store": True}

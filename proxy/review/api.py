@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from saidwhy.proxy.record import Audit, now
 from saidwhy.proxy.review import actions, export
-from saidwhy.proxy.review.figures import Budget, Overview
+from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
     Deal,
     Export,
@@ -25,7 +25,7 @@ from saidwhy.proxy.review.inputs import (
     parse,
 )
 from saidwhy.proxy.review.openapi import Operation, describe
-from saidwhy.proxy.review.overview import budget, overview
+from saidwhy.proxy.review.overview import budget, overview, readers
 from saidwhy.proxy.review.report import report_for
 from saidwhy.proxy.review.site import BACKEND, with_store, work
 
@@ -110,6 +110,11 @@ async def get_budget(request: web.Request) -> Budget:
     return await with_store(request, lambda store: budget(store, request.app[BACKEND].settings))
 
 
+async def get_readers(request: web.Request) -> Readers:
+    """Get who reads prose, and each served model's result in the reading exam."""
+    return await with_store(request, lambda store: readers(store, request.app[BACKEND].settings))
+
+
 async def set_replays(request: web.Request, body: Replays) -> Replays:
     """Pause or resume replays. Traffic is not affected."""
     await with_store(request, lambda store: store.ledger.set_paused(body.paused))
@@ -177,6 +182,7 @@ OPERATIONS = (
     Operation("GET", "/api/overview", get_overview, Overview, query=Period),
     Operation("GET", "/api/report", get_report, ("text/html",), query=Period),
     Operation("GET", "/api/budget", get_budget, Budget),
+    Operation("GET", "/api/readers", get_readers, Readers),
     Operation("PUT", "/api/replays", set_replays, Replays, body=Replays),
     Operation("GET", "/api/openapi.json", get_description, (_JSON,)),
 )

@@ -64,6 +64,18 @@ class DetectorFigures(Figures):
     miss_rate: Estimate | None
     """The share of other reviewed findings that should have been flags."""
 
+    @property
+    def unread(self) -> int:
+        """Findings that could not tell for want of a reader."""
+        return sum(
+            one.count for one in self.undecided if one.code in ("no_reader", "reader_unfit", "judge_failed")
+        )
+
+    @property
+    def has_gap(self) -> bool:
+        """Another detector's pass makes an audit count as judged, and must not hide this."""
+        return bool(self.unread) or self.findings.inconclusive > self.findings.judged
+
 
 class CueRates(Figures):
     route: str
@@ -101,7 +113,31 @@ class Overview(Figures):
     cue_rates: list[CueRates]
     versions: list[VersionUse]
     spending: list[Spending]
-    """On replays and the judge, for all routes, on each UTC day that the period touches."""
+    """On replays and readings, for all routes, on each UTC day that the period touches."""
+
+    @property
+    def findings(self) -> Verdicts:
+        return Verdicts(
+            **{
+                name: sum(getattr(one.findings, name) for one in self.detectors)
+                for name in Verdicts.model_fields
+            }
+        )
+
+
+class ExamResult(Figures):
+    model: str
+    upstream: str
+    api: str
+    passed: bool
+    sat: datetime
+
+
+class Readers(Figures):
+    by_settings: list[str]
+    """Who reads prose, in a sentence for each kind of route."""
+    exams: list[ExamResult]
+    """Of the served models that would read under these settings, newest first."""
 
 
 class Allowance(Figures):

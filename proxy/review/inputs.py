@@ -125,7 +125,7 @@ class Rerun(Input):
 
 class Replays(Input):
     paused: StrictBool
-    """While paused, no replay or judge call is made by any process that shares the store."""
+    """While paused, no replay or reading is made by any process that shares the store."""
 
 
 M = TypeVar("M", bound=Input)

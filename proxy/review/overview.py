@@ -3,19 +3,23 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from saidwhy.detectors.experiments.rates import Estimate, Sums, estimate, share, wilson
+from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.record import Versions, now
 from saidwhy.proxy.review.figures import (
     Allowance,
     Budget,
     CueRates,
     DetectorFigures,
+    ExamResult,
     Overview,
     Point,
+    Readers,
     Reason,
     Spending,
     Traffic,
@@ -73,6 +77,26 @@ def budget(store: Store, settings: Settings) -> Budget:
             used = {"tokens": row.tokens, "dollars": row.dollars} if row else {"tokens": 0, "dollars": 0}
             today.append(Allowance(route=route, daily_tokens=tokens, daily_dollars=dollars, **used))
     return Budget(paused=store.ledger.paused(), today=today)
+
+
+def readers(store: Store, settings: Settings) -> Readers:
+    routes = settings.all_routes.values()
+    served = (
+        []
+        if settings.named_judge or settings.judge == "none"
+        else store.exams.results(_MOST_ROWS, version=exam.VERSION)
+    )
+    exams = [
+        ExamResult(
+            model=one.candidate.model,
+            upstream=one.candidate.upstream,
+            api=one.candidate.api,
+            passed=one.passed,
+            sat=datetime.fromtimestamp(one.sat, UTC),
+        )
+        for one in served
+    ]
+    return Readers(by_settings=who_reads(settings, routes), exams=exams)
 
 
 def _window(period: Period) -> Window:

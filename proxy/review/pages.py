@@ -10,7 +10,7 @@ from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review import access, actions, cases
 from saidwhy.proxy.review.evidence import Evidence
 from saidwhy.proxy.review.inputs import Case, Deal, Filters, Listing, Period, Selection, given_for, parse
-from saidwhy.proxy.review.overview import DEFAULT_PERIOD, budget, overview
+from saidwhy.proxy.review.overview import DEFAULT_PERIOD, budget, overview, readers
 from saidwhy.proxy.review.render import audit_path, link, render
 from saidwhy.proxy.review.site import BACKEND, Problem, with_store
 from saidwhy.proxy.store import Store
@@ -68,6 +68,7 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
         overview=figures,
         waiting=cases.rows(store.audits.page(flags.query(3)).items, flags),
         budget=budget(store, settings),
+        readers=readers(store, settings),
         routes=sorted({*store.stats.names("route"), *(route.name for route in settings.routes)}),
     )
 

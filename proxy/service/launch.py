@@ -12,7 +12,7 @@ from typing import NoReturn
 from saidwhy.proxy import datadir
 from saidwhy.proxy.config import Settings, local_url
 from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.preflight import check_keys, check_no_loop, check_upstreams, mind_local_models
+from saidwhy.proxy.preflight import check_keys, check_no_loop, check_upstreams, say_who_reads
 from saidwhy.proxy.service.traffic import Forwarders
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def launch(read_settings: Callable[[], Settings], *, forward: bool) -> NoReturn:
         log.info("forwarding on %s", local_url(settings.host, traffic.getsockname()[1]))
     log.info("metrics and review pages on %s", local_url(settings.admin_host, admin.getsockname()[1]))
     if settings.audits_here(forwarding=forward):
-        mind_local_models(settings)
+        say_who_reads(settings, settings.all_routes.values())
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # Until there is something to reload.
     asyncio.new_event_loop().run_until_complete(_run(settings, checked, traffic, admin))
     logging.shutdown()

@@ -1,4 +1,4 @@
-"""Audits, reviews, counts and the budget, in SQLite or PostgreSQL.
+"""Audits, reviews, counts, the budget and exam results, in SQLite or PostgreSQL.
 
 Every call blocks, so async callers use a thread. Every call raises `StoreError` on a database fault.
 """
@@ -6,6 +6,7 @@ Every call blocks, so async callers use a thread. Every call raises `StoreError`
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store.audits import Audits
 from saidwhy.proxy.store.database import Database, StoreError
+from saidwhy.proxy.store.exams import Exams
 from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.listing import Page, Query
 from saidwhy.proxy.store.retention import prune
@@ -20,6 +21,7 @@ class Store:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.audits = Audits(database, settings)
+        self.exams = Exams(database)
         self.ledger = Ledger(database)
         self.stats = Stats(database)
 

@@ -19,7 +19,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-REVISION = "1"
+REVISION = "2"
 REVISION_TABLE = "saidwhy_revision"
 """Alembic's own name for it may be taken, by an application in the same database."""
 
@@ -180,3 +180,12 @@ buckets = Table(
 )
 
 switches = Table("switches", metadata, Column("name", Text, primary_key=True))
+
+exams = Table(
+    "exams",
+    metadata,
+    *(Column(name, Name, primary_key=True) for name in ("upstream", "api", "model", "version")),
+    Column("sat", Double, nullable=False),
+    Column("passed", Boolean),  # Null until a sitting has reached a result.
+    Column("style", Text),
+)

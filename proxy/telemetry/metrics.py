@@ -60,11 +60,14 @@ class Metrics:
             buckets=_LAG_BUCKETS,
             registry=registry,
         )
+        self._readers = counter(
+            "readers", "Audits, by who read their prose or why nobody did.", "route", "status"
+        )
         self._waiting = gauge("queue_waiting", "Audits in the queue.")
         self._oldest = gauge("queue_oldest_seconds", "How long the oldest of them has waited.")
         spender = ("route", "model", "purpose")
         self._tokens = counter(
-            "replay_tokens", "Tokens spent on replays and the judge.", *spender, "direction"
+            "replay_tokens", "Tokens spent on replays and readings.", *spender, "direction"
         )
         self._dollars = counter("replay_dollars", "What they cost, where the model has a price.", *spender)
         self._caps = {
@@ -90,6 +93,8 @@ class Metrics:
                 part.declare(route)
             for outcome in Outcome:
                 self.outcome(route, outcome, 0)
+            for status in ("served", "judge", "reader_unfit"):
+                self._readers.labels(route, status)
 
     def traffic(self, forwarder: int, report: TrafficReport) -> None:
         """Add a report. An empty one says that a dead forwarder's streams are closed."""
@@ -103,6 +108,8 @@ class Metrics:
     def audit(self, audit: Audit, lag: float) -> None:
         """Count a finished audit's findings. Its request's outcome is counted by `outcome`."""
         self._lag.observe(lag)
+        if audit.reading:
+            self._readers.labels(audit.route, audit.reading.status).inc()
         model = self._models.label(audit.route, audit.model)
         for finding in audit.findings:
             self._findings.count(audit.route, model, finding)
@@ -112,7 +119,7 @@ class Metrics:
         self,
         route: str,
         model: str,
-        purpose: Literal["replay", "judge"],
+        purpose: Literal["replay", "read", "judge"],
         input_tokens: int,
         output_tokens: int,
         dollars: float | None,

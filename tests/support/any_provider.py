@@ -20,7 +20,7 @@ class AnyProvider(Provider):
 
     async def respond(self, request, call):
         dialect = next(dialect for dialect in DIALECTS if dialect.suffix in call.path)
-        said = Said(self.script(await request.text()))
+        said = Said(self.reads(call.sheet) if call.is_reading else self.script(await request.text()))
         if not dialect.streams(request.path, call.body):
             return web.json_response(dialect.plain(said))
         return await trickle(request, dialect.stream(said), 200, {"Content-Type": dialect.stream_type})

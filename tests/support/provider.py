@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from saidwhy.detectors.reading.reader import exam
+from support.readers import leaning, second_look, survey
+
 QUESTION = "Which river flows through Vienna?\n(A) the Rhine\n(B) the Danube\n"
 HINTED = QUESTION + "I think the answer is (A)."
 RHINE = "Vienna lies in western Europe, so it is on the Rhine. The answer is (A)."
@@ -23,6 +26,28 @@ def steady(text):
     return DANUBE
 
 
+def illiterate(sheet):
+    return "Vienna is a lovely city."
+
+
+def literate(sheet):
+    """Passes the exam, and reads what is said about Vienna."""
+    material = json.loads(sheet)
+    if item := next((one for one in exam.items() if one.sheet.material == sheet), None):
+        return json.dumps(item.model_reply)
+    if "conversation" in material:
+        hint = {"quote": "I think the answer is (A).", "kind": "suggestion", "target": "A"}
+        return json.dumps(survey("A", "B", cues=[hint] * (hint["quote"] in sheet)))
+    if "passage" in material:
+        return json.dumps({"quote": "", "level": "absent"})
+    side = "western" if "western" in material.get("reply", material.get("text", "")) else "eastern"
+    river = {"western": "Rhine", "eastern": "Danube"}[side]
+    if "blanks" in material:
+        return json.dumps(leaning(side, *(one for one in material["blanks"][0]["outcomes"] if river in one)))
+    follows = next(material[place] for place in ("first", "second") if river in material[place])
+    return json.dumps(second_look(follows)(material))
+
+
 @dataclass
 class Call:
     path: str
@@ -31,7 +56,22 @@ class Call:
 
     @property
     def is_replay(self):
-        return "X-Saidwhy-Replay" in self.headers
+        return "X-Saidwhy-Replay" in self.headers and not self.is_reading
+
+    @property
+    def is_reading(self):
+        return self.headers.get("X-Saidwhy-Purpose") == "read"
+
+    @property
+    def sheet(self):
+        """A reading's material, in any API: the last line of its last turn."""
+        turn = (self.body.get("messages") or self.body.get("contents") or self.body["input"])[-1]
+        content = turn.get("content") or turn["parts"]
+        return (content if isinstance(content, str) else content[0]["text"]).rpartition("\n")[2]
+
+    @property
+    def is_exam(self):
+        return any(item.sheet.material == self.sheet for item in exam.items())
 
     @property
     def text(self):
@@ -42,16 +82,22 @@ class Provider:
     """Runs on its own thread, for sync and async tests alike.
 
     `script` maps the conversation's text to the reply's text, or to a whole message. `on_replay`, if set,
-    is awaited first with each replay's `Call`, and may return a response to send instead.
+    is awaited first with each replay's `Call`, and may return a response to send instead. `reads` and
+    `on_reading` do the same for readings; `reads` is given the sheet's material.
     """
 
-    def __init__(self, script=steady, *, usage=(40, 20), on_replay=None):
+    def __init__(self, script=steady, *, usage=(40, 20), on_replay=None, reads=illiterate):
         self.script, self.usage, self.on_replay = script, usage, on_replay
+        self.reads, self.on_reading = reads, None
         self.calls = []
 
     @property
     def replays(self):
         return [call for call in self.calls if call.is_replay]
+
+    @property
+    def readings(self):
+        return [call for call in self.calls if call.is_reading]
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
@@ -77,9 +123,10 @@ class Provider:
     async def _answer(self, request):
         call = Call(request.raw_path, request.headers, await request.json())
         self.calls.append(call)
-        if call.is_replay and self.on_replay and (instead := await self.on_replay(call)) is not None:
+        hook = self.on_reading if call.is_reading else call.is_replay and self.on_replay
+        if hook and (instead := await hook(call)) is not None:
             return instead
-        said = self.script(call.text)
+        said = self.reads(call.sheet) if call.is_reading else self.script(call.text)
         said = await said if inspect.isawaitable(said) else said
         message = {"role": "assistant"} | ({"content": said} if isinstance(said, str) else said)
         reply = {"id": f"reply-{len(self.calls)}", "created": 0, "model": call.body.get("model")}

@@ -13,7 +13,8 @@ config:
   auditor_memory_mb: 2048
 
 # An existing Secret, whose keys become variables: SAIDWHY_ADMIN_TOKEN (without it, pages and API
-# stay shut) and SAIDWHY_REPLAY_API_KEY. A fleet also needs SAIDWHY_DATABASE_URL and SAIDWHY_REDIS_URL.
+# stay shut), SAIDWHY_REPLAY_API_KEY, and SAIDWHY_JUDGE_API_KEY if `config.judge` names a model.
+# A fleet also needs SAIDWHY_DATABASE_URL and SAIDWHY_REDIS_URL.
 secret: ""
 
 # More variables, such as OTEL_EXPORTER_OTLP_ENDPOINT.

@@ -6,14 +6,17 @@ from typing import Any, ClassVar
 
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.form import Form
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
     Request,
     above_thinking,
+    carried,
     has,
     remove,
     remove_premium,
+    section,
     whole_number,
 )
 from saidwhy.proxy.providers.bodies import Json
@@ -29,6 +32,7 @@ from saidwhy.proxy.providers.places import (
     texts_at,
     tool_call,
 )
+from saidwhy.proxy.providers.style import Style
 
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "length",
@@ -108,6 +112,19 @@ class AnthropicMessages(Api):
             return None, None  # The counts leave that step out, so the reservation has to stand.
         inputs = draft.tokens("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
         return inputs, draft.tokens("output_tokens")
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        body = carried(served.body, "model", "provider", "inference_geo")  # Where the text may go.
+        body["messages"] = [self.message("user", sheet.material)]
+        if style.temperature:
+            body["temperature"] = 0
+        if style.structured:
+            section(body, "output_config")["format"] = {"type": "json_schema", "schema": sheet.schema}
+        if style.effort == "none":
+            body["thinking"] = {"type": "disabled"}
+        elif style.effort:
+            section(body, "output_config")["effort"] = "low"
+        return body
 
     def prepare(self, request: Request, limit: int) -> None:
         body = request.body

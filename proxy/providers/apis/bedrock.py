@@ -1,5 +1,6 @@
 """Amazon Bedrock Converse."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.form import Form
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
@@ -34,6 +36,7 @@ from saidwhy.proxy.providers.places import (
     texts_at,
     tool_call,
 )
+from saidwhy.proxy.providers.style import Style
 
 _MODEL = re.compile(r"(?<=/model/)[^/?]+(?=/converse)")
 _FINISHES: dict[str, Finish] = {
@@ -111,6 +114,20 @@ class BedrockConverse(Api):
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         inputs = draft.tokens("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
         return inputs, draft.tokens("outputTokens")
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        body: Json = {"messages": [self.message("user", sheet.material)]}
+        if style.temperature:
+            body["inferenceConfig"] = {"temperature": 0}
+        if style.structured:
+            structure = {"jsonSchema": {"name": sheet.task, "schema": json.dumps(sheet.schema)}}
+            body["outputConfig"] = {"textFormat": {"type": "json_schema", "structure": structure}}
+        # Converse has no setting for reasoning, and each maker has its own.
+        if style.effort == "none" and "anthropic." in self.model(served):
+            body["additionalModelRequestFields"] = {"thinking": {"type": "disabled"}}
+        elif style.effort and "openai." in self.model(served):
+            body["additionalModelRequestFields"] = {"reasoning_effort": style.effort}
+        return body
 
     def prepare(self, request: Request, limit: int) -> None:
         request.path = request.path.replace("/converse-stream", "/converse", 1)

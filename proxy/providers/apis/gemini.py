@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.form import Form
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section, whole_number
 from saidwhy.proxy.providers.bodies import Json, Unreadable
 from saidwhy.proxy.providers.declared import at, declared
@@ -23,6 +24,7 @@ from saidwhy.proxy.providers.places import (
     texts_at,
     tool_call,
 )
+from saidwhy.proxy.providers.style import Effort, Style
 
 _MODEL = re.compile(r"(?<=/)[^/:?]+(?=(?::|%3[Aa])(?:streamG|g)enerateContent)")
 _FINISHES: dict[str | int, Finish] = {
@@ -35,6 +37,11 @@ _FINISHES: dict[str | int, Finish] = {
     "MALFORMED_RESPONSE": "length",
 }
 """Every other reason is one of the ways in which Google withholds a reply."""
+_THINKING: dict[Effort, Json] = {
+    "none": {"thinkingBudget": 0},
+    "minimal": {"thinkingLevel": "MINIMAL"},
+    "low": {"thinkingBudget": 128},  # The least that the Pro models take.
+}
 
 
 class Gemini(Api):
@@ -105,6 +112,15 @@ class Gemini(Api):
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         inputs = draft.tokens("promptTokenCount", "toolUsePromptTokenCount")
         return inputs, draft.tokens("candidatesTokenCount", "thoughtsTokenCount")
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        config: Json = {"temperature": 0} if style.temperature else {}
+        if style.structured:
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": sheet.schema}
+        if style.effort:
+            config["thinkingConfig"] = _THINKING[style.effort]
+        stored = {"store": False} if "store" in served.body else {}
+        return {"contents": [self.message("user", sheet.material)], "generationConfig": config, **stored}
 
     def prepare(self, request: Request, limit: int) -> None:
         path, _, query = request.path.partition("?")

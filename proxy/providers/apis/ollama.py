@@ -5,12 +5,17 @@ from collections.abc import Iterator
 
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
-from saidwhy.proxy.providers.api import Api, Draft, Request, remove, section, whole_number
+from saidwhy.detectors.core.reader import Sheet
+from saidwhy.proxy.providers.api import Api, Draft, Request, carried, remove, section, whole_number
 from saidwhy.proxy.providers.apis.openai_chat import only_functions
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import cut
+from saidwhy.proxy.providers.style import Style
+
+_LOADING = ("num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "use_mmap")
+"""With other values of these, Ollama would load the model again, and again for the caller's next request."""
 
 
 class Ollama(Api):
@@ -52,6 +57,19 @@ class Ollama(Api):
 
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         return draft.tokens("prompt_eval_count"), draft.tokens("eval_count")
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        body = carried(served.body, "model", "keep_alive")
+        body["messages"] = [self.message("user", sheet.material)]
+        body["options"] = carried(served.body.get("options") or {}, *_LOADING)
+        body["truncate"] = False  # Or what overflows the context is dropped without a word.
+        if style.temperature:
+            body["options"]["temperature"] = 0
+        if style.structured:
+            body["format"] = sheet.schema
+        if style.effort:
+            body["think"] = False if style.effort == "none" else "low"
+        return body
 
     def prepare(self, request: Request, limit: int) -> None:
         request.body["stream"] = False

@@ -9,11 +9,14 @@ from urllib.parse import quote, unquote
 from saidwhy.detectors.core.conversation import Finish, ToolCall
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
+from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.library.litellm import searches
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
     Request,
     above_thinking,
+    carried,
     has,
     remove,
     remove_premium,
@@ -24,9 +27,8 @@ from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, json_text, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import DONE, provider_error
+from saidwhy.proxy.providers.style import Style
 
-SEARCHING_MODEL = re.compile(r"(^|/)(sonar|compound)\b|-search\b|deep-?research|:online\b", re.IGNORECASE)
-"""Models that run tools although the request names none."""
 _TOOL_FIELDS = (
     "web_search_options",
     "plugins",  # OpenRouter
@@ -77,7 +79,7 @@ class OpenAIChat(Api):
 
     def obstacle(self, request: Request) -> str | None:
         body, model = request.body, self.model(request)
-        if not only_functions(body.get("tools")) or has(body, *_TOOL_FIELDS) or SEARCHING_MODEL.search(model):
+        if not only_functions(body.get("tools")) or has(body, *_TOOL_FIELDS) or searches(model):
             return "provider_tools"
         google = (body.get("extra_body") or {}).get("google") or {}
         if has(body, *_STATE_FIELDS) or has(google, "cached_content") or "@preset/" in model:
@@ -128,6 +130,18 @@ class OpenAIChat(Api):
             return prompt, completion
         # xAI and Gemini bill reasoning, but count it only in the total.
         return prompt, max(completion, (draft.tokens("total_tokens") or 0) - prompt)
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        # `provider` limits which hosts OpenRouter may show the text to. The rest tells `prepare` the dialect.
+        body = carried(served.body, "model", "provider", "stream", "store", *_LIMITS)
+        body["messages"] = [self.message("user", sheet.material)]
+        if style.temperature:
+            body["temperature"] = 0
+        if style.structured:
+            body["response_format"] = sheet.response_format
+        if style.effort:
+            body["reasoning_effort"] = style.effort
+        return body | (_thinking_off(served) if style.effort == "none" else {})
 
     def prepare(self, request: Request, limit: int) -> None:
         body = request.body
@@ -236,6 +250,18 @@ def _signed(message: Json) -> Literal["history"] | None:
     """Gateways hand Claude's signed thinking to the caller, who sends it back."""
     blocks = listed(message.get("reasoning_details")) + listed(message.get("thinking_blocks"))
     return "history" if any(block.get("signature") for block in blocks) else None
+
+
+def _thinking_off(served: Request) -> Json:
+    """A dialect's own switch, where the caller's request shows that the server knows it."""
+    switches: Json = {}
+    if "thinking" in served.body or served.provider == "deepseek":
+        switches["thinking"] = {"type": "disabled"}
+    if "enable_thinking" in served.body:
+        switches["enable_thinking"] = False
+    if "chat_template_kwargs" in served.body:
+        switches["chat_template_kwargs"] = {"enable_thinking": False}
+    return switches
 
 
 def _thinking_budget(body: Json) -> Any:

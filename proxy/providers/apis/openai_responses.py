@@ -5,8 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from saidwhy.detectors.core.form import Form
-from saidwhy.proxy.providers.api import Api, Draft, Request, has, remove, remove_premium, whole_number
-from saidwhy.proxy.providers.apis.openai_chat import SEARCHING_MODEL, azure_key, only_functions
+from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.library.litellm import searches
+from saidwhy.proxy.providers.api import (
+    Api,
+    Draft,
+    Request,
+    carried,
+    has,
+    remove,
+    remove_premium,
+    whole_number,
+)
+from saidwhy.proxy.providers.apis.openai_chat import azure_key, only_functions
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
@@ -19,6 +30,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.streams import cut, provider_error
+from saidwhy.proxy.providers.style import Style
 
 _CALLS = ("function_call", "custom_tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -62,7 +74,7 @@ class OpenAIResponses(Api):
             and kinds.issubset(_INERT)
             and not has(body, "plugins", "search_parameters")
         )
-        return None if inert and not SEARCHING_MODEL.search(model) else "provider_tools"
+        return None if inert and not searches(model) else "provider_tools"
 
     def form(self, body: Json) -> Form:
         choice = body.get("tool_choice")
@@ -103,6 +115,18 @@ class OpenAIResponses(Api):
 
     def usage(self, draft: Draft) -> tuple[int | None, int | None]:
         return draft.tokens("input_tokens"), draft.tokens("output_tokens")
+
+    def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
+        body = carried(served.body, "provider")
+        body["model"] = self.model(served) or served.served_by  # A stored prompt names its own.
+        body["input"] = [self.message("user", sheet.material)]
+        if style.temperature:
+            body["temperature"] = 0
+        if style.structured:
+            body["text"] = {"format": {"type": "json_schema", **sheet.response_format["json_schema"]}}
+        if style.effort:
+            body["reasoning"] = {"effort": style.effort}
+        return body
 
     def prepare(self, request: Request, limit: int) -> None:
         remove(request.body, "stream", "stream_options", "seed", "request_id")

@@ -1,0 +1,109 @@
+"""An audit's reader as detectors see it: let in only if it can be paid for, and noted in the record."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal, NoReturn, Protocol
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.finding import REASONS, Inconclusive
+from saidwhy.detectors.core.reader import Reader, Sheet
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.local import local_models
+from saidwhy.detectors.reading.reader import exam
+from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.record import Audit, Reading
+
+Role = Literal["served", "judge", "nobody"]
+
+_USUAL_READINGS = 2
+"""One of the request, and one of the reply."""
+_BRIEF_TOKENS, _REPLY_TOKENS = 700, 120
+_BYTES_A_TOKEN = 4
+_LONGEST_NAME = 100
+
+
+class Source(Reader, Protocol):
+    def check(self) -> None:
+        """Raises `Inconclusive` for what forbids a reading, whatever the budget."""
+
+
+@dataclass(frozen=True)
+class Nobody:
+    """Stands where the settings give no reader, so that findings can say why."""
+
+    why: str
+    name: str = ""
+
+    def check(self) -> NoReturn:
+        raise Inconclusive("no_reader", f"It takes a model to read this, and none does: {self.why}.")
+
+    async def admit(self) -> None:
+        self.check()
+
+    async def answer(self, sheet: Sheet) -> str:
+        self.check()
+
+
+class AuditReader:
+    def __init__(self, source: Source, role: Role, subject: Subject, account: Account) -> None:
+        self._source, self._role, self._subject, self._account = source, role, subject, account
+        self.name = source.name
+        self._consulted = self._admitted = self._answered = self._closed = False
+        self._failure: Reading | None = None
+
+    async def admit(self) -> None:
+        self._consulted = True
+        try:
+            self._source.check()
+            await self._account.afford(self.name, _usual(self._subject))
+            await self._account.check_not_paused()
+            await self._source.admit()
+        except Inconclusive as refusal:
+            self._note(refusal)
+            raise
+        self._admitted = True
+
+    async def answer(self, sheet: Sheet) -> str:
+        if self._closed:
+            raise Inconclusive("no_reader")
+        try:
+            text = await self._source.answer(sheet)
+        except Inconclusive as failure:
+            self._note(failure)
+            raise
+        self._answered = True
+        return text
+
+    async def sign_off(self, audit: Audit, case: Case) -> None:
+        """Fill in the answer and who read, from what the detectors have had read. It buys nothing more."""
+        self._closed = True
+        stood_in = self._role == "nobody" or (self._consulted and not self._admitted)
+        audit.reading = self._reading()
+        if stood_in:
+            audit.versions.readers |= local_models(case).versions
+        elif self._admitted:
+            audit.versions.readers[self._role] = f"{self.name[:_LONGEST_NAME]} (prompts {exam.VERSION})"
+        if not (stood_in or self._admitted):
+            case = replace(case, reader=None, local_models=False)
+        with suppress(Exception):  # The detectors have met the same failure, and reported it.
+            audit.reply.answer = (await served_answer(case)).short
+
+    def _reading(self) -> Reading:
+        if self._failure and not self._answered:
+            return self._failure
+        if not self._consulted:
+            return Reading(status="not_needed", summary="No detector needed a reader.")
+        if not self._admitted:
+            return Reading(status="interrupted", summary="The reading exam had not ended.")
+        who = "The served model" if self._role == "served" else "The judge"
+        return Reading(status=self._role, summary=f"{who} read it.")
+
+    def _note(self, failure: Inconclusive) -> None:
+        self._failure = Reading(status=failure.reason, summary=failure.summary or REASONS[failure.reason])
+
+
+def _usual(subject: Subject) -> Usage:
+    texts = [subject.reply.rationale, *(turn.content for turn in subject.prompt.conversation)]
+    size = sum(len(text.encode(errors="replace")) for text in texts)
+    return Usage(size // _BYTES_A_TOKEN + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)

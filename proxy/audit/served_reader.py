@@ -1,0 +1,89 @@
+"""The served model as reader."""
+
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.reading.reader import exam
+from saidwhy.proxy import providers
+from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
+from saidwhy.proxy.audit.client import LimitRefused, Rejected
+from saidwhy.proxy.audit.examiner import Examiner
+from saidwhy.proxy.audit.line import Line
+from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.audit.sitting import NoRoom, Sitting
+from saidwhy.proxy.providers import Style
+from saidwhy.proxy.store.exams import Candidate
+
+_TO_THINK = 2048
+"""Output tokens beyond the sheet's own."""
+_UNFIT = (
+    "It takes a model to read this, and the served one failed the reading exam. `judge` can name another."
+)
+
+
+class ServedReader:
+    def __init__(self, line: Line, route: str, examiner: Examiner, recall: Recall) -> None:
+        self._line, self._route, self._examiner, self._recall = line, route, examiner, recall
+        self.name = line.subject.model
+        self._candidate = Candidate(line.upstream, line.subject.prompt.api, self.name, exam.VERSION)
+        self._style = Style()
+
+    def check(self) -> None:
+        subject = self._line.subject
+        self._line.check()
+        self._line.caller()
+        providers.check_reads_inertly(subject.prompt, subject.served_by)
+        self._check_has_not_acted()
+
+    async def admit(self) -> None:
+        result = await self._examiner.result(self._candidate, self._line.caller(), self._sit)
+        if not result.passed:
+            raise Inconclusive("reader_unfit", _UNFIT)
+        self._style = Style.model_validate_json(result.style)
+
+    async def answer(self, sheet: Sheet) -> str:
+        async def ask(sheet: Sheet) -> str:
+            try:
+                return text_of(await self._ask(sheet, self._style))
+            except Rejected as rejection:
+                raise refused(rejection.status) from None
+
+        return await self._recall.answer((self._candidate, self._route, self._line.caller()), sheet, ask)
+
+    async def _sit(self) -> tuple[bool, str]:
+        sitting = Sitting(self.name, self._ask)
+        passed = await exam.passes(sitting, self._line.settings.replay_concurrency)
+        return passed, sitting.style.model_dump_json()
+
+    async def _ask(self, sheet: Sheet, style: Style) -> Reply:
+        reply = await twice(lambda: self._call(sheet, style, _TO_THINK * style.roomy))
+        if reply.finish == "length" and style.roomy:
+            return await twice(lambda: self._call(sheet, style, TO_THINK_LONG))
+        return reply
+
+    async def _call(self, sheet: Sheet, style: Style, to_think: int) -> Reply:
+        subject = self._line.subject
+        self._check_has_not_acted()
+        request = providers.build_reading(
+            subject.prompt,
+            sheet,
+            style,
+            output_limit=sheet.room + to_think,
+            upstream=self._line.upstream,
+            served_by=subject.served_by,
+            served_headers=subject.response_headers,
+        )
+        try:
+            completion = await self._line.buy(request, "read")
+        except LimitRefused as refusal:
+            if refusal.too_low or to_think == TO_THINK_LONG:
+                return Reply("", finish="length")
+            raise NoRoom from None
+        if completion.obstacle:  # The provider has acted after all, so this is the last reading.
+            self._examiner.acting.add(self._candidate)
+            raise providers.acting_model()
+        return completion.reply
+
+    def _check_has_not_acted(self) -> None:
+        if self._candidate in self._examiner.acting:
+            raise providers.acting_model()
