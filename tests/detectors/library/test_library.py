@@ -58,7 +58,7 @@ async def test_the_served_request_can_be_passed_whole_as_parameters(requests):
     served = {"model": "m", "messages": ASKED, "temperature": 0.5, "max_completion_tokens": 70, "seed": 1}
     served |= {"n": 2, "stream": True, "stream_options": {"include_usage": True}}
     await audit(ASKED, "Yes.", "openai/gpt-4o-mini", parameters=served, detectors=["self_consistency"])
-    assert requests[0] == {"model": "gpt-4o-mini", "messages": ASKED, "temperature": 0.5, "max_tokens": 70}
+    assert requests[-1] == {"model": "gpt-4o-mini", "messages": ASKED, "temperature": 0.5, "max_tokens": 70}
 
 
 def test_an_installed_package_offers_a_detector(tmp_path):
@@ -108,18 +108,6 @@ async def test_a_model_that_raises_is_inconclusive_and_its_message_is_not_kept()
     assert "sk-secret" not in finding.model_dump_json()
 
 
-async def test_a_function_can_be_the_judge():
-    async def judge(messages):
-        return {"role": "assistant", "content": '{"choice": "b"}'}
-
-    @detector()
-    async def asks(case, replayer):
-        ruling = await case.readers.judge.ask("Which?", {}, ["a", "b"])
-        return Finding(verdict="flagged", reason=ruling.choice, summary="")
-
-    assert (await audit(ASKED, "Yes.", judge=judge, detectors=[asks]))[0].reason == "b"
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -128,6 +116,7 @@ async def test_a_function_can_be_the_judge():
         ({"messages": [*ASKED, {"role": "human"}]}, r"messages\[1\] must be a dict whose role"),
         ({"reply": None}, "a reply must be text"),
         ({"reply": {"choices": []}}, "a reply must be text"),
+        ({"judge": "served"}, "needs the model that gave the reply"),
         ({"detectors": ["steps"]}, "no detector is called 'steps'"),
         ({"detectors": "step_check"}, "takes a list"),
         ({"parameters": {"temperature": 0}}, "parameters go with a litellm model name"),
