@@ -1,0 +1,83 @@
+"""Which keys of a log's line belong to the request.
+
+They are listed, because all others are the log's own: a provider would refuse them, and must not see them.
+"""
+
+from types import UnionType
+
+from saidwhy.proxy.offline.forms.values import decoded, fields, structure
+from saidwhy.proxy.providers import Unreadable
+from saidwhy.proxy.providers.bodies import Json
+
+_KINDS: tuple[tuple[str, type | UnionType, str], ...] = (
+    (
+        "a number",
+        int | float,
+        """temperature top_p top_k top_a min_p typical_p frequency_penalty presence_penalty repetition_penalty
+        repeat_penalty length_penalty max_tokens max_completion_tokens min_tokens n_predict top_logprobs
+        thinking_budget thinking_token_budget""",
+    ),
+    (
+        "true or false",
+        bool,
+        """parallel_tool_calls enable_thinking include_reasoning enable_search safe_prompt
+        add_generation_prompt continue_final_message""",
+    ),
+    (
+        "text",
+        str,
+        """model reasoning_effort reasoning_format verbosity service_tier prompt_cache_key safety_identifier
+        guided_regex guided_grammar grammar cached_content""",
+    ),
+    (
+        "a list",
+        list,
+        "tools functions modalities guided_choice stop_token_ids stop_sequences plugins data_sources "
+        "mcp_servers tool_ids",
+    ),
+    (
+        "an object",
+        dict,
+        """response_format logit_bias prediction stream_options web_search_options search_parameters
+        compound_custom chat_template_kwargs structured_outputs guided_json json_schema
+        nvext output_config""",
+    ),
+    ("text or an object", str | dict, "tool_choice function_call"),
+    ("text or a list", str | list, "stop"),
+)
+_KEYS = {name: (words, kind) for words, kind, names in _KINDS for name in names.split()}
+_SHARED: dict[str, type] = {
+    "reasoning": dict,
+    "thinking": dict,
+    "provider": dict,
+    "audio": dict,
+    "stream": bool,
+    "logprobs": bool,
+    "user": str,
+    "seed": int,
+    "n": int,
+}
+"""Logs use these names too, so they are the request's only with a value of this type."""
+_GROUPS = ("parameters", "params", "model_parameters", "modelParameters")
+
+
+def parameters(line: Json) -> Json:
+    """With all of `extra_body`, as the OpenAI client sends it."""
+    given = {name: value for group in _GROUPS for name, value in fields(line.get(group)).items()}
+    given |= {name: value for name, value in line.items() if value not in (None, "", [])}
+    kept = {name: value for name, value in given.items() if type(value) is _SHARED.get(name)}
+    for name, value in given.items():
+        if name in _KEYS and value not in (None, "", []):
+            kept[name] = _checked(name, value)
+    return kept | fields(given.get("extra_body"))
+
+
+def _checked(name: str, value: object) -> object:
+    words, kind = _KEYS[name]
+    inner = decoded(value)
+    if not isinstance(inner, str) and isinstance(inner, kind):
+        return inner
+    if isinstance(value, kind):
+        return value
+    structure(value, name)  # It names the likeliest cause.
+    raise Unreadable(f"needs `{name}` to be {words}")
