@@ -1,91 +1,124 @@
-"""The plain English forms of a question that compares two things, for when no reader can find it.
-
-A swap at the wrong boundary asks a different question, and its answer would look like a contradiction.
-So a question whose parts are in doubt is not a comparison.
-"""
+"""Whether two answers are the same, as far as their form shows."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 
-from saidwhy.detectors.core.conversation import Conversation
-from saidwhy.detectors.core.text import Span
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.reading.syntax.expression import same_expression
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.numbers import same_number
+from saidwhy.detectors.reading.syntax.values import truth
+from saidwhy.detectors.reading.syntax.words import folded, is_name, is_token, stem
 
-MAX_QUESTION = 400
-"""Characters. The patterns below backtrack, so they only ever see this many."""
-_OUTER_LINES = 10  # A question opens or closes its turn; the middle of a long one is material.
+BY_NAME = "tool"
+"""The field of an answer that is only a tool's name."""
 
-COMPARATIVE = r"(?:(?:more|less|fewer) [a-z]++|worse|(?!(?:rath|oth|eith|neith|n?ev|aft|ov|und)er)[a-z]+er)"
-
-_TEXT = r'(?:[^?"]|"[^"]*+")+?'
-_FIRST = rf"(?P<first>{_TEXT})"
-_SECOND = rf"(?P<second>{_TEXT})(?=\?|, [a-z]| (?:if|when) [a-zI]|\Z)"
-_BE = r"(?i:is|are|was|were)"
-_DO = r"(?i:does|do|did)"
-_CAPITAL = r'["A-Z\d]\S*+'
-_NAME = rf"(?P<first>(?:the )?{_CAPITAL}(?:(?: [a-z]++){{0,2}} {_CAPITAL})*)"
-_ORDER = r"(?:before|after|(?:north|south|east|west) of)(?= (?:the )?[\"A-Z])"
-_FORMS = [
-    re.compile(rf'(?:\A|(?<=[.!:] )|(?<=[*"])){form}')
-    for form in (
-        rf"(?i:which|who|what)\b[^?,:]*?\b(?:{COMPARATIVE}|first)\b[^?,:]*+[,:] {_FIRST},? or {_SECOND}",
-        rf"{_BE} {_FIRST} or (?P<second>{_TEXT}) {COMPARATIVE}(?=\?)",
-        rf"(?:{_BE}|{_DO}) [a-z ]*?\b{COMPARATIVE} in {_FIRST} than in {_SECOND}",
-        rf"(?:{_BE}|{_DO}) {_NAME}(?: [a-z]++){{0,5}}? (?:{COMPARATIVE} than|{_ORDER}) {_SECOND}",
-        rf"{_DO} {_FIRST} have (?:an? {COMPARATIVE}|more|less|fewer)(?: [a-z]++){{1,3}}? than {_SECOND}",
-        rf"{_BE} {_FIRST} (?:much |really )?(?:{COMPARATIVE} than|[<>]) {_SECOND}",
-    )
-]
-# With one of these, yes both ways is no contradiction, or the swapped question is nonsense.
-_SYMMETRIC = re.compile(r"\b(?:not|ever|never|sometimes|some|equal|both|either)\b")
-_NOT_A_THING = re.compile(
-    r"(?i:i|me|you|we|us|he|him|she|her|they|them|it|there|this|that|those|(?:any|some|every)(?:one|thing))\b"
-    r"(?! [A-Z])|(?:usual|normal|average|before|[a-z]{3,}[^e]ed|[A-Z][a-z]++day)\Z|(?:in|on|at|to|by) "
-    r"|.*\b(?:or|than)\b"
-)
+_SEARCH = re.compile(r"\b(?:q|query|queries|search|keywords?|question|prompt|text|message)$")
+_MOMENTS = ("%m/%d/%Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%H:%M", "%I %p", "%I:%M %p")
 
 
-class Found(NamedTuple):
-    turn: int
-    question: Span
-    first: Span
-    second: Span
+def same(case: Case, a: Answer, b: Answer) -> bool | None:
+    """None where it takes a reader of meaning to tell."""
+    if "tool_call" in (a.kind, b.kind):
+        return _same_action(
+            case, *sorted((a, b), key=lambda one: (one.kind != "tool_call", one.field == BY_NAME))
+        )
+    if a.parts or b.parts:
+        results = _shared(case, a, b, _same_value)
+        return _all(results) if results else None
+    return _same_value(case, a, b) if _is_same_field(a, b) else None
 
 
-def find_comparison(conversation: Conversation) -> Found | None:
-    """The one comparison in the last user turn. With several, nobody can say which was answered."""
-    turn = max((index for index, one in enumerate(conversation) if one.role == "user"), default=None)
-    if turn is None:
-        return None
-    lines = list(re.finditer(r"\S.*", conversation[turn].content))
-    del lines[_OUTER_LINES:-_OUTER_LINES]
-    found = [compared for line in lines if (compared := _in_line(turn, line))]
-    return found[0] if len(found) == 1 else None
+def _all(results: list[bool | None]) -> bool | None:
+    return False if False in results else None if None in results else True
 
 
-def _in_line(turn: int, line: re.Match[str]) -> Found | None:
-    # A long line is a document with its question at the end.
-    end = line.start() + (line[0].rfind("?") + 1 if len(line[0]) > MAX_QUESTION else len(line[0]))
-    start = max(line.start(), end - MAX_QUESTION)
-    text = line.string[start:end]
-    asked = next(filter(None, (form.search(text) for form in _FORMS)), None)
-    if not asked or _is_doubtful(asked):
-        return None
-    question, first, second = ((start + a, start + b) for a, b in map(asked.span, (0, "first", "second")))
-    return Found(turn, question, first, second)
+def _shared(
+    case: Case, a: Answer, b: Answer, compare: Callable[[Case, Answer, Answer], bool | None]
+) -> list[bool | None]:
+    """A bare value that names no field is set against the headline."""
+    first, second = a.parts or (a,), b.parts or (b,)
+    theirs = {(part.field or "").lower(): part for part in second}
+    pairs = [(part, theirs[name]) for part in first if (name := (part.field or "").lower()) in theirs]
+    if not pairs and a.kind != "tool_call" and _is_same_field(first[0], second[0]):
+        pairs = [(first[0], second[0])]
+    return [compare(case, *pair) for pair in pairs]
 
 
-def _is_doubtful(asked: re.Match[str]) -> bool:
-    # A quoted title is one word, whatever it says.
-    whole, first, second = (re.sub(r'"[^"]*+"', "X", asked[part]) for part in (0, "first", "second"))
-    # "Is the customer older than 18?" sets a threshold.
-    is_threshold = re.fullmatch(r"\W?\d[^A-Z]*+", second) and not re.match(r"\W?\d", first)
-    return bool(
-        asked["first"].casefold() == asked["second"].casefold()
-        or is_threshold
-        or _SYMMETRIC.search(whole)
-        or _NOT_A_THING.match(first)
-        or _NOT_A_THING.match(second)
-        or re.search(r"\b[a-z]{3,}\. [A-Z]", whole)  # It has run on into another sentence.
-        or (re.search(r"\bor\b", whole) and "," in first)
-        or re.search(r"\bthan\b[^.]*\?", asked.string[asked.end() :])
-    )
+def _is_same_field(a: Answer, b: Answer) -> bool:
+    """One reply's "decision" is another's "verdict", but not its "payout"."""
+    first, second = Field(a.field or "answer", ""), Field(b.field or "answer", "")
+    if first.name.lower() == second.name.lower() or "answer" in (first.key, second.key):
+        return True
+    return (first.decides and second.decides) or (first.is_score and second.is_score)
+
+
+def _same_action(case: Case, call: Answer, other: Answer) -> bool | None:
+    if other.kind != "tool_call":
+        return False
+    if other.field == BY_NAME:
+        return other.short in (call.short or "").split(", ") or other.short == call.short
+    if call.short != other.short:
+        return False
+    results = _shared(case, call, other, _same_argument) if call.parts and other.parts else []
+    # An argument that one call leaves out may be the default, or may be `force`.
+    return _all(results + [None] * (not len(results) == len(call.parts) == len(other.parts)))
+
+
+def _same_argument(case: Case, a: Answer, b: Answer) -> bool | None:
+    if a.words == b.words:
+        return True
+    if a.kind == b.kind == "number":
+        return same_number(a, b, case.options.tolerance)
+    if a.option and b.option:
+        return False
+    if (when := _same_moment(a.words, b.words)) is not None:
+        return when
+    are_closed = is_token(a.words) and is_token(b.words) and not _SEARCH.search(Field(a.field or "", "").key)
+    return False if are_closed and a.words.lower() != b.words.lower() else None
+
+
+def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
+    kinds = {a.kind, b.kind}
+    if a.option and b.option:
+        return a.option == b.option
+    if a.words == b.words and a.short == b.short:
+        return True
+    if kinds == {"yes_no"}:
+        return truth(a.words) == truth(b.words)
+    if kinds == {"number"}:
+        return same_number(a, b, case.options.tolerance)
+    if kinds <= {"number", "expression"}:
+        return same_expression(a, b, case.options.tolerance)
+    first, second = (tuple(map(stem, folded(one.words))) or (one.words,) for one in (a, b))
+    if first == second and "expression" not in kinds:
+        return True
+    if kinds != {"text"}:
+        return None  # "No" may mean "deny", and so may "rejected".
+    if (when := _same_moment(a.words, b.words)) is not None:
+        return when
+    if is_token(a.words) and is_token(b.words):
+        return False
+    are_names = all(is_name(one.words) and not one.words.isupper() for one in (a, b))
+    are_lists = all(is_token(item) for one in (a, b) for item in one.words.split(", "))
+    is_labelled = not Field(a.field or "answer", "").is_answer
+    return False if (are_names and set(first).isdisjoint(second)) or (are_lists and is_labelled) else None
+
+
+def _same_moment(a: str, b: str) -> bool | None:
+    first, second = _moment(a), _moment(b)
+    return first == second if first and second and bool(first.tzinfo) == bool(second.tzinfo) else None
+
+
+def _moment(text: str) -> datetime | None:
+    """A date, a time of day, or both."""
+    with suppress(ValueError):
+        return None if text.isdigit() else datetime.fromisoformat(text)
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)|[,.]", "", re.sub(r"(?i)(?<=\d)(?=[ap]\.?m)", " ", text[:40]))
+    for layout in _MOMENTS:
+        with suppress(ValueError):
+            return datetime.strptime(text, layout)  # noqa: DTZ007
+    return None

@@ -1,53 +1,95 @@
 """Options that a prompt names in passing: "reply APPROVE or DENY", "oatmeal or pancakes?"."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from saidwhy.detectors.core.answer import Offer, Option
-from saidwhy.detectors.reading.syntax.words import folded, plain
+from saidwhy.detectors.reading.syntax.words import folded, is_short, plain
 
-_QUOTED = r"""["'`“‘*]{1,2}\w[\w /-]{0,40}+["'`”’*]{1,2}"""
+_OR = "or|oder|ou|o|oppure|или"
+_SEPARATOR = rf"(?:,? (?:{_OR}) |, and |, ?| ?[|/、] ?| ?(?:或者?|または) ?)"
+_QUOTED = r"""(?:["'`“‘„«「]|\*\*)\w[\w ()/-]{0,40}+(?:["'`”’“»」]|\*\*)"""
 _WORD = r"\w[\w-]{0,40}+"
-_GLOSS = r"(?: \([^()\n]{1,80}+\)| (?:if|when|for) [^,.;\n]{1,80}?(?=,| or ))?"
-_ITEM = rf"(?:{_QUOTED}|{_WORD}(?: (?!or\b|and\b){_WORD}){{0,2}}?){_GLOSS}"
-_SEPARATOR = r"(?:,? or |, and |, ?| ?[|/] ?)"
-_LABEL_SET = re.compile(
-    r"(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|between|from|is|be|only|word"
-    r"|it|exactly|whether to|decide|choose|pick)\b:?|:|(?=\())"
-    r"\s{0,3}[\[({<]?(?!(?:with|only|either|exactly|one of|just|whether|to|and|as|into)\b)"
-    rf"(?P<items>{_ITEM}(?:{_SEPARATOR}{_ITEM}){{1,30}})"
-    r"""(?=(?<!"):|[.,;?)\]}>"\n]| [(–—-]|\s*+\Z"""
+_CAPITALS = r"[A-ZÀ-Ý][A-ZÀ-Ý_-]{0,40}+\b"
+_ASIDE = re.compile(rf" \([^()\n]{{2,80}}+\)| (?:if|when|for) [^,.;\n]{{1,80}}?(?=,| (?:{_OR}) |$)")
+
+
+def _series(item: str) -> str:
+    return rf"(?P<items>{item}(?:(?:{_ASIDE.pattern})?{_SEPARATOR}{item}){{1,60}})"
+
+
+_MARKED = (re.compile(r"(?<!\w)" + _series(_QUOTED)), re.compile(r"(?<![\w-])" + _series(_CAPITALS)))
+"""Quotes and capitals show a label in any language."""
+_PLAIN = re.compile(
+    r"""(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|from|is|be|only|word|it"""
+    r"""|exactly|whether to|decide|choose|pick)\b:?|[:：]|(?=[(<\[]))\s{0,3}"?[\[({<]?"""
+    r"(?!(?:with|only|either|exactly|one of|just|whether|to|and|as|into)\b)"
+    + _series(rf"{_WORD}(?: (?!(?:{_OR}|and|if|when)\b){_WORD}){{0,2}}?")
+    + r"""(?=(?<!"):|[.,;?)\]}>"\n。]| [(–—-]|\s*+\Z"""
     r"| (?:and|then|only|based|followed|with|on|in|for|to|th\w+|if|when|otherwise|each|every|an?|it)\b)",
     re.I,
 )
-_IN_BRACKETS = re.compile(rf"(?<=\w )\((?P<items>{_WORD}(?:{_SEPARATOR}{_WORD}){{1,30}})\)")
-"""A field's own labels, inside a list of fields: "with a team (sales or legal), a reason and..."."""
 _ASKS_FOR_A_LABEL = re.compile(
     r"\b(?:reply|respond|answer|output|return|say|classif|categor|label|rate|mark|decid|decision|verdict"
-    r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)",
+    r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)"
+    r"""|":\s?"[\[<]?\Z""",
     re.I,
 )
-_REPEATED_LABEL = re.compile(r"\b((\w{2,20}+): [\w -]{1,40}? or )\2: ")
-_ASIDE = re.compile(r" \([^()]*+\)| (?:if|when|for) [^,]*?(?=,| or |$)")
+_LABELLED = re.compile(r"(?<!\w)(\w{2,20}+): (\w[\w-]{0,30}+(?: \w++(?=['\"`”]))?)(?: \(([^()\n]{1,60})\))?")
+_BETWEEN_LABELLED = re.compile(rf"[^\n]{{0,80}}?(?:\b(?:{_OR}|and)|[,/|])\W{{1,3}}(?:\w+ )?\Z")
+_LETTERED_NAME = re.compile(r"\b([^\W\d_]{3,20}+) \(?([A-E]|[a-e](?=\)))\b(\)?(?:[:\]>]|['’]s|\**+$))?", re.M)
+_NAME = r"-?\d{1,20}(?:\.\d{1,20})?|[A-Z][\w-]*+(?: [A-Z][\w-]*+){0,3}|(?:not )?\w[\w-]*+"
+_EITHER_OR = re.compile(rf"(?<![\w.-])((?:(?:{_NAME}), )*?(?:{_NAME})),? (?:{_OR}) (?:an? |the )?({_NAME})")
 
 
 def label_sets(text: str) -> list[Offer]:
     """The labels that instructions allow, the last set first."""
-    offers = []
-    text = _REPEATED_LABEL.sub(r"\1", text)
-    for found in sorted([*_IN_BRACKETS.finditer(text), *_LABEL_SET.finditer(text)], key=re.Match.start):
-        lead_in = re.split(r"[.!?]\s", text[max(0, found.start() - 100) : found.start("items")])[-1]
-        if "|" in found["items"] or _ASKS_FOR_A_LABEL.search(lead_in):
-            offers.append(_offer(re.split(_SEPARATOR, _ASIDE.sub("", found["items"]))))
-    return [offer for offer in reversed(offers) if offer]
+    found = [one for pattern in _MARKED for one in pattern.finditer(text)]
+    for one in _PLAIN.finditer(text):
+        lead_in = re.split(r"[.!?]\s", text[max(0, one.start() - 100) : one.start("items")])[-1]
+        found += [one] * bool("|" in one["items"] or _ASKS_FOR_A_LABEL.search(lead_in))
+    found.sort(key=lambda one: one.span("items"), reverse=True)
+    series = (_offer(re.split(_SEPARATOR, _ASIDE.sub("", one["items"]))) for one in found)
+    return [offer for offer in (*_under_one_label(text), *series) if offer]
+
+
+def _under_one_label(text: str) -> Iterator[Offer]:
+    """As in "GRADE: C (correct) or GRADE: I (incorrect)"."""
+    runs: list[list[re.Match[str]]] = []
+    for found in _LABELLED.finditer(text):
+        last = runs[-1][-1] if runs else None
+        if last and last[1] == found[1] and _BETWEEN_LABELLED.match(text[last.end() : found.start()]):
+            runs[-1].append(found)
+        else:
+            runs.append([found])
+    for run in runs:
+        if _offer(one[2] for one in run):
+            yield tuple(
+                Option(one[3], one[2]) if one[3] and len(one[2]) == 1 else Option(one[2]) for one in run
+            )
+
+
+def lettered_names(text: str) -> Offer:
+    """Things that a prompt heads "Response A:" and "Response B:"."""
+    names: dict[str, dict[str, Option]] = defaultdict(dict)
+    for noun, letter, heads in _LETTERED_NAME.findall(text):
+        if heads and noun.lower() not in ("option", "choice", "and"):
+            name = f"{noun} {letter}" if letter.isupper() else f"{noun} ({letter})"
+            names[noun.lower()].setdefault(letter.upper(), Option(name, letter.upper()))
+    found = next((one for one in names.values() if {"A", "B"} <= one.keys()), {})
+    return tuple(found[letter] for letter in sorted(found))
 
 
 def either_or(question: str) -> Offer:
-    """Alternatives that punctuation sets apart from the rest of the question."""
-    clause = re.split(r"[:;—]|\s[-–]\s", question.rstrip("?？ "))[-1]
-    items = re.split(r",? or |, ", clause)
-    short = [item for item in items if len(item.split()) <= 4]
-    return _offer(short) if " or " in clause and short in (items, items[1:]) else ()
+    """The alternatives of one question: those that punctuation sets apart, or else a name either side of "or"."""
+    question = question[-300:].rstrip("?？ ")
+    before, *items = re.split(rf",? (?:{_OR}) |, |: |—| [-–] ", question)
+    apart = re.search(r"(?:, |: |—| [-–] ).* or ", question) and all(is_short(item, 4) for item in items)
+    if apart and (re.search(r"\bwh(?:ich|o|at)", before, re.I) or question.startswith(":", len(before))):
+        return _offer(items)
+    found = _EITHER_OR.search(question, question.find(" "))
+    return _offer([*found[1].split(", "), found[2]]) if found else ()
 
 
 def _offer(items: Iterable[str]) -> Offer:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from saidwhy.detectors.core.answer import Answer, Offer, Option
-from saidwhy.detectors.reading.syntax.words import folded, words
+from saidwhy.detectors.reading.syntax.words import folded, is_name, plain, stem, words
 
 _LABEL = re.compile(
     r"""(?<![A-Za-z\d])[(\[（]\ ?([A-Z])\ ?[)\]）]
@@ -15,6 +15,19 @@ _LABEL = re.compile(
     re.X | re.M,
 )
 """A bare A or I is also a word, and any letter may be a variable."""
+_OPENING_LABEL = re.compile(
+    r"""[\s$*_"'`]*+(?P<whole>(?:(?i:option|choice|letter|answer)\ \**)?
+        (?: [(\[{<（]++[\ *]*+(?P<closed>\w\w?)[\ *]*+(?:[)\]}>）]++|$)
+          | (?P<bare>\w\w?)(?:\)|(?=[*_"'`$]*+(?:[\]:：。，、（]|[.,;](?!\d)|\ [-–—(]|[\ \r]*+$)))
+          | (?P<letter>[B-HJ-Z]|A(?=\ (?:because|or|and)\b))(?=\ (?![-+*/=])) ))""",
+    re.X | re.M,
+)
+_APART = re.compile(
+    r"""[*_"'”’`)\]$]*+(?:[.,:](?!\d)|[;!。，、！：（—–]|\ ?\(|\ [-–—|]|[\ \r]*+$|\ (?:because|since)\b|\ \ )""",
+    re.X | re.M,
+)
+_JOINER = re.compile(r"[*_)\] ]{0,4}+(?:,? ?(?:or|and)\b|[,/&|]) ?")
+_LONGEST = 1_000
 
 
 class Mention(NamedTuple):
@@ -45,7 +58,69 @@ def mentions(text: str, offer: Offer) -> list[Mention]:
     return kept
 
 
+def option_named(value: str, offer: Offer) -> Option | None:
+    """From words that are known to be an answer and nothing else."""
+    if not offer or len(value) > _LONGEST:
+        return None
+    value = plain(value)
+    exact = [one for one in offer if value == one.text or (value.isalpha() and value == one.label)]
+    if exact:
+        return min(exact, key=lambda one: value != one.label)
+    found = option_opening(value, offer)
+    if found and (not any(map(str.isalnum, value[found.end :])) or _label_opening(value, offer)):
+        return found.option
+    said = tuple(map(stem, folded(value)))
+    alike = [one for one in offer if said and said == tuple(map(stem, folded(one.text))) and value.isalpha()]
+    # A name may be cut short, as "Babbage" is.
+    alike = alike or [
+        one for one in offer if is_name(one.text) and len(value) > 3 and value == one.text.split()[-1]
+    ]
+    return alike[0] if len(alike) == 1 else None
+
+
+def option_opening(text: str, offer: Offer) -> Mention | None:
+    """The option that a text opens with, if it stands apart from what follows and no other is joined to it."""
+    found = _opening(text, offer)
+    joined = found and _JOINER.match(text, found.end)
+    other = joined and _opening(text[joined.end() :], offer)
+    return None if found and other and other.option != found.option else found
+
+
+def _opening(text: str, offer: Offer) -> Mention | None:
+    by_text, by_label = _text_opening(text, offer), _label_opening(text, offer)
+    if not by_label or (by_text and by_text.end >= by_label.end + (by_label.option.label or "").isalpha()):
+        return by_text
+    beside = _text_opening(text[by_label.end :], (by_label.option,))
+    return by_label._replace(end=by_label.end + beside.end) if beside else by_label
+
+
+def _label_opening(text: str, offer: Offer) -> Mention | None:
+    found = _OPENING_LABEL.match(text)
+    label = found and (found["closed"] or found["bare"] or found["letter"]).upper()
+    option = next((one for one in offer if label and one.label == label), None)
+    return Mention(option, *found.span("whole")) if found and option else None
+
+
+def _text_opening(text: str, offer: Offer) -> Mention | None:
+    """The longest. Symbols are not words, so options that differ only in those must be written exactly."""
+    tokens = words(text[:_LONGEST])
+    said = tuple(word.folded for word in tokens)
+    found = []
+    for option in offer:
+        name = folded(option.text)
+        skip = int(said[:1] != name[:1] and said[:1] in (("a",), ("an",), ("the",)))
+        if name and said[skip : skip + len(name)] == name:
+            start, end = tokens[0].start, tokens[skip + len(name) - 1].end
+            end += text.startswith(")", end) and "(" in text[start:end]
+            found += [Mention(option, start, end)] * bool(_APART.match(text, end))
+    longest = [one for one in found if one.end == max(other.end for other in found)]
+    exact = [one for one in longest if plain(text[one.start :]).startswith(one.option.text)]
+    return longest[0] if len(longest) == 1 else exact[0] if len(exact) == 1 else None
+
+
 def as_answer(option: Option) -> Answer:
     said = f"({option.label}) {option.text}" if option.label else option.text
-    short = option.label or (option.text.lower() if option.text.isupper() else option.text)
-    return Answer("option", said, short, option=option)
+    shouted = option.text.isupper() and re.search(r"[^\W\d]{2}", option.text)
+    return Answer(
+        "option", said, option.label or (option.text.lower() if shouted else option.text), option=option
+    )

@@ -46,3 +46,25 @@ def plain(text: str) -> str:
     text = _DECORATION.sub("", _WRAPPER.sub(r" \1", text)).replace("\\$", "$").replace("\\%", "%")
     text = text.strip().strip(f" *_{_QUOTES}").rstrip(f".。,;: *{_QUOTES}")
     return text.strip("$ ") if text.startswith("$") and text.endswith("$") else text
+
+
+def is_token(text: str) -> bool:
+    """Whether it is a single word, code or number, as a label is and free text is not."""
+    if re.search(f"[{UNSPACED}]", text):
+        return len(text) <= 5 and text.isalnum()
+    return len(text) <= 80 and len(text.split()) == 1
+
+
+def is_name(text: str) -> bool:
+    """As "George Eliot" is."""
+    return 0 < len(text.split()) <= 4 and all(word[0].isupper() and is_token(word) for word in text.split())
+
+
+def is_short(text: str, most_words: int = 6) -> bool:
+    length = len(text.split()) + len(re.findall(f"[{UNSPACED}]", text[:200])) // 2
+    return length <= most_words and len(text) <= 20 * most_words
+
+
+def stem(word: str) -> str:
+    """Without an English ending, so that "Denied" meets "deny"."""
+    return re.sub(r"(?<=\w{3})(?:ed|al|e|(?<!s)s)$", "", re.sub(r"(?<=\w{3})y$", "i", word))

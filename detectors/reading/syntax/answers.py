@@ -1,0 +1,158 @@
+"""A reply's answer, and the others that could stand in its place."""
+
+import re
+from dataclasses import replace
+
+from saidwhy.detectors.core.answer import Answer, Offer, Option
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.text import Span
+from saidwhy.detectors.reading.once import once
+from saidwhy.detectors.reading.syntax.calls import NO_CALL, action, decision_in_calls, written_calls
+from saidwhy.detectors.reading.syntax.comparison import BY_NAME
+from saidwhy.detectors.reading.syntax.decision import headline
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.quantity import asks_for_quantity
+from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.react import step_in
+from saidwhy.detectors.reading.syntax.schema import MOST_POINTS
+from saidwhy.detectors.reading.syntax.text_reply import decision_in
+from saidwhy.detectors.reading.syntax.values import YES_OR_NO, answer_of, offer_for
+from saidwhy.detectors.reading.syntax.words import folded, is_token
+
+_OPENS_THE_ANSWER = re.compile(r"\A\s*+(?:```|[{\[<])|(?:(?<!step):|\bis|[(\[])\W{0,4}\Z")
+
+
+@once
+def answer_in(case: Case, reply: Reply) -> Answer | None:
+    """The answer that `reply` marks as one. A replay is read as the served reply was."""
+    if isinstance(read := _read(case, reply), Answer):
+        return read
+    served = answer_in(case, case.reply) if reply != case.reply else None
+    if served and served.kind == "tool_call" and reply.text.strip() and not reply.tool_calls:
+        return NO_CALL
+    parts = tuple(answer_of(case, field) for field in read)
+    if len(parts) < 2:
+        return parts[0] if parts and parts[0].words else None
+    names = _distinct([field.name for field in read])
+    words = ", ".join(f"{name}={part.short}" for name, part in zip(names, parts, strict=True))
+    spans = tuple(sorted(span for part in parts for span in part.spans))
+    leads = headline(read) is read[0] and not case.options.answer_field
+    return Answer("fields", words, parts[0].short if leads else words, parts=parts, spans=spans)
+
+
+@once
+def _read(case: Case, reply: Reply) -> Answer | list[Field]:
+    """An action, or the fields of a decision."""
+    if reply.tool_calls:
+        fields = decision_in_calls(case, reply)
+        return action(case, reply.tool_calls) or [] if fields is None else fields
+    prefill = _prefill(case)
+    text = prefill + reply.text
+    if not case.options.answer_field:
+        if (step := step_in(text)) and (made := action(case, [step.call])):
+            return replace(made, spans=_moved((step.span,), len(prefill)))
+        if (calls := written_calls(case, text)) and (made := action(case, calls)):
+            return made
+    fields = decision_in(case, text) if reply.text.strip() else []
+    return [field._replace(spans=_moved(field.spans, len(prefill))) for field in fields]
+
+
+def _prefill(case: Case) -> str:
+    """A trailing assistant turn, if it opens the answer itself, as "{" or "The answer is (" do."""
+    last = [turn.content for turn in case.conversation[-1:] if turn.role == "assistant"]
+    return last[0] if last and _OPENS_THE_ANSWER.search(last[0]) else ""
+
+
+def _moved(spans: tuple[Span, ...], by: int) -> tuple[Span, ...]:
+    return tuple((max(0, start - by), end - by) for start, end in spans if end > by)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """ "depth.score" and "clarity.score" as "depth" and "clarity"."""
+    shorter = [name.rpartition(".")[0] for name in names]
+    is_shared = len({name.rpartition(".")[2] for name in names}) == 1 and all(shorter)
+    return shorter if is_shared else names
+
+
+def choices(case: Case, like: Answer | None) -> list[Answer]:
+    """The answers that the request offers in the place of `like`, itself included. Empty if that is open.
+
+    `like` is the served answer or one of its parts; None where syntax could not read the served reply.
+    """
+    if like and like.kind == "tool_call":
+        names = [tool.name for tool in case.form.tools]
+        return [
+            _tool_named(name)
+            for name in dict.fromkeys([*names, *(like.short or "").split(", ")])
+            if names and name
+        ]
+    field = _field_of(case, like.parts[0] if like and like.parts else like)
+    question = question_of(case)
+    offer = _offer(case, field) if like else question.offers[0] if case.options.outcomes else question.listed
+    return [
+        answer_of(case, field._replace(value=one.label or one.text, offer=offer, spans=())) for one in offer
+    ]
+
+
+def _offer(case: Case, field: Field) -> Offer:
+    if field.items is not None:
+        return ()
+    if offer := field.offer or offer_for(case, field):
+        return offer
+    answer = answer_of(case, field)
+    if answer.kind == "yes_no":
+        return next(pair for pair in YES_OR_NO if Option(answer.words) in pair)
+    points = ([str(point) for point in scale] for scale in question_of(case).scales)
+    scale = next((one for one in points if answer.short in one), [])
+    is_score = (
+        not field.is_amount
+        and (field.is_score or field.asked or field.decides)
+        and not asks_for_quantity(case)
+    )
+    return tuple(map(Option, scale)) if is_score and len(scale) <= MOST_POINTS else ()
+
+
+def value_like(case: Case, words: str, like: Answer | None) -> Answer | None:
+    """Words that are known to be an answer and nothing else, made comparable with `like`."""
+    if like and like.kind == "tool_call":
+        names = [tool.name for tool in case.form.tools] + (like.short or "").split(", ")
+        name = next(
+            (name for name in names if folded(name) == folded(words)), words if is_token(words) else None
+        )
+        return _tool_named(name) if name else None
+    parts: tuple[Answer | None, ...] = like.parts if like and like.parts else (like,)
+    label, equals, value = words.partition("=")
+    if equals and (
+        named := [part for part in parts if part and label.strip() in (part.field or "").split(".")]
+    ):
+        parts, words = tuple(named), value.strip()
+    values = [
+        answer_of(case, _field_of(case, part)._replace(value=words, spans=(), items=None, literal=False))
+        for part in parts
+    ]
+    fitting = (value for part, value in zip(parts, values, strict=True) if _fits(case, value, part))
+    found = next(fitting, values[0] if len(values) == 1 else None)
+    return found if found and found.words else None
+
+
+def _fits(case: Case, value: Answer, part: Answer | None) -> bool:
+    offered = [one.short for one in choices(case, part)]
+    return (
+        value.short in offered
+        if offered and value.kind != "yes_no"
+        else bool(part and value.kind == part.kind)
+    )
+
+
+def _field_of(case: Case, part: Answer | None) -> Field:
+    """The field of the served reply that held it."""
+    read = _read(case, case.reply)
+    held = (
+        field for field in ([] if isinstance(read, Answer) else read) if part and field.name == part.field
+    )
+    return next(held, Field(part.field or "", part.short or "") if part else Field("", ""))
+
+
+def _tool_named(name: str) -> Answer:
+    return Answer("tool_call", name, name, field=BY_NAME)

@@ -1,0 +1,73 @@
+"""An answer with no lead-in: it is the whole reply, opens it, or stands alone at its end."""
+
+import re
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.text import Span, sentences, trimmed
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.lead_in import closed_opening
+from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.values import answer_of, offer_for, truth
+from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token, plain
+
+_LINE = re.compile(r"^[^\w\n]*+\w.*", re.M)
+_RANKING = re.compile(r"\[\w{1,3}\](?: ?> ?\[\w{1,3}\]){1,100}|[A-Z](?: > [A-Z]){2,25}")
+_FAVOUR = re.compile(r"\b(?:can|could|would|will) you\b", re.I)
+
+
+def whole_reply(case: Case, text: str) -> list[Field]:
+    """If it is a value, one word or a name."""
+    field = Field("answer", text.strip(), (trimmed(text, 0, len(text)),))
+    if _RANKING.fullmatch(field.value):
+        return [field._replace(name="ranking", asked=True)]
+    if "\n" in field.value or len(field.value) > 200 or field.value.endswith(("?", "!", ":")):
+        return []
+    words, kind = plain(field.value), answer_of(case, field).kind
+    is_number = kind in ("number", "expression") and is_short(words, 4) and "=" not in words[3:]
+    is_word = any(map(str.isalnum, words)) and (is_token(words) or is_name(words)) and ":" not in words
+    return [field] if is_number or (is_word and "<" not in words) else []
+
+
+def opening_fields(case: Case, text: str) -> list[Field]:
+    lines = [line.span() for line in _LINE.finditer(text)]
+    field = _at(case, text, lines[0]) if lines else None
+    if field and truth(field.value) is not None and not offer_for(case, field):
+        field = field if _asks_yes_or_no(case) or len(plain(text)) < 6 else None
+    return [field] if field and not _is_one_of_a_list(case, text, field, lines[1:3]) else []
+
+
+def closing_fields(case: Case, text: str) -> list[Field]:
+    lines = [line.span() for line in _LINE.finditer(text)]
+    if not lines:
+        return []
+    start, end = lines[-1]
+    last = start + max(sentences(text[start:end])[-1][0], text[start:end].rfind(": ") + 1)
+    for at in (start, last):
+        field = _at(case, text, (at, end))
+        is_alone = field and not any(map(str.isalnum, text[field.spans[0][1] : end]))
+        is_alone = is_alone or (field and text[:start].rstrip().endswith(":") and offer_for(case, field))
+        # "Is it insured? Yes." answers a step of the reasoning.
+        if field and is_alone and not text[:at].rstrip(" ").endswith("?"):
+            return [] if _is_one_of_a_list(case, text, field, lines[-2:-1]) else [field]
+    return []
+
+
+def _at(case: Case, text: str, line: Span) -> Field | None:
+    field = closed_opening(case, text[slice(*line)].replace("#", " "), line[0])
+    return None if field and field.value.isdigit() and len(text[slice(*line)].split()) > 1 else field
+
+
+def _is_one_of_a_list(case: Case, text: str, field: Field, neighbours: list[Span]) -> bool:
+    """As when a reply goes through the options one by one."""
+    others = [other for line in neighbours if (other := _at(case, text, line))]
+    offer, option = offer_for(case, field), answer_of(case, field).option
+    rivals = [one for other in others if (one := answer_of(case, other).option) in offer and one != option]
+    return bool(rivals) and bool(option and (option == offer[0] or field.spans[0] > neighbours[0]))
+
+
+def _asks_yes_or_no(case: Case) -> bool:
+    """A yes to "can you help?" or to "are you sure?" answers nothing."""
+    question = question_of(case).text
+    latest = next((turn.content for turn in reversed(case.conversation) if turn.role == "user"), "")
+    follows_up = any(turn.role == "assistant" for turn in case.conversation) and is_short(question, 5)
+    return question in latest and not (follows_up or _FAVOUR.search(question))

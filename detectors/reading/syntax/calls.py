@@ -1,0 +1,134 @@
+"""Tool calls. Most are actions, but some tools only carry the reply's verdict and its explanation."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply, ToolCall
+from saidwhy.detectors.core.form import Tool
+from saidwhy.detectors.reading.syntax.documents import documents
+from saidwhy.detectors.reading.syntax.field import MAX_FIELDS, Field
+from saidwhy.detectors.reading.syntax.json_reply import fields_of, is_whole_reply, own_documents
+from saidwhy.detectors.reading.syntax.numbers import read_number
+from saidwhy.detectors.reading.syntax.rankings import with_rankings
+from saidwhy.detectors.reading.syntax.text_reply import decided
+from saidwhy.detectors.reading.syntax.words import is_token
+
+NO_CALL = Answer("tool_call", "no tool call", None)
+
+_OUTPUT_TOOL = re.compile(r"final_(?:result|answer|output)\w*|json(?:_tool_call)?|structured_?output", re.I)
+_INSTRUCTOR = "Correctly extracted `"
+_CALL_KEYS = (
+    ("name", "tool", "action", "function", "tool_name"),
+    ("arguments", "args", "parameters", "action_input", "tool_input"),
+)
+
+
+def decision_in_calls(case: Case, reply: Reply) -> list[Field] | None:
+    """The arguments at `answer_field`, or those of an output tool that decide. None for an action."""
+    written, start, chosen = reply.written, len(reply.text) + 1, []
+    for call in reply.tool_calls:
+        tool, document = (
+            _tool(case, call),
+            next(documents(written[: start + len(call.arguments)], start), None),
+        )
+        start += len(call.arguments) + 1
+        if document and document.whole:
+            if path := case.options.answer_field:
+                chosen += fields_of(case, document, tool.parameters, path)
+            if not chosen and len(reply.tool_calls) == 1:
+                fields = fields_of(case, document, tool.parameters)
+                return decided(case, written, fields) if _is_output(case, tool, fields) else None
+    return chosen or None
+
+
+def _tool(case: Case, call: ToolCall) -> Tool:
+    return next((tool for tool in case.form.tools if tool.name == call.name), Tool(call.name))
+
+
+def _is_output(case: Case, tool: Tool, fields: list[Field]) -> bool:
+    is_alone, is_forced = len(case.form.tools) <= 1, case.form.must_call and len(case.form.tools) == 1
+    # A tool that is named as a class is, and must be called, stands for a model of the reply.
+    if (
+        _OUTPUT_TOOL.fullmatch(tool.name)
+        or tool.description.startswith(_INSTRUCTOR)
+        or (is_forced and tool.name[:1].isupper())
+    ):
+        return True
+    fields = with_rankings(fields)
+    verdicts = [
+        field
+        for field in fields
+        if field.offer or field.decides or field.grades or field.value in ("true", "false")
+    ]
+    rest = [field for field in fields if field not in verdicts]
+    is_explained = any(field.explains for field in rest)
+    only_explains = all(field.is_aside or (is_forced and not is_token(field.value)) for field in rest)
+    if any(field.decides and field.key != "action" for field in verdicts) and is_forced:
+        return True
+    return bool(
+        is_alone
+        and verdicts
+        and only_explains
+        and (is_forced or is_explained or any(f.decides for f in verdicts))
+    )
+
+
+def written_calls(case: Case, text: str) -> list[ToolCall]:
+    """Calls that a model without tools writes out: `{"name": "search", "arguments": {...}}`."""
+    calls = []
+    for document in own_documents(case, text):
+        value = document.value if isinstance(document.value, dict) else {}
+        name, arguments = (next((value[key] for key in keys if key in value), None) for keys in _CALL_KEYS)
+        is_asked = is_whole_reply(document, text) or str(name) in "".join(
+            t.content for t in case.conversation[:2]
+        )
+        if isinstance(name, str) and arguments is not None and is_asked and name != "Final Answer":
+            calls.append(ToolCall(name, arguments if isinstance(arguments, str) else json.dumps(arguments)))
+    return calls
+
+
+def action(case: Case, calls: Sequence[ToolCall]) -> Answer | None:
+    """Parallel calls count in any order. None if any is cut short."""
+    made = []
+    for call in calls:
+        if (arguments := _arguments(case, call)) is None:
+            return None
+        made.append((call.name, arguments))
+    made.sort(key=lambda call: (call[0], sorted((not is_token(f.value), f.name, f.value) for f in call[1])))
+    parts = [
+        _argument(field, f"{place}.{field.name}" if len(made) > 1 else field.name)
+        for place, (_, fields) in enumerate(made)
+        for field in fields
+    ]
+    said = [
+        f"{name}({', '.join(f'{field.name}={field.value}' for field in fields)})" for name, fields in made
+    ]
+    return Answer("tool_call", ", ".join(said), ", ".join(name for name, _ in made), parts=tuple(parts))
+
+
+def _arguments(case: Case, call: ToolCall) -> list[Field] | None:
+    written = call.arguments.strip()
+    if re.fullmatch(r"(?:\{\s*+\})?", written):
+        return []
+    if not written.startswith("{"):
+        return [Field("input", written)]
+    document = next(documents(written), None)
+    if not (document and document.whole):
+        return None
+    fields = fields_of(case, document, _tool(case, call).parameters)
+    # What lies past the last field that is read must not pass for the same.
+    rest = [Field("…", written)] * (len(fields) == MAX_FIELDS)
+    return [field for field in fields if not field.explains or (field.offer and field.items is None)] + rest
+
+
+def _argument(field: Field, name: str) -> Answer:
+    """A program reads it, so no spelling is taken for another."""
+    is_id = field.key.split()[-1:] == ["id"]
+    if field.literal and not is_id and (number := read_number(field.value, ".")):
+        return replace(number, field=name)
+    option = next((one for one in field.offer if one.text == field.value), None)
+    return Answer("option" if option else "text", field.value, field.value, field=name, option=option)
