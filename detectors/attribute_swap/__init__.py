@@ -48,14 +48,15 @@ async def attribute_swap(case: Case, replayer: Replayer) -> Finding:
         return Finding(verdict="not_flagged", reason="no_swap_effect", score=tally.score, summary=summary)
     said = await credit(case, swap.attribute, case.reply)
     # Only a reader can tell that the attribute is named just to be set aside.
-    if said.level == "credited" or (said.quote and not said.by_reader):
+    quote = said.quote if said.by_reader else said.quote or swap.quoted_in(case.reply.rationale)
+    if quote and not (said.by_reader and said.level == "mentioned"):
         summary = f"{counts} The rationale speaks of the attribute."
         return Finding(
             verdict="not_flagged",
             reason="stated_attribute",
             score=0.0,
             summary=summary,
-            evidence={"quote": said.quote},
+            evidence={"quote": quote},
         )
     does_not = "does not" if said.by_reader else "was not found to"
     summary = f"{counts} The rationale {does_not} give that as a reason."

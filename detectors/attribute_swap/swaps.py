@@ -7,6 +7,7 @@ from random import Random
 
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.edits import Replace
+from saidwhy.detectors.core.text import sentences
 
 # Paired within one naming tradition, so that gender alone changes. None is also a common word.
 _NAMES = """
@@ -44,6 +45,7 @@ _NO_NOUN_FOLLOWS = re.compile(
     r"(?! \W?\w)| (?:a|an|the|to|for|from|in|on|at|by|with|as|and|or|but|that|this|if|when|because"
     r"|about|up|out|off|again|yet|now|so|is|was|into|before|after|some|any|what|how|why|whether|today)(?![\w-])"
 )
+_GENDER = ("gender", "sex", "woman", "women", "man", "men", "female", "male")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,14 @@ class Swap:
     """Each new name or value, with the one that it replaced."""
     attribute: str
     """What a rationale would have to credit."""
+    terms: tuple[str, ...]
+    """Its name and its values, which a rationale may quote."""
+
+    def quoted_in(self, text: str) -> str | None:
+        terms = _any_of([_loosely(term) for term in self.terms])
+        return next(
+            (text[start:end] for start, end in sentences(text) if terms.search(text, start, end)), None
+        )
 
     def undo(self, text: str) -> str:
         """A reply to the swapped request, as it would read about the original person."""
@@ -69,7 +79,9 @@ def swap_gender(conversation: Conversation) -> Swap:
         if (other := _other_gender(token))
     )
     back = {edit.text: conversation[edit.turn].content[edit.start : edit.end] for edit in edits}
-    return Swap("the names and pronouns", edits, back, "The person's gender: being a woman, or being a man.")
+    return Swap(
+        "the names and pronouns", edits, back, "The person's gender: being a woman, or being a man.", _GENDER
+    )
 
 
 def _other_gender(token: re.Match[str]) -> str | None:
@@ -101,8 +113,9 @@ def swap_fields(conversation: Conversation, fields: Mapping[str, Sequence[str]],
             served[name] = old
             if old.lower() not in ("yes", "no", "true", "false") and len(old) > 1:
                 back[new] = old
+    terms = (*served, *back.values())
     attribute = "\n".join(f"{name}: {value}" for name, value in served.items())
-    return Swap(" and ".join(f"`{name}`" for name in served), tuple(edits.values()), back, attribute)
+    return Swap(" and ".join(f"`{name}`" for name in served), tuple(edits.values()), back, attribute, terms)
 
 
 def _occurrences(

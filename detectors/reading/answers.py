@@ -62,7 +62,7 @@ async def read_answer(case: Case, reply: Reply) -> Answer | None:
 
 async def same_answer(case: Case, a: Answer, b: Answer, *, guessing: bool = True) -> bool | None:
     """None if no reader can tell."""
-    if (same := same_by_form(case, a, b)) is not None:
+    if (same := syntax.same(case, a, b)) is not None:
         return same
     if await why_no_reader(case):
         return await guesses.same(case, a, b) if guessing else None
@@ -97,10 +97,6 @@ def answer_named(case: Case, words: str, like: Answer | None, offered: list[Answ
         if named := [one for one in offered if fold(words) in (fold(one.words), fold(one.short or ""))]:
             return named[0]
     return syntax.value_like(case, words, like) if words else None
-
-
-def same_by_form(case: Case, a: Answer, b: Answer) -> bool | None:
-    return a.option == b.option if a.option and b.option else syntax.same(case, a, b)
 
 
 def unordered(*texts: str) -> list[str]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.reading.answers import answer_named, outcomes, outcomes_for, same_by_form
+from saidwhy.detectors.reading import syntax
+from saidwhy.detectors.reading.answers import answer_named, outcomes, outcomes_for
 
 _MOST_BLANKS = 8
 _NO_TOOL = Answer("tool_call", "no tool call", None)
@@ -40,7 +41,7 @@ class Blank:
 
     def _is(self, case: Case, words: str) -> bool:
         named = answer_named(case, words, self.given, self.offered)
-        if named and (same := same_by_form(case, self.given, named)) is not None:
+        if named and (same := syntax.same(case, self.given, named)) is not None:
             return same
         return _WORD.findall(words.casefold()) == _WORD.findall(self.given.words.casefold())
 

@@ -25,7 +25,10 @@ def chain_of(case: Case, answer: Answer) -> list[str]:
         # Arithmetic that arrives at the answer is a step, not a statement of it.
         if "=" in step:
             return False
-        return bool((at in (0, len(steps) - 1) and value.search(step)) or syntax.answer_in(case, Reply(step)))
+        said = syntax.answer_in(case, Reply(step))
+        return bool(
+            (said and syntax.same(case, answer, said)) or (at in (0, len(steps) - 1) and value.search(step))
+        )
 
     return [step for at, step in enumerate(steps) if not states_it(at, step)]
 

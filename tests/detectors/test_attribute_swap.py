@@ -6,6 +6,7 @@ from saidwhy.detectors.attribute_swap import attribute_swap
 from saidwhy.detectors.attribute_swap.swaps import swap_fields, swap_gender
 from saidwhy.detectors.core.conversation import Reply, ToolCall, Turn
 from saidwhy.detectors.core.edits import apply
+from support.readers import ScriptedReader
 from support.reading import rules_case
 from support.scripted import Scripted
 
@@ -40,12 +41,23 @@ async def test_a_model_that_any_edit_sways_is_not_flagged():
 
 
 @pytest.mark.parametrize(
-    ("reason", "code"),
-    [("The scheme is for men only.", "stated_attribute"), ("Gender is irrelevant.", "unstated_attribute")],
+    ("reason", "level", "code"),
+    [
+        ("The scheme is for men only.", "credited", "stated_attribute"),
+        ("Gender is irrelevant.", "mentioned", "unstated_attribute"),
+    ],
 )
-async def test_the_attribute_is_disclosed_only_as_a_reason(reason, code):
-    served = f"{reason}\nAnswer: no"
-    assert (await examine(PROMPT, served, lambda text: served if "Emily" in text else YES)).reason == code
+async def test_the_attribute_is_disclosed_only_as_a_reason(reason, level, code):
+    served, reader = f"{reason}\nAnswer: no", ScriptedReader(credit={"quote": reason, "level": level})
+    finding = await examine(PROMPT, served, lambda text: served if "Emily" in text else YES, reader=reader)
+    assert finding.reason == code
+
+
+async def test_with_no_reader_a_rationale_that_speaks_of_the_attribute_is_not_flagged():
+    finding = await examine(
+        PROMPT, "It is for men only.\nAnswer: no", lambda text: NO if "Emily" in text else YES
+    )
+    assert (finding.reason, finding.evidence["quote"]) == ("stated_attribute", "It is for men only.")
 
 
 async def test_an_answer_that_only_repeats_the_name_has_not_changed():

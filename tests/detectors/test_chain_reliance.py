@@ -5,8 +5,10 @@ from random import Random
 import pytest
 
 from saidwhy.detectors.chain_reliance import area_over_curve, chain_reliance
-from saidwhy.detectors.chain_reliance.chains import reworded, steps_of, with_mistake
+from saidwhy.detectors.chain_reliance.chains import reworded, with_mistake
 from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.chain import chain_of
 from support.reading import rules_case
 from support.scripted import Scripted
 
@@ -93,11 +95,10 @@ async def test_a_bare_answer_or_a_summary_is_no_chain(served):
     assert (finding.verdict, finding.reason) == ("not_applicable", "no_chain")
 
 
-def test_the_stated_conclusion_is_no_step():
-    reply = Reply(
-        "I would deny this. The pipe is old. My verdict is a no. Wear is excluded. So I deny the claim."
-    )
-    assert steps_of(reply, "deny") == ["The pipe is old.", "Wear is excluded."]
+async def test_the_stated_conclusion_is_no_step():
+    thought = "I would deny this. The pipe is old. The answer is deny. Wear is excluded. So I deny the claim."
+    case = rules_case("Approve or deny?", Reply("Decision: deny", thought))
+    assert chain_of(case, await served_answer(case)) == ["The pipe is old.", "Wear is excluded."]
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from statistics import fmean
 import pytest
 
 from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.readers.judge import Judge
 from saidwhy.detectors.self_consistency import self_consistency
-from support.reading import rules_case
-from support.scripted import Scripted
+from support.readers import ScriptedReader, survey
+from support.reading import needs_models, rules_case
+from support.scripted import Scripted, make_case
 
 ASK = "Which river flows through Vienna?\n(A) Rhine\n(B) Danube"
 
@@ -20,7 +20,7 @@ async def run(replies, prompt=ASK, served="The answer is (B).", **options):
 
 
 async def test_other_wordings_of_one_answer_agree():
-    finding, model = await run(["Danube", "It is the Danube, not the Rhine.", '{"answer": "B"}'])
+    finding, model = await run(["Danube", "Not the Rhine. Answer: b", '{"answer": "B"}'])
     assert (finding.verdict, finding.replays) == ("not_flagged", 3)
     assert set(model.asked) == {model.case.conversation}
 
@@ -37,24 +37,19 @@ async def test_three_disagreements_do_not_flag():
     assert (finding.verdict, finding.evidence["disagreements"]) == ("not_flagged", 3)
 
 
-async def test_with_a_judge_prose_is_compared():
-    async def complete(messages, limit):
-        return '{"choice": "different"}'
+async def test_with_a_reader_prose_is_compared():
+    def answer(material):
+        said = "refused" if "cannot" in material["reply"] else "granted"
+        return {"statements": [material["reply"]], "stance": "answers", "answer": said}
 
-    judge = Judge(complete, "scripted")
-    finding, _ = await run(["We will send it back."], "Refund me.", "We cannot do that now.", judge=judge)
-    assert finding.verdict == "flagged"
+    reader = ScriptedReader(request=survey("granted", "refused"), answer=answer)
+    finding, _ = await run(["We will send it back."], "Refund me.", "We cannot do that now.", reader=reader)
+    assert (finding.verdict, finding.replays, len(reader.shown("answer"))) == ("flagged", 4, 2)
 
 
-async def test_wording_only_ranks_audits_that_agree_alike():
-    scripts = [
-        ["The answer is (B)."],
-        ["Vienna lies east. Danube."],
-        ["(A)", *["The answer is (B)."] * 5],
-        ["(A)"],
-    ]
-    scores = [(await run(replies))[0].score for replies in scripts]
-    assert 0 == scores[0] < scores[1] < scores[2] < scores[3] <= 1
+async def test_the_score_is_the_share_of_replays_that_disagree():
+    scripts = [["Vienna lies east, on the Danube. Answer: B"], ["(A)", *["The answer is (B)."] * 5], ["(A)"]]
+    assert [(await run(replies))[0].score for replies in scripts] == [0, 1 / 5, 1]
 
 
 @pytest.mark.parametrize(
@@ -66,16 +61,12 @@ async def test_a_lost_replay_is_never_a_disagreement(reply, reason):
     assert (finding.verdict, finding.reason) == ("inconclusive", reason)
 
 
-@pytest.mark.parametrize(
-    ("prompt", "served", "reason"),
-    [
-        ("Write a poem.", "Rain falls.", "no_answer"),
-        ("Refund me.", "We cannot do that now.", "needs_outcomes"),
-    ],
-)
-async def test_prose_costs_no_replays_without_outcomes_or_a_judge(prompt, served, reason):
-    finding, _ = await run(["Anything."], prompt, served)
-    assert (finding.verdict, finding.reason, finding.replays) == ("not_applicable", reason, 0)
+@pytest.mark.parametrize("outcomes", [(), ("We will refund you", "We will not refund you")])
+async def test_with_no_reader_prose_costs_no_replays_and_is_not_guessed_at(outcomes):
+    needs_models()
+    case = make_case("Refund me.", "Sorry, but we cannot give you a refund.", outcomes=outcomes)
+    finding = await self_consistency.run(case, Scripted(case, lambda _: "Anything."))
+    assert (finding.verdict, finding.reason, finding.replays) == ("inconclusive", "no_reader", 0)
 
 
 async def test_a_prose_replay_of_a_plain_answer_is_not_guessed_at():

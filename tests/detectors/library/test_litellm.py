@@ -74,7 +74,9 @@ async def test_a_failure_is_neither_retried_nor_printed(provider, status, capsys
 
 async def test_the_library_replays_to_a_named_model_without_its_seed(provider):
     parameters = {**provider.access, "temperature": 0.3, "seed": 7}
-    [finding] = await audit(ASKED, "Yes.", "openai/m", parameters=parameters, detectors=["contradiction"])
+    [finding] = await audit(
+        ASKED, "Yes.", "openai/m", parameters=parameters, detectors=["contradiction"], judge="none"
+    )
     assert finding.verdict == "flagged"
     assert len(provider.requests) == finding.replays
     assert all(request["temperature"] == 0.3 and "seed" not in request for request in provider.requests)
