@@ -13,7 +13,7 @@ from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import find_quote
 from saidwhy.detectors.reading.reader.tasks.side import SIDE, Side
 from saidwhy.detectors.reading.request import compared
-from saidwhy.detectors.reading.syntax.comparison import COMPARATIVE, find_comparison
+from saidwhy.detectors.reading.syntax.comparatives import COMPARATIVE, find_comparison
 from saidwhy.detectors.reading.syntax.passage import sentences_of
 from saidwhy.detectors.reading.syntax.words import folded
 

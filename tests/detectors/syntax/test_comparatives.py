@@ -1,7 +1,7 @@
 import pytest
 
 from saidwhy.detectors.core.conversation import Turn
-from saidwhy.detectors.reading.syntax.comparison import find_comparison
+from saidwhy.detectors.reading.syntax.comparatives import find_comparison
 
 
 def things(question):
