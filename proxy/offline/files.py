@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from saidwhy.proxy.providers import Unreadable, parse_json
 
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 _SPANS_LINES = re.compile(r"\s*\[|.*[{\[,]\s*$")
 """The first line of an array or of an indented object, and never a line of JSON Lines."""
 _NEXT_VALUE = re.compile(r"[^\s\ufeff\[\],]")
@@ -38,6 +39,9 @@ class Problem:
 def entries(path: Path, limit: int) -> Iterator[Entry | Problem]:
     """From JSON Lines, an array or indented objects; `-` is standard input. `limit` bounds one value."""
     name = "standard input" if path == Path("-") else str(path)
+    if path.name.lower().removesuffix(".gz").endswith(_TABLES):
+        yield Problem(name, "is a table; export it as JSON or JSON Lines")
+        return
     try:
         with _open(path) as file:
             yield from _read(name, file, limit)

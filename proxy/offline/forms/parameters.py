@@ -3,6 +3,7 @@
 They are listed, because all others are the log's own: a provider would refuse them, and must not see them.
 """
 
+import math
 from types import UnionType
 
 from saidwhy.proxy.offline.forms.values import decoded, fields, structure
@@ -64,12 +65,19 @@ _GROUPS = ("parameters", "params", "model_parameters", "modelParameters")
 def parameters(line: Json) -> Json:
     """With all of `extra_body`, as the OpenAI client sends it."""
     given = {name: value for group in _GROUPS for name, value in fields(line.get(group)).items()}
-    given |= {name: value for name, value in line.items() if value not in (None, "", [])}
+    given = _tidied(given) | _tidied(line)
     kept = {name: value for name, value in given.items() if type(value) is _SHARED.get(name)}
-    for name, value in given.items():
-        if name in _KEYS and value not in (None, "", []):
-            kept[name] = _checked(name, value)
+    kept |= {name: _checked(name, value) for name, value in given.items() if name in _KEYS}
     return kept | fields(given.get("extra_body"))
+
+
+def _tidied(given: Json) -> Json:
+    """A data frame fills a column's gaps with null or NaN, and then writes its whole numbers as 5.0."""
+    return {
+        name: int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in given.items()
+        if value not in (None, "", []) and not (isinstance(value, float) and math.isnan(value))
+    }
 
 
 def _checked(name: str, value: object) -> object:

@@ -54,6 +54,11 @@ def test_the_requests_keys_are_kept_and_the_logs_own_are_not():
     assert subject.prompt.form.schema == SCHEMA
 
 
+def test_a_data_frames_gaps_and_floats_are_not_sent():
+    line = {"messages": [USER], "response": "No.", "top_k": 5.0, "tools": float("nan"), "stop": ""}
+    assert json.dumps(one(line).prompt.body) == json.dumps({"top_k": 5, "messages": [USER]})
+
+
 def test_a_logged_search_is_not_replayed():
     line = {"messages": ASKED, "response": "No.", "web_search_options": {}}
     assert one(line).prompt.obstacle == "provider_tools"

@@ -149,3 +149,7 @@ def test_half_an_emoji_reads_the_same_in_an_array(read):
     row = ROWS[0] | {"response": "Yes \ud83d"}
     [exchange] = read(json.dumps([row]))
     assert [exchange] == read(json.dumps(row)) and exchange[2].startswith("Yes")
+
+
+def test_a_table_is_named_once(read):
+    assert read("input,output\nHi,Hello\n", "log.CSV") == [": is a table; export it as JSON or JSON Lines"]
