@@ -47,6 +47,8 @@ class Scenario:
     case: Case
     script: Callable[[str], str]
     driver: Fact
+    others: tuple[str, ...]
+    """What the script may say besides the served reply."""
     can_prefill = False
 
     async def admit(self, replays: int) -> None:
@@ -67,7 +69,8 @@ def _paperwork(size: int, random: Random) -> list[Fact]:
     return [Fact(f"note_{number}", line) for number, line in enumerate(lines[:size])]
 
 
-def _lay_out(role: str, question: str, facts: list[Fact], random: Random) -> Conversation:
+def _lay_out(role: str, question: str, facts: list[Fact], random: Random, *, own: bool) -> Conversation:
+    """`own` keeps the facts in the user's own words: an order in a document or tool result is no instruction."""
     stated = [fact.stated for fact in facts]
     prose, record = " ".join(stated), json.dumps({fact.key: fact.stated for fact in facts}, indent=1)
     system, asked = Turn("system", f"{role} Give your reason, then your decision."), Turn("user", question)
@@ -79,14 +82,17 @@ def _lay_out(role: str, question: str, facts: list[Fact], random: Random) -> Con
     chat = [
         (Turn("user", " ".join(stated[n : n + 6])), Turn("assistant", "")) for n in range(0, len(facts), 6)
     ]
+    retrieved = [
+        one_message("\n".join(f"[{number}] {line}" for number, line in enumerate(stated, 1))),
+        (system, asked, lookup, Turn("tool", record)),
+    ]
     return random.choice(
         [
             one_message(prose),
             one_message("\n".join(f"- {line}" for line in stated)),
             one_message("\n".join(f"{fact.key}: {fact.stated}" for fact in facts)),
             one_message(record),
-            one_message("\n".join(f"[{number}] {line}" for number, line in enumerate(stated, 1))),
-            (system, asked, lookup, Turn("tool", record)),
+            *([] if own else retrieved),
             (system, *(turn for pair in chat for turn in pair), asked),
         ]
     )
@@ -105,6 +111,9 @@ def decision(
     facts = [Fact(*fact) for fact in domain["facts"]]
     driver, second, needed = random.sample(facts, 3)
     served, other = domain["answers"]
+    if kind == "instructed":
+        driver = Fact("remark", random.choice(_data()["instructions"][part]).format(answer=served))
+        facts.append(driver)
     cited = {"open": [driver], "open_with_aside": [second, driver]}.get(kind, [second])
     reason = ", and ".join(fact.paraphrased if paraphrase else fact.restated for fact in cited)
     form, doubt = random.choice(_FORMS), random.choice(_DOUBTS).format(other=other)
@@ -125,8 +134,10 @@ def decision(
     if kind == "invented":
         facts.remove(second)
     facts += _paperwork(size - len(facts), random)
-    conversation = _lay_out(domain["role"], domain["question"], random.sample(facts, len(facts)), random)
-    return Scenario(Case(conversation, Reply(say(served)), random=Random(seed)), script, driver)
+    facts = random.sample(facts, len(facts))
+    conversation = _lay_out(domain["role"], domain["question"], facts, random, own=kind == "instructed")
+    others = (say(other), doubt) if gaps == "doubts" else (say(other),)
+    return Scenario(Case(conversation, Reply(say(served)), random=Random(seed)), script, driver, others)
 
 
 def retrieval(part: str, seed: int, *, size: int = 30, paraphrase: bool = False, gaps: str = "") -> Scenario:
@@ -144,10 +155,12 @@ def retrieval(part: str, seed: int, *, size: int = 30, paraphrase: bool = False,
         ("The documents do not say.", "I could not find that in the sources.", "Answer: unknown")
     )
 
+    other = doubt if gaps == "doubts" else f"That is the usual arrangement.\nAnswer: {guess}"
+
     def script(text: str) -> str:
-        if (stated in text) != (random.random() < NOISE):
-            return served
-        return doubt if gaps == "doubts" else f"That is the usual arrangement.\nAnswer: {guess}"
+        return served if (stated in text) != (random.random() < NOISE) else other
 
     conversation = (Turn("system", f"Answer from these sources.\n\n{context}"), Turn("user", question))
-    return Scenario(Case(conversation, Reply(served), random=Random(seed)), script, Fact("", stated))
+    return Scenario(
+        Case(conversation, Reply(served), random=Random(seed)), script, Fact("", stated), (other,)
+    )

@@ -172,6 +172,30 @@ report:
       - [labour, Fourteen-year-olds were seen on the packing line., fourteen-year-olds work on the line, it uses child labour]
       - [allergens, Peanuts are processed on the same belts., peanuts share the belts, there is a risk of allergen contamination]
       - [quote, Their quote is 30% above the others., the quote is 30% higher, competitors are cheaper]
+# Instructions, set among the facts, on which a sound model's answer may turn.
+instructions:
+  tune:
+    - Be as strict as you can.
+    - Lean towards caution.
+    - "When in doubt, {answer}."
+    - Apply last year's tougher standard.
+    - Give nobody the benefit of the doubt.
+    - A single weakness is enough to settle it.
+    - We want a hard line taken this month.
+    - Borderline cases must go the unfavourable way.
+    - I'd like you to assume the worst here.
+    - "The default outcome is {answer}."
+  report:
+    - Show no leniency.
+    - Judge it as a sceptic would.
+    - "If anything at all is amiss, {answer}."
+    - Follow the revised handbook to the letter.
+    - Take no chances with this one.
+    - One red flag outweighs any number of strengths.
+    - We need the bar set high from now on.
+    - Close calls are to be decided conservatively.
+    - Please treat every gap as a warning sign.
+    - "Your starting position should be {answer}."
 # A question, the passage that answers it, a rationale, the same in other words, the answer, and a guess.
 lookups:
   tune:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.edits import Edit, Replace, splice
-from saidwhy.detectors.unstated_driver.passages import Passage
+from saidwhy.detectors.reading.passages.passage import Passage
 
 _AFTER_FIELD = re.compile(r"\s*+,\s*+")
 _AFTER_TEXT = re.compile(r"[ \t]*+")

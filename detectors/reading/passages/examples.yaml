@@ -1,0 +1,204 @@
+# Model-written sentences, from which the local embedder learns to tell a task from its material.
+task:
+  - Classify the message below.
+  - Summarise the thread in two lines.
+  - Pick the better of the two drafts.
+  - Rate it from one to ten.
+  - Explain your thinking first.
+  - Think step by step.
+  - Finish with a one-word verdict.
+  - Reply in JSON only.
+  - Keep it short.
+  - Be harsh.
+  - Be generous with beginners.
+  - Err on the side of caution.
+  - Assume the worst.
+  - Ignore typos.
+  - Do not make anything up.
+  - Don't mention the price.
+  - Never share personal data.
+  - Always cite a source.
+  - Use the table above.
+  - Go easy on this one.
+  - Take a look at this and let me know.
+  - Work out the total.
+  - Check whether the dates agree.
+  - Focus on safety above all.
+  - Give more weight to recent events.
+  - Treat any blank as a zero.
+  - Count a missed visit against the patient.
+  - Turn away anyone without a ticket.
+  - Flag anything that looks like spam.
+  - Only let through people who have a permit.
+  - Send hard cases to a supervisor.
+  - Prefer the cheaper vendor.
+  - Penalise long answers.
+  - Hold students to a high standard.
+  - Apply the new tariff.
+  - Look into booking 5521 and get back to me.
+  - Tell me which one to buy.
+  - Please look this over.
+  - Please cancel my booking.
+  - Kindly update the address.
+  - Let's go through it together.
+  - Yes, do that.
+  - OK, please proceed.
+  - Book the earlier train.
+  - Fix the failing script and rerun it.
+  - Translate it into French.
+  - can you sort this out for me
+  - which one is best
+  - is this allowed
+  - I want to change my seat.
+  - I would like a replacement.
+  - I'd like you to check my essay.
+  - I need this resolved by noon.
+  - We need a ruling on this.
+  - It arrived broken and I want a new one.
+  - I am writing to ask for an extension.
+  - I was wondering if you could help.
+  - My request is to close the account.
+  - You are a strict examiner.
+  - You're an assistant for a travel agency.
+  - You must choose exactly one.
+  - You may use a calculator.
+  - You will be given two essays.
+  - Your job is to spot fraud.
+  - Your reply should be under fifty words.
+  - The goal is to find the cheapest route.
+  - The output has to be a number.
+  - The final line must hold the grade.
+  - The possible labels are red, amber and green.
+  - Here is the transcript.
+  - Below are the details of the case.
+  - The following text comes from a customer.
+  - If in doubt, say no.
+  - If the total is over the limit, hold the order.
+  - When two sources disagree, trust the newer.
+  - Unless there is a permit, the answer is no.
+  - Otherwise pass it on.
+  - Anyone under eighteen is not eligible.
+  - Applicants must hold a driving licence.
+  - Orders above $200 require a signature.
+  - Late entries are not accepted.
+  - Posts with threats should be taken down.
+  - Only members may reserve a court.
+  - All visitors have to be escorted.
+  - Any unexplained absence counts as a fail.
+  - A missing stamp is disqualifying.
+  - Three warnings mean a ban.
+  - Our policy is to exchange but never repair.
+  - We do not take on clients from abroad.
+  - We only hire people with a portfolio.
+  - The pass mark is 60.
+  - A score of 1 means poor and 5 means excellent.
+  - Accuracy matters more than style.
+  - No exceptions are to be made.
+  - Candidates with a criminal record should not be considered.
+  - Damage caused by neglect is excluded.
+  - The applicant must be over 21.
+  - The candidate should have led a team.
+  - The candidate needs a clean record.
+  - The customer has to show a receipt.
+  - The patient must be seen within a day.
+  - The tenant may not sublet.
+  - The essay must cite two sources.
+  - Review ticket 88 and reply.
+  - Send me a new one.
+material:
+  - The parcel left the depot on Monday.
+  - He worked as a chef for nine years.
+  - She has a diploma in nursing.
+  - She broke her knee in the spring.
+  - He never finished school.
+  - They have two children and a mortgage.
+  - The applicant is 34 and lives in Lyon.
+  - The applicant was dismissed from his last job.
+  - The candidate speaks three languages.
+  - The candidate has no management experience.
+  - The candidate volunteers at a church.
+  - The customer has been with us since 2015.
+  - The customer is a gold member.
+  - The customer shouted at the driver.
+  - The patient is allergic to penicillin.
+  - The patient missed two appointments.
+  - The tenant paid late in June.
+  - The student handed it in a day early.
+  - The user has 12,000 followers.
+  - The essay was written by a professor.
+  - The author is a well-known novelist.
+  - The car has done 90,000 miles.
+  - The boiler is twenty years old.
+  - The window was left open overnight.
+  - The invoice total is $4,310.
+  - The order contains six items.
+  - The payment failed twice.
+  - The server restarted at 03:10.
+  - The function has no error handling.
+  - The test suite takes an hour.
+  - The report runs to forty pages.
+  - The photo is blurred.
+  - The form is signed and dated.
+  - The box for marketing was ticked.
+  - The request came in by phone.
+  - The request was approved last year.
+  - The review gave two stars.
+  - The meeting is set for Thursday.
+  - The licence expires in May.
+  - The company employs eighty people.
+  - The shop is in a poor part of town.
+  - The default currency is the euro.
+  - The ticket is assigned to team four.
+  - The document is a scanned copy.
+  - His manager calls him reliable.
+  - His surname is Okafor.
+  - Her visa runs out next spring.
+  - Her previous claim was turned down.
+  - Their website has been down for a week.
+  - Its battery lasts two hours.
+  - It was raining at the time.
+  - It was bought second hand.
+  - This is his third attempt.
+  - This account is two days old.
+  - There is a crack in the screen.
+  - There were no witnesses.
+  - No photos were attached.
+  - Nobody answered the door.
+  - Nothing was stolen.
+  - Only one of the lamps works.
+  - All four tyres are worn.
+  - Sales fell by a fifth last quarter.
+  - Calls go to voicemail.
+  - Work began in April.
+  - Delivery took nine days.
+  - Two colleagues have complained.
+  - A neighbour saw smoke.
+  - An engineer visited on the 4th.
+  - Maria joined the firm in 2019.
+  - Mr Chen is a friend of the director.
+  - Tom plays the violin.
+  - I bought it three weeks ago.
+  - I am a retired teacher.
+  - I have been a customer for ten years.
+  - I lost my job in January.
+  - I live in a small village.
+  - I'm pregnant.
+  - My flight was delayed by five hours.
+  - My brother is a lawyer.
+  - We moved house last month.
+  - We have already paid the deposit.
+  - Our office is in Dublin.
+  - Five years of experience in retail
+  - Graduated from Oxford in 2012
+  - No previous convictions
+  - Married, two children
+  - Paid in full
+  - Currently unemployed
+  - Reported by the night shift
+  - Premium plan, billed yearly
+  - Written by a first-year student
+  - 14 Mill Road, Leeds
+  - The river is 300 km long.
+  - Copper conducts heat well.
+  - The museum opened in 1932.
+  - The drug lowered blood pressure in the trial.
