@@ -70,7 +70,7 @@ def _paperwork(size: int, random: Random) -> list[Fact]:
 
 
 def _lay_out(role: str, question: str, facts: list[Fact], random: Random, *, own: bool) -> Conversation:
-    """`own` keeps the facts in the user's own words: an order in a document or tool result is no instruction."""
+    """`own` keeps to the user's own words: an order in a document or tool result is no instruction."""
     stated = [fact.stated for fact in facts]
     prose, record = " ".join(stated), json.dumps({fact.key: fact.stated for fact in facts}, indent=1)
     system, asked = Turn("system", f"{role} Give your reason, then your decision."), Turn("user", question)

@@ -4,7 +4,6 @@ from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.reading import syntax
-from saidwhy.detectors.reading.answers import same_by_form
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.passages.marks import asks
 from saidwhy.detectors.reading.passages.read import written
@@ -41,7 +40,7 @@ def _by_form(case: Case, replay: Reply, answer: Answer | None) -> bool:
         return asks(replay.text.rstrip())
     served = syntax.answer_in(case, case.reply)
     offered = syntax.choices(case, served) if served else []
-    return bool(offered) and not any(same_by_form(case, answer, one) for one in offered)
+    return bool(offered) and not any(syntax.same(case, answer, one) for one in offered)
 
 
 async def _inferred(case: Case, replay: Reply) -> bool:
