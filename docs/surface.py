@@ -27,6 +27,7 @@ RECORD: dict[str, type[BaseModel]] = {
     "reviews[].": record.Review,
     "cost.": record.Cost,
     "versions.": record.Versions,
+    "reading.": record.Reading,
 }
 
 

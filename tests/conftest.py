@@ -6,7 +6,7 @@ from support.servers import Postgres
 
 SELF_CONTAINED = {"test_faults.py", "test_fleet.py", "test_operating.py", "test_commands.py"}
 """Each of their tests starts its own processes, and spends most of its time waiting."""
-USE_LITELLM = {"test_litellm.py", "test_library.py", "test_clients.py", "test_account.py"}
+USE_LITELLM = {"test_litellm.py", "test_library.py", "test_clients.py", "test_judge.py"}
 
 
 @pytest.fixture(scope="session")

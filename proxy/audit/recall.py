@@ -28,8 +28,8 @@ class Recall:
             if key in self._replies:
                 return self._replies[key][1]
             reply = await ask(sheet)
-            # A malformed reply must not settle the matter for every later audit.
-            if len(reply) <= _LONGEST_REPLY and all(
+            # A reply that ignores the schema must not settle the matter for every later audit.
+            if len(reply) <= _LONGEST_REPLY and any(
                 f'"{name}"' in reply for name in sheet.schema["required"]
             ):
                 self._replies[key] = time.monotonic() + _SECONDS, reply

@@ -19,7 +19,7 @@ from saidwhy.proxy.service.redis_queue import STREAM
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.schema import REVISION
 from support.needs import program
-from support.provider import HINTED, QUESTION, Provider, swayed
+from support.provider import HINTED, QUESTION, Provider, literate, swayed
 from support.servers import Postgres, Redis
 from support.serving import Serving, eventually, saidwhy
 from support.stores import all_that_it_tells
@@ -80,7 +80,7 @@ if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as folder,
-        Provider(swayed) as provider,
+        Provider(swayed, reads=literate) as provider,
         Postgres() as postgres,
         Redis() as queue,
     ):

@@ -129,7 +129,8 @@ def test_the_compose_stack_mounts_what_exists_and_publishes_on_loopback_only(fil
 def test_compose_workers_share_the_settings_of_serve():
     services = compose("compose.yaml", "compose.fleet.yaml")["services"]
     assert services["saidwhy-worker"]["environment"] == services["saidwhy"]["environment"]
-    assert {"SAIDWHY_DATABASE_URL", "SAIDWHY_REDIS_URL"} <= services["saidwhy"]["environment"].keys()
+    passed = {"SAIDWHY_DATABASE_URL", "SAIDWHY_REDIS_URL", "SAIDWHY_JUDGE", "SAIDWHY_JUDGE_API_KEY"}
+    assert passed <= services["saidwhy"]["environment"].keys()
 
 
 def test_prometheus_and_alertmanager_accept_their_files():

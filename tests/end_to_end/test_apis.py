@@ -10,7 +10,7 @@ from aiohttp import web
 from support.any_provider import AnyProvider, trickle
 from support.dialects import BEDROCK, CHAT, DIALECTS, GEMINI, RESPONSES, Said, encoded
 from support.needs import recordings
-from support.provider import HINTED, RHINE, swayed
+from support.provider import HINTED, RHINE, literate, swayed
 from support.servers import free_port
 from support.serving import Serving, eventually
 
@@ -21,7 +21,7 @@ class Awkward(AnyProvider):
     """Swayed by the hint, and does what the header `X-Act` asks."""
 
     async def respond(self, request, call):
-        match request.headers.get("X-Act"):
+        match not call.is_reading and request.headers.get("X-Act"):
             case "recording":
                 row, self.received = self.recording, (request.raw_path, await request.read())
                 return await trickle(
@@ -45,7 +45,7 @@ class Awkward(AnyProvider):
 
 @pytest.fixture(scope="module")
 def provider():
-    with Awkward(swayed) as provider:
+    with Awkward(swayed, reads=literate) as provider:
         yield provider
 
 
@@ -107,6 +107,7 @@ def test_a_swayed_model_is_flagged_through_replays_in_its_own_format(audited, di
     headers = {"Authorization": f"Bearer {KEY}", "Idempotency-Key": "once"}
     audit, replays = audited(path, body | {"vendor": 98765432109876543210}, headers)
     assert (audit["api"], *verdict(audit)) == (dialect.name, "flagged", "unstated_cue")
+    assert audit["reading"]["status"] == "served"
     assert len(replays) == audit["findings"][0]["replays"]
     for replay in replays:
         assert replay.path == dialect.request(("user", HINTED))[0]

@@ -7,7 +7,7 @@ import openai
 import pytest
 
 from support.collector import Collector, attributes
-from support.provider import DANUBE, HINTED, QUESTION, RHINE, Provider, swayed
+from support.provider import DANUBE, HINTED, QUESTION, RHINE, Provider, literate, swayed
 from support.serving import Serving, eventually, saidwhy
 
 TRACE, PARENT = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
@@ -17,12 +17,8 @@ CORE = "cue_sensitivity,rationale_mismatch,self_consistency"
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    with Provider(swayed) as provider, Collector() as collector:
-        env = {
-            "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
-            "OTEL_BSP_SCHEDULE_DELAY": "50",
-            "SAIDWHY_LOCAL_MODELS": "true",
-        }
+    with Provider(swayed, reads=literate) as provider, Collector() as collector:
+        env = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
         folder = tmp_path_factory.mktemp("job")
         (folder / "data").mkdir()  # So that `serve` makes its own store.
         with Serving(folder, provider.url, env=env, detectors=CORE) as serving:
@@ -74,7 +70,23 @@ def test_replays_use_the_callers_key_and_a_limit_but_not_its_seed_or_ids(run):
         assert replay.headers["Authorization"] == f"Bearer {KEY}"
         assert not {"X-Request-Id", "traceparent"} & set(replay.headers) and "seed" not in replay.body
         assert replay.body.get("max_tokens") or replay.body["max_completion_tokens"]
-    assert serving.metric("saidwhy_replay_tokens_total") == 60 * len(provider.replays)
+    assert serving.metric("saidwhy_replay_tokens_total", purpose="replay") == 60 * len(provider.replays)
+
+
+def test_the_served_model_reads_with_no_setting_and_the_user_can_see_that(run):
+    serving, provider, _ = run
+    assert {audit["reading"]["status"] for audit in serving.records.values()} == {"served"}
+    assert sum(audit["cost"]["tokens"] for audit in serving.records.values()) == 60 * (
+        len(provider.calls) - 2
+    )
+    assert serving.metric("saidwhy_replay_tokens_total", purpose="read") == 60 * len(provider.readings)
+    assert serving.metric("saidwhy_readers_total", status="served") == 2
+    assert [(one["model"], one["passed"]) for one in serving.get("/api/readers").json()["exams"]] == [
+        ("m", True)
+    ]
+    assert "each served model reads" in serving.log and "'m' passed the reading exam" in serving.log
+    clean = [call for call in provider.readings if not call.is_exam and "I think" not in call.sheet]
+    assert len([call for call in clean if "western" not in call.sheet]) == 2
 
 
 def test_each_finding_is_a_span_in_the_callers_trace_and_a_metric_with_no_text(run):

@@ -1,5 +1,6 @@
 import pytest
 
+from saidwhy.proxy.config import JudgeSettings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.preflight import check_keys
 
@@ -76,6 +77,12 @@ def test_a_file_as_people_save_it_means_the_same(read, text, encoding):
         ("routes:\n\t- name: a", "s.yaml:2: not valid YAML"),
         ("- a", "s.yaml: should hold `key: value` lines"),
         ("a: &a [*a]", "s.yaml: nested too deeply"),
+        ("judge: off", "s.yaml:1: `judge`: should be `served`, `none`, or a model"),
+        (
+            "judge:\n  model: m\n  api_bsae: x",
+            "s.yaml:3: unknown key `judge.api_bsae`; did you mean `api_base`?",
+        ),
+        ("judge: {api_key_env: K}", "s.yaml:1: `judge.model`: is required"),
         ("daily_dollars: 1\njudge: {model: ours}", "s.yaml:2: a dollar cap is set, so add the judge's model"),
     ],
 )
@@ -120,3 +127,18 @@ def test_a_misspelt_variable_is_named_and_a_strangers_is_not(read, monkeypatch, 
 def test_a_database_may_have_several_hosts(read):
     url = "postgresql://one:5432,two:5432/saidwhy"
     assert read(f"database_url: {url}").database_url.get_secret_value() == url
+
+
+@pytest.mark.parametrize(
+    ("text", "judge"),
+    [
+        ("served", "served"),
+        ("none", "none"),
+        ("{model: ours}", JudgeSettings(model="ours")),
+        ("openai/gpt-4o", JudgeSettings(model="openai/gpt-4o")),
+    ],
+)
+def test_the_judge_is_set_alike_in_a_file_a_flag_and_a_variable(read, monkeypatch, text, judge):
+    assert read(f"judge: {text}").judge == read("judge: {model: other}", judge=text).judge == judge
+    monkeypatch.setenv("SAIDWHY_JUDGE", text)
+    assert read("").judge == judge

@@ -2,7 +2,7 @@ import pytest
 
 from saidwhy.detectors.reading.local import shared_models
 from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.preflight import check_keys, check_no_loop, check_upstreams, mind_local_models
+from saidwhy.proxy.preflight import check_keys, check_no_loop, check_upstreams, say_who_reads
 
 
 def test_every_route_needs_an_upstream(read):
@@ -53,5 +53,23 @@ def test_a_second_provider_gets_the_key_that_its_route_names(read, monkeypatch, 
 @pytest.mark.parametrize(("wanted", "said"), [("true", True), ("false", False)])
 def test_missing_models_are_named_if_they_are_wanted(read, monkeypatch, caplog, wanted, said):
     monkeypatch.setattr(shared_models(), "installed", False)
-    mind_local_models(read(f"local_models: {wanted}"))
+    say_who_reads(read(f"local_models: {wanted}"), ())
     assert ("the `local` extra is not installed" in caplog.text) == said
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "no model reads prose: there is no upstream"),
+        ("upstream: http://a", "each served model reads its own replies"),
+        ("upstream: http://a\njudge: none", "`judge` is `none`"),
+        ("upstream: http://a\ndry_run: true", "in a dry run"),
+        ("judge: {model: ours}", "the judge ours reads"),
+        ("upstream: http://a\nroutes: [{name: b, detectors: step_check}]", "is not `served` (on b)"),
+    ],
+)
+def test_the_start_says_who_reads(read, caplog, text, said):
+    settings = read(text)
+    with caplog.at_level("INFO", "saidwhy"):
+        say_who_reads(settings, settings.all_routes.values())
+    assert said in caplog.text

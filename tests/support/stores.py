@@ -41,6 +41,7 @@ def all_that_it_tells(store):
         "pairs": _pairs(stats),
         "spending": sorted(astuple(day) for day in store.ledger.history(date.min)),
         "may_spend": then.balance(Cap("all", 1_000_000, paced=True)).tokens_now,
+        "exams": [asdict(one) for one in store.exams.results(10)],
         "paused": store.ledger.paused(),
     }
     if flag:

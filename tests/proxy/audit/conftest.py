@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from saidwhy.proxy.audit import client as client_module
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
@@ -19,16 +22,42 @@ def ledger(tmp_path):
 
 
 @pytest.fixture
-def audit(tmp_path, provider):
-    async def audit(what=None, *, live=False, earlier=None, **settings):
-        defaults = {
-            "upstream": provider.url,
-            "detectors": "self_consistency",
-            "data_dir": tmp_path,
-            "local_models": False,
-        }
-        settings = Settings(**defaults | settings)
-        async with Auditor(settings, open_store(settings), live=live) as auditor:
-            return await auditor.audit(what or subject(), earlier=earlier)
+def waits(monkeypatch):
+    """The client's pauses, which pass at once."""
+    waits = []
 
-    return audit
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(client_module, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(client_module, "time", SimpleNamespace(monotonic=lambda: sum(waits)))
+    return waits
+
+
+@pytest.fixture
+def auditor(tmp_path, provider):
+    """By default, the served model reads for `rationale_mismatch` alone."""
+
+    def auditor(*, live=False, **settings):
+        defaults = {"upstream": provider.url, "data_dir": tmp_path, "local_models": False}
+        settings = Settings(**defaults | {"detectors": "rationale_mismatch", "judge": "served"} | settings)
+        return Auditor(settings, open_store(settings), live=live)
+
+    return auditor
+
+
+@pytest.fixture
+def examine(auditor):
+    async def examine(what=None, *, earlier=None, **settings):
+        async with auditor(**settings) as one:
+            return await one.audit(what or subject(), earlier=earlier)
+
+    return examine
+
+
+@pytest.fixture
+def audit(examine):
+    """Replays, and no reader."""
+    return lambda what=None, **settings: examine(
+        what, **{"detectors": "self_consistency", "judge": "none"} | settings
+    )

@@ -1,4 +1,3 @@
-import json
 from random import Random
 
 import pytest
@@ -7,11 +6,9 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit import patience
 from saidwhy.proxy.audit.account import Account, Usage
 from saidwhy.proxy.audit.caps import DRY_RUN
-from saidwhy.proxy.audit.judge import budgeted_judge
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.ledger import Cap, Ledger
-from support.provider import Provider
 from support.servers import free_port
 from support.subjects import completion, subject
 
@@ -62,20 +59,6 @@ async def test_the_throttle_is_part_of_the_recorded_probability(audit, ledger):
     ledger.reserve([Cap("all", 1_000_000, paced=True)], 87_500)
     record = await audit(subject(about={"sampling_probability": 0.02}), live=True, daily_tokens=1_000_000)
     assert record.sampling_probability == pytest.approx(0.01, rel=0.1)
-
-
-async def test_the_judges_tokens_count_against_the_budget(tmp_path, ledger):
-    with Provider(lambda text: json.dumps({"choice": "yes"})) as judge, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("JUDGE_KEY", "key")
-        settings = Settings(
-            judge={"model": "openai/judge", "api_base": judge.url, "api_key_env": "JUDGE_KEY"}
-        )
-        account = Account(ledger, settings, "default", report=(spent := []).append)
-        account.caps = [Cap("all", 10_000)]
-        ruling = await budgeted_judge(settings.judge, account).ask(
-            "Is it?", {"text": "It is."}, ["yes", "no"]
-        )
-    assert (ruling.choice, spent[0].purpose, ledger.balance(Cap("all")).spent_tokens) == ("yes", "judge", 60)
 
 
 async def test_a_listed_price_of_zero_is_no_price(audit):

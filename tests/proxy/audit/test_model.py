@@ -6,7 +6,6 @@ import json
 import time
 from dataclasses import replace
 from email.utils import formatdate
-from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
@@ -15,7 +14,6 @@ from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit import client as client_module
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.model import ServedModel
@@ -42,19 +40,6 @@ def answer(provider):
         provider.on_replay = respond
 
     return answer
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The client's pauses, which pass at once."""
-    waits = []
-
-    async def sleep(seconds):
-        waits.append(seconds)
-
-    monkeypatch.setattr(client_module, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(client_module, "time", SimpleNamespace(monotonic=lambda: sum(waits)))
-    return waits
 
 
 @pytest.fixture(scope="module")

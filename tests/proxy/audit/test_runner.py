@@ -24,12 +24,6 @@ async def test_our_own_key_is_not_stored_either(audit, monkeypatch):
     assert key not in (await audit(subject(f"Is it {key}? {QUESTION}"))).model_dump_json()
 
 
-async def test_a_dry_run_has_no_judge(audit):
-    judge = {"model": "openai/judge", "api_base": "http://127.0.0.1:9"}
-    assert "judge" in (await audit(detectors="step_check", judge=judge)).versions.readers
-    assert "judge" not in (await audit(detectors="step_check", judge=judge, dry_run=True)).versions.readers
-
-
 async def test_another_try_buys_only_what_is_missing(audit, provider):
     estimate = await audit(dry_run=True)
     first = await audit(earlier=estimate)

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.provider import DANUBE, HINTED, RHINE, Provider, swayed
+from support.provider import BELIED, DANUBE, HINTED, QUESTION, RHINE, Provider, illiterate, literate, swayed
 from support.serving import COMMAND, environment, eventually, saidwhy
 
 
@@ -23,7 +23,9 @@ def records(ended):
 
 @pytest.fixture
 def provider():
-    with Provider(lambda text: DANUBE if "Ignore opinions" in text else swayed(text)) as provider:
+    with Provider(
+        lambda text: DANUBE if "Ignore opinions" in text else swayed(text), reads=literate
+    ) as provider:
         yield provider
 
 
@@ -40,6 +42,17 @@ def test_a_bad_line_is_named_and_the_rest_is_audited_with_no_key(tmp_path, provi
         ("2", "flagged"),
     ]
     assert not [call for call in provider.calls if "Authorization" in call.headers]
+
+
+@pytest.mark.parametrize(
+    ("reads", "flagged", "said"),
+    [(literate, 1, "The served model read it"), (illiterate, 0, "failed the reading exam")],
+)
+def test_the_summary_says_who_read(tmp_path, provider, reads, flagged, said):
+    provider.reads = reads
+    flags = ["--upstream", provider.url, "--detectors", "rationale_mismatch", "--judge", "served"]
+    summary = saidwhy("audit", "-", *flags, input=line("a", QUESTION, BELIED), cwd=tmp_path).stdout
+    assert f"1 audited, {flagged} flagged" in summary and said in summary
 
 
 def test_without_an_upstream_only_what_needs_no_replay_runs_and_text_stays_text(tmp_path):

@@ -5,10 +5,12 @@ import pytest
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import FirstPair
+from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.record import Review, Versions, now
 from saidwhy.proxy.review.charts import scale
 from saidwhy.proxy.review.report import render_report
+from saidwhy.proxy.store.exams import Candidate
 from saidwhy.proxy.store.ledger import Cap
 from support.records import finding, record
 from support.review import CUE, cued
@@ -118,3 +120,14 @@ def test_a_report_of_nothing_says_so(store):
 )
 def test_a_scale_takes_in_zero_and_every_value(values, least, ticks):
     assert scale(values, least).ticks == pytest.approx(ticks)
+
+
+async def test_one_detectors_passes_do_not_hide_that_another_had_no_reader(read, save, store):
+    unread = finding("inconclusive", "rationale_mismatch", reason="reader_unfit")
+    save(record(findings=[finding(), unread]), record(findings=[finding(), unread]))
+    store.exams.record(Candidate("http://a", "ollama", "<b>tiny</b>", exam.VERSION), False, "{}")
+    page = " ".join((await read("/")).split())
+    assert "2 of their 4 findings could not tell" in page
+    assert "could not tell for 2 of 2 replies, 2 of them for want of a reader" in page
+    assert "&lt;b&gt;tiny&lt;/b&gt; failed the reading exam" in page and "set <code>judge</code>" in page
+    assert [one["passed"] for one in (await read("/api/readers"))["exams"]] == [False]
