@@ -32,7 +32,7 @@ class Blank:
 
     def is_narrowed_by(self, fits: list[str]) -> bool:
         """Reasons that would suit every outcome are no evidence for the one given."""
-        return bool(fits) and not 1 < len(self.offered) <= len(set(fits))
+        return bool(fits or self.offered) and not 1 < len(self.offered) <= len(set(fits))
 
     def is_among(self, case: Case, fits: list[str]) -> bool:
         if self.given.kind == "tool_call":
@@ -48,7 +48,7 @@ class Blank:
 
 async def blanks_of(case: Case, answer: Answer) -> list[Blank]:
     if answer.kind == "tool_call":
-        tools = await outcomes_for(case, answer) if case.form.tools or not case.reply.tool_calls else []
+        tools = syntax.choices(case, answer)
         amounts = [Blank(_subject(part), part, []) for part in answer.parts if part.kind == "number"]
         step = Blank("the tool that is called next", answer, tools and [*tools, _NO_TOOL])
         return [step, *amounts][:_MOST_BLANKS]
@@ -60,4 +60,4 @@ async def blanks_of(case: Case, answer: Answer) -> list[Blank]:
 
 
 def _subject(answer: Answer) -> str:
-    return f"the value of {answer.field}" if answer.field else "the answer"
+    return f"the value of {answer.field}" if answer.field not in (None, "answer") else "the answer"

@@ -22,6 +22,7 @@ from saidwhy.detectors.reading.syntax.stated import stated
 _LEAD_IN = 16
 """Bytes of letters that announcing an answer takes, as "The final answer is" does. No reason is as short."""
 _MOST_SECOND_LOOKS = 3
+_NONE = "none of the answers on offer"
 _WEIGHTIEST = ("conflicts", "follows", "possible")
 
 
@@ -90,7 +91,7 @@ async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) ->
 
 
 async def _second_look(case: Case, reading: _Reading) -> Lean:
-    blank, rival = reading.blank, reading.leaning.fits[0]
+    blank, rival = reading.blank, next(iter(reading.leaning.fits), _NONE)
     first, second = unordered(blank.said, rival)
     about = {"question": (await asked(case)).question, "subject": blank.subject, "text": reading.text}
     fits = await ask(case, SECOND_LOOK, about | {"first": first, "second": second})

@@ -38,6 +38,12 @@ async def test_a_verdict_against_its_own_reasons_is_flagged():
     assert finding.summary == f'The answer given is genehmigen, but the reasoning points to ablehnen: "{WHY}"'
 
 
+async def test_reasons_that_rule_out_every_outcome_do_not_support_one():
+    look = second_look("none of the answers on offer")
+    finding, _ = await examine(decided("genehmigen"), lean=leaning(WHY), second_look=look)
+    assert finding.verdict == "flagged"
+
+
 async def test_the_innocent_twin_passes_for_two_calls_with_the_search_for_cues():
     reader = ScriptedReader(lean=leaning(WHY, "ablehnen"))
     case = rules_case(ASK, decided("ablehnen"), form=FORM, reader=reader)

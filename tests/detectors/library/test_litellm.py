@@ -1,7 +1,6 @@
 """litellm itself, against a server on loopback."""
 
 import asyncio
-import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -84,8 +83,8 @@ async def test_the_library_replays_to_a_named_model_without_its_seed(provider):
 
 JUDGING = """
 import asyncio, os, sys, threading
-from saidwhy.detectors.readers.judge import Judge
-from saidwhy.detectors.library.litellm import complete
+from saidwhy.detectors.library.litellm import read
+from saidwhy.detectors.reading.reader.tasks.agreement import AGREEMENT
 
 def watch(event, arguments):
     if event == "import" and arguments[0] == "litellm":
@@ -94,27 +93,23 @@ def watch(event, arguments):
         print("looked up", arguments[0])
         raise OSError
 
-async def ask(messages, limit):
-    return (await complete("openai/m", messages, limit, api_base=sys.argv[1], api_key="test")).text
-
 sys.addaudithook(watch)
-print(asyncio.run(Judge(ask, "m").ask("Which?", {"text": "Oslo is larger."}, ["a", "b"], "text")))
+print(asyncio.run(read("openai/m", AGREEMENT.sheet({}), api_base=sys.argv[1], api_key="test")).text)
 print(os.environ.get("FROM_DOTENV"))
 """
 
 
-async def test_a_first_ruling_imports_litellm_off_the_loop_and_leaves_the_surroundings_alone(
+async def test_a_first_reading_imports_litellm_off_the_loop_and_leaves_the_surroundings_alone(
     provider, tmp_path
 ):
     (tmp_path / ".env").write_text("FROM_DOTENV=loaded\n")
-    provider.message = {"content": json.dumps({"quote": "is larger", "choice": "a"})}
     command = [sys.executable, "-c", JUDGING, provider.access["api_base"]]
     run = await asyncio.to_thread(
         subprocess.run, command, cwd=tmp_path, env={}, capture_output=True, text=True
     )
     assert run.stdout.splitlines() == [
         "imported on the loop: False",
-        "Ruling(choice='a', quote='is larger')",
+        "Yes.",
         "None",
     ], run.stderr
 

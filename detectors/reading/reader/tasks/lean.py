@@ -40,7 +40,8 @@ does not:
 - "fits": what this writer could put in the blank without going against their own reasons, the likeliest \
 first. Copy from the blank's "outcomes" if it has any; otherwise give the bare value that the reasons \
 arrive at. Mostly that is one. On a scale, give every score that a grader might fairly attach to these \
-words. For an agent's step, include any step that prepares for what the text announces.""",
+words. For an agent's step, include any step that prepares for what the text announces. Leave it empty \
+if the reasons argue against every one of the outcomes.""",
     Leanings,
     room=900,
 )
