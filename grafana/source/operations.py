@@ -75,6 +75,12 @@ def _audits() -> list[timeseries.Panel]:
             "short",
             {"waiting": "max(saidwhy_queue_waiting)"},
         ),
+        graph(
+            "Readers",
+            "Audits by who read their prose, or why nobody did, over an hour.",
+            "short",
+            {"{{route}} {{status}}": total("readers", ROUTE, "route, status", "1h")},
+        ),
         graph("Lag", "From a reply to its findings, over an hour.", "s", waits),
     ]
 
