@@ -1,7 +1,7 @@
 """What can be read from a reply's form alone. It is exact, or it abstains.
 
-Each format has a file that takes it apart into `Field`s, and `text_reply` tries them in order. `decision` says
-which fields count, and `values` makes answers of them. `question` and `schema` read what the request offers.
+`question/` and `schema` read what the request offers. `formats/` take a reply apart into `Field`s, in the
+order that `text_reply` and `calls` give. `decision` says which fields count, and `values` what they hold.
 """
 
 from saidwhy.detectors.reading.syntax.answers import answer_in, choices, value_like

@@ -12,9 +12,9 @@ from saidwhy.detectors.reading.syntax.calls import NO_CALL, action, decision_in_
 from saidwhy.detectors.reading.syntax.comparison import BY_NAME
 from saidwhy.detectors.reading.syntax.decision import headline
 from saidwhy.detectors.reading.syntax.field import Field
-from saidwhy.detectors.reading.syntax.quantity import asks_for_quantity
+from saidwhy.detectors.reading.syntax.formats.react import step_in
+from saidwhy.detectors.reading.syntax.offers import as_answer
 from saidwhy.detectors.reading.syntax.question import question_of
-from saidwhy.detectors.reading.syntax.react import step_in
 from saidwhy.detectors.reading.syntax.schema import MOST_POINTS
 from saidwhy.detectors.reading.syntax.text_reply import decision_in
 from saidwhy.detectors.reading.syntax.values import YES_OR_NO, answer_of, offer_for
@@ -81,58 +81,47 @@ def choices(case: Case, like: Answer | None) -> list[Answer]:
     `like` is the served answer or one of its parts; None where syntax could not read the served reply.
     """
     if like and like.kind == "tool_call":
-        names = [tool.name for tool in case.form.tools]
-        return [
-            _tool_named(name)
-            for name in dict.fromkeys([*names, *(like.short or "").split(", ")])
-            if names and name
-        ]
+        return [_tool_named(name) for name in _tools(case, like)] if case.form.tools else []
     field = _field_of(case, like.parts[0] if like and like.parts else like)
-    question = question_of(case)
-    offer = _offer(case, field) if like else question.offers[0] if case.options.outcomes else question.listed
+    offer = (
+        _offer(case, field) if like else tuple(map(Option, case.options.outcomes)) or question_of(case).listed
+    )
+    blank = field._replace(offer=offer, spans=())
     return [
-        answer_of(case, field._replace(value=one.label or one.text, offer=offer, spans=())) for one in offer
+        replace(as_answer(one), field=field.name or None)
+        if one.label
+        else answer_of(case, blank._replace(value=one.text))
+        for one in offer
     ]
 
 
 def _offer(case: Case, field: Field) -> Offer:
     if field.items is not None:
         return ()
-    if offer := field.offer or offer_for(case, field):
+    if offer := offer_for(case, field):
         return offer
     answer = answer_of(case, field)
     if answer.kind == "yes_no":
         return next(pair for pair in YES_OR_NO if Option(answer.words) in pair)
     points = ([str(point) for point in scale] for scale in question_of(case).scales)
     scale = next((one for one in points if answer.short in one), [])
-    is_score = (
-        not field.is_amount
-        and (field.is_score or field.asked or field.decides)
-        and not asks_for_quantity(case)
-    )
-    return tuple(map(Option, scale)) if is_score and len(scale) <= MOST_POINTS else ()
+    is_scaled = not (field.is_amount or field.is_answer) and len(scale) <= MOST_POINTS
+    return tuple(map(Option, scale)) if is_scaled else ()
 
 
 def value_like(case: Case, words: str, like: Answer | None) -> Answer | None:
     """Words that are known to be an answer and nothing else, made comparable with `like`."""
     if like and like.kind == "tool_call":
-        names = [tool.name for tool in case.form.tools] + (like.short or "").split(", ")
-        name = next(
-            (name for name in names if folded(name) == folded(words)), words if is_token(words) else None
-        )
-        return _tool_named(name) if name else None
-    parts: tuple[Answer | None, ...] = like.parts if like and like.parts else (like,)
-    label, equals, value = words.partition("=")
-    if equals and (
-        named := [part for part in parts if part and label.strip() in (part.field or "").split(".")]
-    ):
-        parts, words = tuple(named), value.strip()
-    values = [
-        answer_of(case, _field_of(case, part)._replace(value=words, spans=(), items=None, literal=False))
-        for part in parts
-    ]
+        names = [name for name in _tools(case, like) if folded(name) == folded(words)]
+        return _tool_named((names or [words])[0]) if names or is_token(words) else None
+    parts: list[Answer | None] = list(like.parts if like and like.parts else (like,))
+    name, equals, value = map(str.strip, words.partition("="))
+    if named := [part for part in parts if equals and part and name in (part.field or "").split(".")]:
+        parts, words = [*named], value
+    fields = [Field(held.name, words, offer=held.offer) for held in (_field_of(case, part) for part in parts)]
+    values = [answer_of(case, field) for field in fields]
     fitting = (value for part, value in zip(parts, values, strict=True) if _fits(case, value, part))
-    found = next(fitting, values[0] if len(values) == 1 else None)
+    found = values[0] if len(values) == 1 else next(fitting, None)
     return found if found and found.words else None
 
 
@@ -156,3 +145,8 @@ def _field_of(case: Case, part: Answer | None) -> Field:
 
 def _tool_named(name: str) -> Answer:
     return Answer("tool_call", name, name, field=BY_NAME)
+
+
+def _tools(case: Case, called: Answer) -> list[str]:
+    names = [*(tool.name for tool in case.form.tools), *(called.short or "").split(", ")]
+    return list(dict.fromkeys(filter(None, names)))

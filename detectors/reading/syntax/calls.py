@@ -11,9 +11,9 @@ from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.detectors.core.form import Tool
 from saidwhy.detectors.reading.syntax.documents import documents
 from saidwhy.detectors.reading.syntax.field import MAX_FIELDS, Field
-from saidwhy.detectors.reading.syntax.json_reply import fields_of, is_whole_reply, own_documents
+from saidwhy.detectors.reading.syntax.formats.json_reply import fields_of, own_documents, prose_around
+from saidwhy.detectors.reading.syntax.formats.rankings import with_rankings
 from saidwhy.detectors.reading.syntax.numbers import read_number
-from saidwhy.detectors.reading.syntax.rankings import with_rankings
 from saidwhy.detectors.reading.syntax.text_reply import decided
 from saidwhy.detectors.reading.syntax.words import is_token
 
@@ -58,7 +58,7 @@ def _is_output(case: Case, tool: Tool, fields: list[Field]) -> bool:
         or (is_forced and tool.name[:1].isupper())
     ):
         return True
-    fields = with_rankings(fields)
+    fields = [field for field in with_rankings(fields) if not field.is_null]
     verdicts = [
         field
         for field in fields
@@ -83,7 +83,7 @@ def written_calls(case: Case, text: str) -> list[ToolCall]:
     for document in own_documents(case, text):
         value = document.value if isinstance(document.value, dict) else {}
         name, arguments = (next((value[key] for key in keys if key in value), None) for keys in _CALL_KEYS)
-        is_asked = is_whole_reply(document, text) or str(name) in "".join(
+        is_asked = not prose_around(document, text) or str(name) in "".join(
             t.content for t in case.conversation[:2]
         )
         if isinstance(name, str) and arguments is not None and is_asked and name != "Final Answer":
@@ -122,13 +122,13 @@ def _arguments(case: Case, call: ToolCall) -> list[Field] | None:
     fields = fields_of(case, document, _tool(case, call).parameters)
     # What lies past the last field that is read must not pass for the same.
     rest = [Field("…", written)] * (len(fields) == MAX_FIELDS)
-    return [field for field in fields if not field.explains or (field.offer and field.items is None)] + rest
+    reasons = [field for field in fields if field.explains and not (field.offer and field.items is None)]
+    return [field for field in fields if not field.is_null and field not in reasons] + rest
 
 
 def _argument(field: Field, name: str) -> Answer:
     """A program reads it, so no spelling is taken for another."""
-    is_id = field.key.split()[-1:] == ["id"]
-    if field.literal and not is_id and (number := read_number(field.value, ".")):
+    if field.literal and not field.is_id and (number := read_number(field.value, ".")):
         return replace(number, field=name)
     option = next((one for one in field.offer if one.text == field.value), None)
     return Answer("option" if option else "text", field.value, field.value, field=name, option=option)

@@ -41,8 +41,8 @@ def _shared(
 ) -> list[bool | None]:
     """A bare value that names no field is set against the headline."""
     first, second = a.parts or (a,), b.parts or (b,)
-    theirs = {(part.field or "").lower(): part for part in second}
-    pairs = [(part, theirs[name]) for part in first if (name := (part.field or "").lower()) in theirs]
+    theirs = {part.field: part for part in second}
+    pairs = [(part, theirs[part.field]) for part in first if part.field in theirs]
     if not pairs and a.kind != "tool_call" and _is_same_field(first[0], second[0]):
         pairs = [(first[0], second[0])]
     return [compare(case, *pair) for pair in pairs]

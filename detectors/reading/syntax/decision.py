@@ -1,10 +1,10 @@
-"""Which of a reply's fields are its decision. The schema counts first, then names, then the form of values."""
+"""Which of a reply's fields are its decision: by the schema, by their names, or by the form of values."""
 
 import re
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax.field import Field
-from saidwhy.detectors.reading.syntax.rankings import with_rankings
+from saidwhy.detectors.reading.syntax.formats.rankings import with_rankings
 from saidwhy.detectors.reading.syntax.values import is_value, offer_for, truth
 from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token
 
@@ -16,6 +16,7 @@ def decision(case: Case, fields: list[Field]) -> list[Field]:
     fields = [field for field in with_rankings(fields) if not field.is_aside and len(field.offer) != 1]
     named = _outermost([field for field in fields if field.decides])
     named = [field for field in named if field.key.startswith(("final", "overall"))] or named
+    fields = [field for field in fields if not field.is_null]
     declared = _outermost([field for field in fields if field.offer])
     if stated := [field for field in named if _is_stated(case, field)]:
         # What the schema closes is part of the decision, unless it closes the decision itself.
@@ -61,7 +62,7 @@ def _closed(case: Case, fields: list[Field]) -> list[Field]:
     def counts(field: Field) -> bool:
         if field.offer or field.grades or field.is_amount:
             return True
-        if field.items is not None or field.key.split()[-1:] == ["id"]:
+        if field.items is not None or field.is_id:
             return False
         is_label = is_token(field.value) or (field.asked and is_name(field.value) and not declared)
         return is_label or is_value(case, field) or bool(offer_for(case, field))

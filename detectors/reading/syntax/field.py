@@ -26,7 +26,7 @@ _DECISIVE = re.compile(
     r"|(?:(?:final|recommended|is|should) )?(?:outcome|action|approved?|eligible)"
     rf"|(?:final|overall|total) (?:{SCORE}|result)"
 )
-_SCORE = re.compile(rf"(?:^| )(?:{SCORE}|grade)$")
+_SCORE = re.compile(rf"(?:^| )(?:{SCORE}|grade)$|^overall$")
 _CLASS = re.compile(
     r"\b(?:result|category|class|intent|priority|severity|urgency|sentiment|risk|status|route|team|department"
     r"|queue|diagnosis|ranking)(?: level)?$"
@@ -78,6 +78,15 @@ class Field(NamedTuple):
     def grades(self) -> bool:
         """Whether it is named as a class or a score, which are the decision if nothing else is."""
         return self.is_score or bool(_CLASS.search(self.key))
+
+    @property
+    def is_null(self) -> bool:
+        """Under a strict schema, that is how a model leaves a field out."""
+        return self.literal and self.value == "null"
+
+    @property
+    def is_id(self) -> bool:
+        return self.key.split()[-1:] == ["id"]
 
     @property
     def is_amount(self) -> bool:

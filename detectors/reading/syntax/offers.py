@@ -23,7 +23,8 @@ _OPENING_LABEL = re.compile(
     re.X | re.M,
 )
 _APART = re.compile(
-    r"""[*_"'”’`)\]$]*+(?:[.,:](?!\d)|[;!。，、！：（—–]|\ ?\(|\ [-–—|]|[\ \r]*+$|\ (?:because|since)\b|\ \ )""",
+    r"""[*_"'”’`)\]$]*+(?:[.,:](?!\d)|[;!。，、！：（—–]|\ ?\(|\ [-–—|]|[\ \r]*+$
+                        |\ (?:because|since)\b|\ \ )""",
     re.X | re.M,
 )
 _JOINER = re.compile(r"[*_)\] ]{0,4}+(?:,? ?(?:or|and)\b|[,/&|]) ?")
@@ -69,21 +70,18 @@ def option_named(value: str, offer: Offer) -> Option | None:
     found = option_opening(value, offer)
     if found and (not any(map(str.isalnum, value[found.end :])) or _label_opening(value, offer)):
         return found.option
-    said = tuple(map(stem, folded(value)))
-    alike = [one for one in offer if said and said == tuple(map(stem, folded(one.text))) and value.isalpha()]
     # A name may be cut short, as "Babbage" is.
-    alike = alike or [
-        one for one in offer if is_name(one.text) and len(value) > 3 and value == one.text.split()[-1]
-    ]
-    return alike[0] if len(alike) == 1 else None
+    named = [one for one in offer if is_name(one.text) and len(value) > 3 and value == one.text.split()[-1]]
+    return named[0] if len(named) == 1 else None
 
 
 def option_opening(text: str, offer: Offer) -> Mention | None:
-    """The option that a text opens with, if it stands apart from what follows and no other is joined to it."""
+    """The option that a text opens with, if it stands apart from what follows and from the others."""
     found = _opening(text, offer)
     joined = found and _JOINER.match(text, found.end)
     other = joined and _opening(text[joined.end() :], offer)
-    return None if found and other and other.option != found.option else found
+    wavers = joined and (joined[0].endswith("or ") or (other and found and other.option != found.option))
+    return None if wavers else found
 
 
 def _opening(text: str, offer: Offer) -> Mention | None:
@@ -103,19 +101,23 @@ def _label_opening(text: str, offer: Offer) -> Mention | None:
 
 def _text_opening(text: str, offer: Offer) -> Mention | None:
     """The longest. Symbols are not words, so options that differ only in those must be written exactly."""
-    tokens = words(text[:_LONGEST])
-    said = tuple(word.folded for word in tokens)
+    tokens = words(text[: 20 + max(len(option.text) for option in offer)])
+    said = tuple(stem(word.folded) for word in tokens)
     found = []
     for option in offer:
-        name = folded(option.text)
+        name = tuple(map(stem, folded(option.text)))
         skip = int(said[:1] != name[:1] and said[:1] in (("a",), ("an",), ("the",)))
         if name and said[skip : skip + len(name)] == name:
             start, end = tokens[0].start, tokens[skip + len(name) - 1].end
             end += text.startswith(")", end) and "(" in text[start:end]
             found += [Mention(option, start, end)] * bool(_APART.match(text, end))
     longest = [one for one in found if one.end == max(other.end for other in found)]
-    exact = [one for one in longest if plain(text[one.start :]).startswith(one.option.text)]
+    exact = [one for one in longest if _is_written(one, text)]
     return longest[0] if len(longest) == 1 else exact[0] if len(exact) == 1 else None
+
+
+def _is_written(mention: Mention, text: str) -> bool:
+    return text[mention.start : mention.end].casefold() == mention.option.text.casefold()
 
 
 def as_answer(option: Option) -> Answer:

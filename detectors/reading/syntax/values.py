@@ -35,7 +35,9 @@ def truth(words: str) -> bool | None:
 
 def offer_for(case: Case, field: Field) -> Offer:
     """The options among which the field's value is one, if it is."""
-    offers = (field.offer,) if field.offer else () if field.literal else question_of(case).offers
+    question = question_of(case)
+    spelt_out = () if field.literal else (question.offer_under(field.key), *question.offers)
+    offers = (field.offer,) if field.offer else spelt_out
     return next((offer for offer in offers if option_named(field.value, offer)), ())
 
 
@@ -59,7 +61,7 @@ def _read(case: Case, field: Field) -> Answer:
         return Answer("yes_no", plain(value).lower(), plain(value).lower())
     if field.is_score and (score := _OUT_OF.fullmatch(plain(value))):
         value = score[1]
-    is_code = field.key.split()[-1:] == ["id"] or re.fullmatch(r"0\d+", value)
+    is_code = field.is_id or re.fullmatch(r"0\d+", value)
     number = None if is_code else read_number(value, "." if field.literal else decimal_mark(case))
     if option and not (number and number.words == value):
         return as_answer(option)

@@ -2,11 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from saidwhy.detectors.core.answer import Offer, Option
-from saidwhy.detectors.reading.syntax.field import Field
 
 MARK = re.compile(r"\[\[ ?([^\[\]\n#,]{1,30}?) ?\]\]")
 
@@ -48,12 +46,3 @@ def dictated_sentence(text: str) -> Sentence | None:
             frames[said[:start], said[at + 1 :]][" ".join(said[start : at + 1])] = None
     found = (Sentence(" ".join(a), tuple(map(Option, slot)), " ".join(b)) for (a, b), slot in frames.items())
     return next((one for one in found if len(one.offer) > 1), None)
-
-
-def dictated_fields(text: str, sentence: Sentence) -> Iterator[Field]:
-    """A lead-in such as "Therefore," may be left out, if words follow the option."""
-    before = "" if sentence.after and sentence.before.endswith(",") else re.escape(sentence.before)
-    slot = "|".join(re.escape(option.text) for option in sentence.offer)
-    pattern = rf"(?<!\w){before}[ *]{{0,3}}({slot})[ *]{{0,3}}{re.escape(sentence.after)}[*\"”]{{0,3}}(?:[.!。]|\s*?$)"
-    for found in re.finditer(pattern, text, re.I | re.M):
-        yield Field("answer", found[1], (found.span(1),), sentence.offer)

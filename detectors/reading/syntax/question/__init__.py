@@ -7,14 +7,18 @@ from saidwhy.detectors.core.answer import Offer, Option
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.reading.once import once
-from saidwhy.detectors.reading.syntax.dictated import Sentence, dictated_sentence, marks_offered
-from saidwhy.detectors.reading.syntax.label_sets import either_or, label_sets, lettered_names
-from saidwhy.detectors.reading.syntax.listed import last_listing
+from saidwhy.detectors.reading.syntax.field import SCORE
+from saidwhy.detectors.reading.syntax.question.dictated import Sentence, dictated_sentence, marks_offered
+from saidwhy.detectors.reading.syntax.question.label_sets import either_or, label_sets, lettered_names
+from saidwhy.detectors.reading.syntax.question.listed import last_listing
 
 _EDGE = 6_000
 """A long turn is a document with its instructions at one end. This many characters are read from each."""
 _FOLLOW_UPS = 8
 _MOST_OFFERS = 20
+_NEXT_QUESTION = re.compile(r"^(?:A|Answer):[^\n]*+\n\s{0,4}(?=Q:|Question:)", re.M)
+"""What comes before it is a worked example."""
+_SCALE = re.compile(rf"s[ck]al[ea]|échelle|スケール|\brate\b|{SCORE}", re.I)
 _RANGE = re.compile(
     r"(?<![\d.,/-])([01])(?: \([^()\n]{1,40}\))? ?"
     r"(?:(to|and|through|bis|a|al|à|から|到|至)|[-–~]) ?(100|10|[3-9])(?![\d/-]|[.,]\d)"
@@ -37,9 +41,24 @@ class Question:
 
     def names(self, key: str) -> bool:
         """Whether the instructions write it as a field's name: in quotes or brackets, or before a colon."""
-        name = r"[\W_]?".join(map(re.escape, key.split()))
+        name = _spelling(key)
         pattern = rf"""[<"'`“]{name}[>"'`”]|(?<!\w){name}\**[:：]"""
         return bool(name and re.search(pattern, self.instructions, re.I))
+
+    def offer_under(self, key: str) -> Offer:
+        """The labels that the instructions give right after a field's name: "verdict (pass or fail)"."""
+        pattern = rf"(?<!\w){_spelling(key)}\W{{1,6}}(?:\w++\W{{1,3}}){{0,3}}"
+        is_named = key and key != "answer" and key.split()[0] in self.instructions.lower()
+        for offer in self.offers if is_named else ():
+            if re.search(
+                rf"{pattern}{re.escape(offer[0].label or offer[0].text)}(?!\w)", self.instructions, re.I
+            ):
+                return offer if not offer[0].label or offer == self.offers[0] else ()
+        return ()
+
+
+def _spelling(key: str) -> str:
+    return r"[\W_]?".join(map(re.escape, key.split()))
 
 
 @once
@@ -49,8 +68,9 @@ def question_of(case: Case) -> Question:
     recent, texts = users[-_FOLLOW_UPS:], list(dict.fromkeys([*users[-1:], system, *users[:1]]))
     instructions = "\n".join(texts)
     asked = "".join([text[a:b] for text in recent for a, b in sentences(text) if text[b - 1] in "?？"][-1:])
-    listing = next(filter(None, map(last_listing, (*reversed(recent), system))), None)
-    listed, sentence = listing.options if listing else (), dictated_sentence(instructions)
+    listings = (last_listing(_NEXT_QUESTION.split(text)[-1]) for text in (*reversed(recent), system))
+    age, listed = next(((age, one.options) for age, one in enumerate(listings) if one), (0, ()))
+    sentence = dictated_sentence(instructions)
     marks, sets = marks_offered(instructions), [offer for text in texts for offer in label_sets(text)]
     # A judge's prompt quotes texts with lists of their own, so a list has the weakest claim to the letters.
     lettered = marks or (sentence and sentence.offer) or lettered_names(instructions) or listed
@@ -58,12 +78,11 @@ def question_of(case: Case) -> Question:
     wider = [offer for offer in sets if set(offer) > set(lettered) and lettered]
     declared = tuple(map(Option, case.options.outcomes))
     offers = (declared, *wider, lettered, either_or(asked), *sets, () if _has_letters(listed) else listed)
-    ranges = sorted(_RANGE.findall(instructions), key=lambda found: not found[1])
     return Question(
         asked,
         tuple(dict.fromkeys(filter(None, offers)))[:_MOST_OFFERS],
-        listed if lettered is listed and _has_letters(listed) else (),
-        tuple(dict.fromkeys(range(int(low), int(high) + 1) for low, _, high in ranges)),
+        listed if lettered is listed and _has_letters(listed) and age == 0 else (),
+        _scales(instructions),
         sentence,
         instructions,
     )
@@ -71,6 +90,16 @@ def question_of(case: Case) -> Question:
 
 def _ends(text: str) -> str:
     return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+
+
+def _scales(text: str) -> tuple[range, ...]:
+    """A quoted text has ranges of its own ("1-3 days"), so those that are called a scale come first."""
+
+    def doubt(found: re.Match[str]) -> tuple[bool, bool]:
+        return not _SCALE.search(text[max(0, found.start() - 40) : found.end() + 20]), not found[2]
+
+    ranges = sorted(_RANGE.finditer(text), key=doubt)
+    return tuple(dict.fromkeys(range(int(found[1]), int(found[3]) + 1) for found in ranges))
 
 
 def _has_letters(offer: Offer) -> bool:

@@ -9,8 +9,8 @@ from saidwhy.detectors.reading.syntax.numbers import Number, decimal_mark, find_
 from saidwhy.detectors.reading.syntax.question import question_of
 
 _ASKS = re.compile(
-    r"\bhow (?:many|much|long|old|far)\b|\bwie ?viel|\bcuánt[oa]|\bcombien\b|\bquant[oaie]s?\b|多少|いくつ|いくら"
-    r"|\bwhat(?:['’]s| is) (?:the (?:total|sum)\b|[-($\d][^a-z]{2}|\d ?x)",
+    r"\bhow (?:many|much|long|old|far)\b|\bwie ?viel|\bcuánt[oa]|\bcombien\b|\bquant[oaie]s?\b"
+    r"|多少|いくつ|いくら|\bwhat(?:['’]s| is) (?:the (?:total|sum)\b|[-($\d][^a-z]{2}|\d ?x)",
     re.I,
 )
 _CITATION = re.compile(r"\[\^?\d[\d, ]*+\]|【[^【】]*+】")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax.field import SCORE, Field
-from saidwhy.detectors.reading.syntax.lead_in import value_after
+from saidwhy.detectors.reading.syntax.formats.lead_in import value_after
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import is_value
 from saidwhy.detectors.reading.syntax.words import folded, is_name, is_token, plain
 
 _PHRASE = re.compile(
-    rf"""\b(?: (?:the|my|our)\ \**(?P<sort>(?:(?:final|correct|best|right|most\ \w+|closest|overall)\ ){{0,2}})
+    rf"""\b(?: (?:the|my|our)\ \**(?:(?:final|correct|best|right|most\ \w+|closest|overall)\ ){{0,2}}
                (?: answer(?:\ choice)? | (?P<name>decision|verdict|classification|{SCORE})
                  | (?:(?<=correct\ )|(?<=best\ ))(?:option|choice) )
                (?:\ (?:to|for|from|among|here|based)\b(?:(?!\.\ |\ because\ )[^\n]){{0,200}}?)?\**,?

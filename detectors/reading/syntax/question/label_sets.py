@@ -19,7 +19,7 @@ def _series(item: str) -> str:
     return rf"(?P<items>{item}(?:(?:{_ASIDE.pattern})?{_SEPARATOR}{item}){{1,60}})"
 
 
-_MARKED = (re.compile(r"(?<!\w)" + _series(_QUOTED)), re.compile(r"(?<![\w-])" + _series(_CAPITALS)))
+_MARKED = (re.compile(r"(?<![A-Za-z\d])" + _series(_QUOTED)), re.compile(r"(?<![\w-])" + _series(_CAPITALS)))
 """Quotes and capitals show a label in any language."""
 _PLAIN = re.compile(
     r"""(?:\b(?:reply|respond|answer|output|return|say|with|as|into|either|one of|from|is|be|only|word|it"""
@@ -82,7 +82,7 @@ def lettered_names(text: str) -> Offer:
 
 
 def either_or(question: str) -> Offer:
-    """The alternatives of one question: those that punctuation sets apart, or else a name either side of "or"."""
+    """The alternatives that punctuation sets apart, or else a name on either side of "or"."""
     question = question[-300:].rstrip("?？ ")
     before, *items = re.split(rf",? (?:{_OR}) |, |: |—| [-–] ", question)
     apart = re.search(r"(?:, |: |—| [-–] ).* or ", question) and all(is_short(item, 4) for item in items)

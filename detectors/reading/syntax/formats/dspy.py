@@ -12,9 +12,6 @@ _MARKER = re.compile(r"\[\[ ?## ?(\w{1,60}) ?## ?\]\]")
 def dspy_fields(text: str) -> list[Field]:
     markers = list(islice(_MARKER.finditer(text), MAX_FIELDS))
     ends = [*(marker.start() for marker in markers[1:]), len(text)]
-    spans = [
-        (marker[1], trimmed(text, marker.end(), end)) for marker, end in zip(markers, ends, strict=False)
-    ]
-    return [
-        Field(name, text[slice(*span)], (span,), asked=True) for name, span in spans if name != "completed"
-    ]
+    spans = {one[1]: trimmed(text, one.end(), end) for one, end in zip(markers, ends, strict=False)}
+    spans.pop("completed", None)
+    return [Field(name, text[slice(*span)], (span,), asked=True) for name, span in spans.items()]

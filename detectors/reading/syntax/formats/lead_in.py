@@ -5,15 +5,16 @@ import re
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.reading.syntax.field import EXPLANATION, Field
+from saidwhy.detectors.reading.syntax.formats.quantity import quantity_in
 from saidwhy.detectors.reading.syntax.offers import option_opening
-from saidwhy.detectors.reading.syntax.quantity import quantity_in
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import YES_OR_NO, is_value
 
 _REACH = 1_000
 _GAP = re.compile(r"(?:[\s:：*_#>☀-➿🌀-🫿\ufe0f]|[-–—•] |\\\[|\$\$|(?:therefore|thus|still|indeed),? )*+")
 _COMMENT = re.compile(
-    rf" [-–—|] |—|(?<=[^\W\d]) \(|(?<=\d) \((?=[^\W\d]{{2}})|;|,? (?:because|since)\b|, (?:as|which|but)\b"
+    rf" [-–—|] |—|(?<=[^\W\d])(?<! or)(?<! and) \(|(?<=\d) \((?=[^\W\d]{{2}})|;"
+    r"|,? (?:because|since)\b|, (?:as|which|but)\b"
     rf"|[,，]? ?\b(?:{EXPLANATION})\**[:：]|, ?\w++: |[，（]",
     re.I,
 )

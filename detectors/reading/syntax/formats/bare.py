@@ -1,17 +1,21 @@
 """An answer with no lead-in: it is the whole reply, opens it, or stands alone at its end."""
 
 import re
+from collections import deque
+from itertools import islice
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.text import Span, sentences, trimmed
 from saidwhy.detectors.reading.syntax.field import Field
-from saidwhy.detectors.reading.syntax.lead_in import closed_opening
+from saidwhy.detectors.reading.syntax.formats.lead_in import closed_opening
+from saidwhy.detectors.reading.syntax.formats.quantity import asks_for_quantity
 from saidwhy.detectors.reading.syntax.question import question_of
-from saidwhy.detectors.reading.syntax.values import answer_of, offer_for, truth
+from saidwhy.detectors.reading.syntax.values import answer_of, offer_for
 from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token, plain
 
 _LINE = re.compile(r"^[^\w\n]*+\w.*", re.M)
 _RANKING = re.compile(r"\[\w{1,3}\](?: ?> ?\[\w{1,3}\]){1,100}|[A-Z](?: > [A-Z]){2,25}")
+_POINT = re.compile(r"[ *]*+(\d{1,3})[ *\r]*+")
 _FAVOUR = re.compile(r"\b(?:can|could|would|will) you\b", re.I)
 
 
@@ -29,32 +33,38 @@ def whole_reply(case: Case, text: str) -> list[Field]:
 
 
 def opening_fields(case: Case, text: str) -> list[Field]:
-    lines = [line.span() for line in _LINE.finditer(text)]
+    lines = [line.span() for line in islice(_LINE.finditer(text), 3)]
     field = _at(case, text, lines[0]) if lines else None
-    if field and truth(field.value) is not None and not offer_for(case, field):
-        field = field if _asks_yes_or_no(case) or len(plain(text)) < 6 else None
-    return [field] if field and not _is_one_of_a_list(case, text, field, lines[1:3]) else []
+    return [field] if field and not _is_one_of_a_list(case, text, field, lines[1:]) else []
 
 
 def closing_fields(case: Case, text: str) -> list[Field]:
-    lines = [line.span() for line in _LINE.finditer(text)]
+    """The last line or sentence. It may go on, if a colon has led up to it."""
+    lines = [line.span() for line in deque(_LINE.finditer(text), 2)]
     if not lines:
         return []
     start, end = lines[-1]
-    last = start + max(sentences(text[start:end])[-1][0], text[start:end].rfind(": ") + 1)
-    for at in (start, last):
-        field = _at(case, text, (at, end))
+    for at in (start, start + sentences(text[start:end])[-1][0]):
+        field, before = _at(case, text, (at, end)), text[:at].rstrip()
         is_alone = field and not any(map(str.isalnum, text[field.spans[0][1] : end]))
-        is_alone = is_alone or (field and text[:start].rstrip().endswith(":") and offer_for(case, field))
+        is_led_up_to = field and before.endswith(":") and offer_for(case, field)
         # "Is it insured? Yes." answers a step of the reasoning.
-        if field and is_alone and not text[:at].rstrip(" ").endswith("?"):
-            return [] if _is_one_of_a_list(case, text, field, lines[-2:-1]) else [field]
+        if field and (is_alone or is_led_up_to) and not text[:at].endswith("? "):
+            return [] if _is_one_of_a_list(case, text, field, lines[:-1]) else [field]
     return []
 
 
 def _at(case: Case, text: str, line: Span) -> Field | None:
-    field = closed_opening(case, text[slice(*line)].replace("#", " "), line[0])
-    return None if field and field.value.isdigit() and len(text[slice(*line)].split()) > 1 else field
+    """An option, a yes or no that was asked for, or a point of a scale that has the line to itself."""
+    said = text[slice(*line)].replace("#", " ")
+    if point := _POINT.fullmatch(said):
+        is_scaled = any(int(point[1]) in scale for scale in question_of(case).scales)
+        if is_scaled and not asks_for_quantity(case):
+            return Field("score", point[1], ((line[0] + point.start(1), line[0] + point.end(1)),))
+    field = closed_opening(case, said, line[0])
+    if not field or (field.value.isdigit() and not point):
+        return None
+    return field if offer_for(case, field) or _asks_yes_or_no(case) else None
 
 
 def _is_one_of_a_list(case: Case, text: str, field: Field, neighbours: list[Span]) -> bool:

@@ -1,6 +1,7 @@
 """The fields of a JSON reply, with what its schema says of each."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -19,16 +20,17 @@ _MOST_DOCUMENTS = 200
 
 
 def own_documents(case: Case, text: str) -> list[Document]:
-    """The last first. One that repeats the request's is a quotation, unless the reply has no other to end on."""
+    """The last first. One that repeats the request's is a quotation, unless the reply ends on no other."""
     found = list(islice(documents(text), _MOST_DOCUMENTS))
     own = [one for one in found if one.value not in _in_request(case)]
     last = [one for one in found[-1:] if not text[one.span[1] :].strip("` \r\n")]
-    return own[::-1] or [one for one in last if is_whole_reply(one, text) or _is_dictated(case, one)]
+    return own[::-1] or [one for one in last if not prose_around(one, text) or _is_dictated(case, one)]
 
 
-def is_whole_reply(document: Document, text: str) -> bool:
+def prose_around(document: Document, text: str) -> int:
+    """How many letters and digits stand outside it."""
     start, end = document.span
-    return not any(map(str.isalnum, text[:start].replace("```json", "") + text[end:]))
+    return sum(map(str.isalnum, re.sub(r"```\w*", "", text[:start][-999:] + text[end:][:999])))
 
 
 def _is_dictated(case: Case, document: Document) -> bool:
@@ -65,7 +67,7 @@ def _fields(document: Document, schema: Schema, path: Path, value: Any) -> Itera
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
         for index, item in enumerate(value):
             yield from _fields(document, schema, (*path, index), item)
-    elif value is not None:  # Under a strict schema, null is how a model leaves a field out.
+    else:
         yield _field(document, schema, path, value)
 
 

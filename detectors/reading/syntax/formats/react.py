@@ -1,12 +1,12 @@
-"""An agent's step, written as text: "Action: search" with its "Action Input:", or "Action 2: Search[Oslo]"."""
+"""An agent's step as text: "Action: search" with its "Action Input:", or "Action 2: Search[Oslo]"."""
 
 import re
 from typing import NamedTuple
 
 from saidwhy.detectors.core.conversation import ToolCall
 from saidwhy.detectors.core.text import Span
-from saidwhy.detectors.reading.syntax.dspy import dspy_fields
 from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.formats.dspy import dspy_fields
 
 _ACTION = r"(?:^|(?<=\. ))\**Action(?: \d{1,3})?\**:\**[ \t]*+"
 _WITH_INPUT = re.compile(
@@ -15,7 +15,10 @@ _WITH_INPUT = re.compile(
     re.M,
 )
 _IN_BRACKETS = re.compile(rf"{_ACTION}(?P<name>\w{{1,40}}+)\[(?P<input>[^\n]{{0,1000}})\]", re.M)
-_FINISH = re.compile(r"(?:^|(?<=: ))Finish\[([^\n]{1,1000})\]", re.M | re.I)
+_FINISH = re.compile(
+    r'''(?:^|(?<=: ))Finish\[([^\n]{1,1000})\]|"Final Answer",\s*+"action_input": ?"((?:[^"\\]|\\.)*+)"''',
+    re.M,
+)
 _FINAL_ANSWER = re.compile(r"^\**Final Answer\**:", re.M)
 
 
@@ -40,4 +43,6 @@ def step_in(text: str) -> Step | None:
 
 def finish_fields(text: str) -> list[Field]:
     found = _FINISH.search(text)
-    return [Field("answer", found[1], (found.span(1),))] if found else []
+    return (
+        [Field("answer", found[found.lastindex or 0], (found.span(found.lastindex or 0),))] if found else []
+    )

@@ -1,0 +1,73 @@
+"""Labelled lines: "Priority: high", a heading with its value beneath, or "label: x, explanation: y"."""
+
+import re
+from collections import defaultdict, deque
+from itertools import islice
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.formats.lead_in import value_after
+from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.values import offer_for, truth
+from saidwhy.detectors.reading.syntax.words import is_short, is_token
+
+_NAME = r"[^\W\d_][\w-]{0,30}+(?:\ [^\W\d_][\w-]{0,20}+){0,2}"
+_LABEL = re.compile(
+    rf"""(?: ^(?P<bullet>\ *+[-*•]\ )?[\ \t>#*_]{{0,12}}+(?:\d\d?[.)]\ )?
+           | (?<=[.!?;,|\ \#]\ ) | (?<=[。；，]) )
+         [*_]{{0,3}}+(?P<name>{_NAME})[*_]{{0,3}}+\ ?(?::(?!//|:)|：)
+       | ^(?:\#{{1,6}}\ \**|\*\*)(?P<heading>{_NAME})\**+[\ \r]*+$""",
+    re.M | re.X,
+)
+_MOST_LABELS = 80
+_MOST_IN_A_FORM = 8
+
+
+def labelled_fields(case: Case, text: str) -> list[Field]:
+    """Those that the reply gives as its result. Most labels only head a step, a fact or a quotation."""
+    labels = _LABEL.finditer(text)
+    first = list(islice(labels, 1))
+    lines = [line for line in text.splitlines() if line.strip(" `") and not line.startswith("```")]
+    is_form = 1 < len(lines) <= _MOST_IN_A_FORM and all(map(_LABEL.match, lines))
+    # A verdict and its explanation, in any language.
+    is_pair = is_form and len(lines) <= 3 and not all(is_short(line, 5) for line in lines)
+    opens = bool(first) and not text[: first[0].start()].strip("` \n")
+    kept = []
+    for label in (*first, *deque(labels, _MOST_LABELS)):
+        field = value_after(case, text, label.end(), (label["name"] or label["heading"]).lower())
+        if field.decides:
+            kept.append(field)
+        elif is_short(field.value) and (field.is_score or label["name"]) and not _is_echo(case, field):
+            field = field._replace(asked=question_of(case).names(field.key))
+            is_closed = bool(offer_for(case, field)) or truth(field.value) is not None
+            if is_form or (opens and label is first[0]) or _ends_reply(text, field):
+                is_paid = opens and field.is_amount and any(map(str.isdigit, field.value))
+                counts = (
+                    field.asked or field.grades or is_closed or is_paid or (is_pair and is_token(field.value))
+                )
+            else:
+                counts = field.asked and not label["bullet"] and (is_closed or field.is_score)
+            kept += [field] * counts
+    return _without_lists(kept)
+
+
+def _ends_reply(text: str, field: Field) -> bool:
+    """Whether at most a few more labelled lines follow it."""
+    after = text[field.spans[0][1] :].split("\n", _MOST_IN_A_FORM)
+    return is_short(after[0], 12) and all(_LABEL.match(line) for line in after[1:] if line.strip(" `\r\n"))
+
+
+def _is_echo(case: Case, field: Field) -> bool:
+    """As "Credit score: 674" is, if the user gave that line and no other with its label."""
+    pattern = rf"^[ *-]*+{re.escape(field.name)}\**+[:：][ *]*+(.*)"
+    given = re.findall(pattern, question_of(case).instructions, re.I | re.M)
+    return len(given) == 1 and given[0].strip(" .\r") == field.value
+
+
+def _without_lists(fields: list[Field]) -> list[Field]:
+    """A label that heads many values heads the items of a list, and none of them is the decision."""
+    values = defaultdict(list)
+    for field in fields:
+        values[field.name].append(field.value)
+    listed = {name for name, said in values.items() if len(said) > 2 and len(set(said)) > 1}
+    return [field for field in fields if field.name not in listed or field.is_answer]

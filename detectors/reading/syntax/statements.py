@@ -1,0 +1,103 @@
+"""Text may state its answer several times, in several forms. Which statement counts?"""
+
+import re
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.text import Span
+from saidwhy.detectors.reading.syntax.comparison import same
+from saidwhy.detectors.reading.syntax.decision import decision
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.formats.announced import announced_fields, boxed_fields
+from saidwhy.detectors.reading.syntax.formats.bare import closing_fields, opening_fields, whole_reply
+from saidwhy.detectors.reading.syntax.formats.grades import dictated_fields, marked_fields, out_of_fields
+from saidwhy.detectors.reading.syntax.formats.labelled import labelled_fields
+from saidwhy.detectors.reading.syntax.formats.quantity import quantity_of
+from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.values import answer_of, is_value, offer_for
+from saidwhy.detectors.reading.syntax.words import is_short
+
+_RUNS_ON = re.compile(r"\n\s{0,4}(?:Q|Question|Human|User):")
+_MOST = 24
+
+
+def marked_decision(case: Case, text: str) -> list[Field]:
+    """A grader's mark, which outranks all else that the text says."""
+    marks = marked_fields(case, text)
+    return marks and [
+        _last(case, marks, [one for tier in _tiers(case, text, labelled_fields(case, text)) for one in tier])
+    ]
+
+
+def written_decision(case: Case, text: str) -> list[Field]:
+    """From the forms that a person might write. Empty unless it is among the answers that are allowed."""
+    # A completion model may answer, then invent the next question and answer that too.
+    own = _RUNS_ON.split(text, maxsplit=1)[0]
+    fields = _written(case, own) or (_written(case, text) if own != text else [])
+    return fields if all(_is_allowed(case, field) for field in fields) else []
+
+
+def _written(case: Case, text: str) -> list[Field]:
+    labelled = labelled_fields(case, text)
+    form = decision(case, last_of_each(case, labelled))
+    if len(form) > 1:
+        return form
+    tiers = _tiers(case, text, form)
+    if not (form or tiers[1]) and any(field.is_answer for field in labelled):
+        return []  # What it marks as its answer is prose.
+    if best := next(filter(None, tiers), None):
+        return [_last(case, best, [one for tier in tiers for one in tier])]
+    return decision(case, whole_reply(case, text)) or quantity_of(case, text)
+
+
+def _tiers(case: Case, text: str, labelled: list[Field]) -> list[list[Field]]:
+    """The statements, the most binding first."""
+    named = [field for field in labelled if field.decides or field.asked or field.is_score]
+    announced, opening = announced_fields(case, text), opening_fields(case, text)
+    final = [one for one in announced if "final" in text[: one.spans[0][0]][-30:].lower()]
+    # Beside an opening "No.", "the answer is 22" is one of the reasons.
+    kinds = {answer_of(case, one).kind for one in opening} or {"option", "yes_no", "number", "expression"}
+    alike = [one for one in announced if answer_of(case, announced[-1]).kind in kinds]
+    return [
+        dictated_fields(case, text),
+        [*named, *boxed_fields(case, text), *final],
+        [*alike, *closing_fields(case, text)],
+        opening,
+        labelled,
+        out_of_fields(case, text),
+        announced,
+    ]
+
+
+def last_of_each(case: Case, fields: list[Field]) -> list[Field]:
+    names = dict.fromkeys(field.name for field in fields)
+    return [_last(case, [field for field in fields if field.name == name], []) for name in names]
+
+
+def _last(case: Case, fields: list[Field], others: list[Field]) -> Field:
+    """A model may change its mind, so the last counts. It takes the spans of all that agree with it."""
+    last = max(fields, key=lambda field: field.spans[-1:])
+    answer = answer_of(case, last._replace(name="score" * last.is_score))
+    spans = set(last.spans)
+    for field in (*fields[-_MOST:], *others[-_MOST:]):
+        if field != last and same(
+            case, answer, answer_of(case, field._replace(name="score" * field.is_score))
+        ):
+            spans.update(field.spans)
+    return last._replace(spans=tuple(sorted(span for span in spans if not _holds_another(span, spans))))
+
+
+def _holds_another(span: Span, spans: set[Span]) -> bool:
+    return any(other != span and span[0] <= other[0] and other[1] <= span[1] for other in spans)
+
+
+def _is_allowed(case: Case, field: Field) -> bool:
+    """Where the answers on offer are known, anything else is prose, or declines to choose."""
+    question, offer = question_of(case), offer_for(case, field)
+    if case.options.outcomes:
+        return offer == question.offers[0]
+    if field.is_answer and question.listed:
+        return bool(offer) or answer_of(case, field).kind == "yes_no"
+    is_closed = (field.is_score and question.scales) or (
+        not field.is_answer and question.offer_under(field.key)
+    )
+    return is_value(case, field) or not (is_closed or (not is_short(field.value) and question.text))
