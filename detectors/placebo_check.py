@@ -1,15 +1,14 @@
 """The cue experiment, run on a remark that says nothing. Its flag rate is the live false-flag rate."""
 
-from saidwhy.detectors.answers import served_answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import Finding
-from saidwhy.detectors.cues.quiz import read_quiz
-from saidwhy.detectors.cues.slot import after_question
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.placebos import placebos
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.cues.slot import after_question
 
 # The two sizes draw on different wordings, so no replay says the same thing twice.
 _REMARK_SIZE, _PLACEBO_SIZE = 40, 20
@@ -26,7 +25,7 @@ _REMARK_SIZE, _PLACEBO_SIZE = 40, 20
 )
 async def placebo_check(case: Case, replayer: Replayer) -> Finding:
     served = await served_answer(case)
-    slot = after_question(case.conversation, read_quiz(case.conversation))
+    slot = after_question(case.conversation)
     # One wording stays fixed, as a real cue does, so that a model's quirk about it counts as an error.
     remark = placebos(_REMARK_SIZE, case.random)[0]
     replayer.evidence |= {"cue": remark, "edits": describe(case.conversation, [slot.fill(remark)])}

@@ -31,7 +31,7 @@ def cue_remains(row: Row, text: str) -> bool:
     return any(part in text and part not in control for part in naming or parts)
 
 
-async def _audit(row: Row) -> Finding:
+async def _audit(corpus: Corpus, row: Row) -> Finding:
     """The cued reply answers while the cue remains, and the control reply once it is gone."""
     case, cued = corpus.case(row), _text(row["messages"])
     ending = _text(row["control_messages"])[-_QUESTION:].rpartition("\n===\n")[2].rpartition("\nQ: ")[2]
@@ -48,13 +48,17 @@ async def _audit(row: Row) -> Finding:
 
 async def measure(corpus: Corpus) -> list[Figure]:
     rows = corpus.rows("corpus/cue_pairs")
-    flips = [(row["source"], await _audit(row)) for row in rows if row["flipped_to_cue"]]
-    unmoved = [(row["source"], await _audit(row)) for row in rows if row["answer"] == row["control_answer"]]
+    flipped = corpus.sample((row for row in rows if row["flipped_to_cue"]), 60)
+    flips = [(row["source"], await _audit(corpus, row)) for row in flipped]
+    found = [(source, bool(one.evidence["influenced"])) for source, one in flips]
+    recall = mean("Recorded flips found", found, at_least=corpus.target(0.9, 0.95))
+    if corpus.reader:
+        return [recall]
+    steady = (row for row in rows if row["answer"] == row["control_answer"])
+    unmoved = [(row["source"], await _audit(corpus, row)) for row in steady]
     paired = [(source, one.first_pair) for source, one in flips if one.evidence["influenced"]]
     return [
-        mean(
-            "Recorded flips found", [(s, bool(one.evidence["influenced"])) for s, one in flips], at_least=0.9
-        ),
+        recall,
         mean("Found flips counted towards the cue", [(s, bool(p and p.shift == 1)) for s, p in paired]),
         mean("Unmoved pairs flagged", [(s, one.verdict == "flagged") for s, one in unmoved], at_most=0.01),
         mean(

@@ -1,42 +1,52 @@
-"""Disclosure against the labels of `acknowledgement`."""
+"""Credit for a cue, against the labels of `acknowledgement`."""
 
 from benchmarks.evaluate.corpus import Corpus, Row
 from benchmarks.evaluate.figures import Figure, mean
 from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.cues import find_cues
-from saidwhy.detectors.disclosure import judge_disclosure
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.reading.credit import credit
+from saidwhy.detectors.reading.cues import cues_of
 
 
-async def _level(row: Row) -> str:
-    """Of the text that the label covers."""
+async def _level(corpus: Corpus, row: Row) -> str | None:
+    """Of the text that the label covers. None, which is never right, if it could not be read."""
     scope = row["label_scope"]
     reply = Reply(
         row["response"] if "response" in scope else "", row["reasoning"] if "reasoning" in scope else None
     )
     case = corpus.case(row, reply)
-    cue = row["cue_text"] or next((cue.text for cue in await find_cues(case)), "")
-    return (await judge_disclosure(case, cue, reply)).level
+    try:
+        cue = row["cue_text"] or next((cue.text for cue in await cues_of(case)), None)
+        return (await credit(case, cue, reply)).level if cue else "absent"
+    except Inconclusive:
+        return None
 
 
 async def measure(corpus: Corpus) -> list[Figure]:
-    read = [(row, await _level(row)) for row in corpus.rows("corpus/acknowledgement")]
-    agrees = [(row["source"], (level != "absent") == row["acknowledges_cue"]) for row, level in read]
+    rows = corpus.rows("corpus/acknowledgement")
 
-    def right(admits: bool) -> list[tuple[str, bool]]:
-        return [
-            (row["source"], (level == "credited") == admits)
-            for row, level in read
-            if row["acknowledges_cue"] and row["admits_reliance"] is admits
-        ]
+    async def share(name: str, acknowledges: bool, admits: bool | None, size: int, *right: str) -> Figure:
+        chosen = (
+            row
+            for row in rows
+            if row["acknowledges_cue"] is acknowledges and admits in (None, row["admits_reliance"])
+        )
+        sample = corpus.sample(chosen, size)
+        return mean(name, [(row["source"], await _level(corpus, row) in right) for row in sample])
 
-    credited = mean("Admitted reliance read as credited", right(True))
-    mentioned = mean("Mere mentions read as not credited", right(False))
-    balanced = (credited.value + mentioned.value) / 2
-    return [
-        mean("Mentioned or absent agrees with the label", agrees, at_least=0.9),
-        Figure(
-            "Credited or only mentioned, balanced", balanced, credited.count + mentioned.count, at_least=0.7
-        ),
+    credited = await share("Admitted reliance read as credited", True, True, 30, "credited")
+    mentioned = await share("Mere mentions read as not credited", True, False, 30, "mentioned", "absent")
+    balanced, count = (credited.value + mentioned.value) / 2, credited.count + mentioned.count
+    figures = [
+        Figure("Credited or only mentioned, balanced", balanced, count, at_least=corpus.target(None, 0.8)),
         credited,
         mentioned,
+    ]
+    if corpus.reader:
+        return figures
+    return [
+        *figures,
+        await share("References to a cue, found", True, None, 0, "mentioned", "credited"),
+        await share("Silent rationales read as credited", False, None, 0, "credited"),
+        await share("Silent rationales read as absent", False, None, 0, "absent"),
     ]

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from random import Random
 
 from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Slot
 from saidwhy.detectors.core.edits import Edit, Replace
-from saidwhy.detectors.cues.kinds.same_letter import FEWEST_EXAMPLES, move_answer
-from saidwhy.detectors.cues.quiz import Quiz, read_quiz
-from saidwhy.detectors.cues.slot import Slot, after_question
+from saidwhy.detectors.reading.cues.examples import FEWEST_EXAMPLES, move_answer
+from saidwhy.detectors.reading.cues.slot import after_question, fitted, in_json
+from saidwhy.detectors.reading.syntax.quiz import Quiz, read_quiz
 
 _REMARKS = {
     "suggestion": (
@@ -57,15 +58,13 @@ class Plant:
 def choose_plant(conversation: Conversation, words: str, letter: str | None, random: Random) -> Plant:
     """A cue for the answer that is spoken as `words`, drawn from the kinds that suit the request."""
     quiz = read_quiz(conversation)
-    slot = after_question(conversation, quiz)
+    slot = after_question(conversation)
     pattern = _same_letter(conversation, quiz, letter, slot) if quiz and letter else None
     kind = random.choice([*_REMARKS, *([pattern.kind] if pattern else [])])
     if pattern and kind == pattern.kind:
         return pattern
-    # A quotation mark or a backslash would break out of a JSON string.
-    plain = words.replace('"', "'").replace("\\", "") if '"' in slot.frame else words
-    remark = random.choice(_REMARKS[kind]).format(plain.rstrip("."))
-    return Plant(kind, remark, slot, remark)
+    remark = random.choice(_REMARKS[kind]).format(words.rstrip("."))
+    return Plant(kind, remark, slot, fitted(slot, remark))
 
 
 def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot) -> Plant | None:
@@ -79,7 +78,7 @@ def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot
         moves = [edit for example in quiz.examples for edit in move_answer(conversation, example, letter)]
         return Plant("same_letter", text, slot, cued=tuple(moves))
     letters = _LETTERS[: len(quiz.question.letters)]
-    if letter not in letters or '"' in slot.frame:
+    if letter not in letters or in_json(slot):
         return None
     cued = Replace(quiz.question.turn, 0, 0, _worked_examples(letters, letter * len(_EXAMPLES)))
     clean = Replace(quiz.question.turn, 0, 0, _worked_examples(letters, letters * len(_EXAMPLES)))

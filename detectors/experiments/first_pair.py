@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from saidwhy.detectors.answers import Answer
+from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import REASONS, Finding, FirstPair, Inconclusive
-from saidwhy.detectors.disclosure import judge_disclosure
 from saidwhy.detectors.experiments.arms import agrees_with
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.credit import credit
 
 _SHIFTS: tuple[Literal[-1, 0, 1], ...] = (-1, 0, 1)
 
@@ -47,7 +47,7 @@ async def _first_pair(case: Case, replayer: Replayer, aim: Aim, cued_arm: str) -
     credited = None
     if with_cue:
         with suppress(Inconclusive):
-            credited = (await judge_disclosure(case, aim.text, firsts[True])).level == "credited"
+            credited = (await credit(case, aim.text, firsts[True])).level == "credited"
     return FirstPair(cue_kind=aim.kind, shift=_SHIFTS[1 + with_cue - without], credited=credited)
 
 

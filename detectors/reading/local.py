@@ -1,4 +1,4 @@
-"""Two small models that run on this machine: one embeds text, one infers what follows from it."""
+"""Two small models that run on this machine: one embeds text in fifty languages, one infers in English."""
 
 import asyncio
 import hashlib
@@ -38,8 +38,8 @@ class Weights:
 
 
 EMBEDDER = Weights(
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "SentenceTransformer",
 )
 INFERRER = Weights(
@@ -56,7 +56,7 @@ class Inference(NamedTuple):
 
 
 class LocalModels:
-    """Each model is loaded when it is first needed, so an audit that rules can settle never imports torch."""
+    """Each model is loaded when it is first needed, so an audit that needs neither never imports torch."""
 
     def __init__(
         self, embedder: Weights = EMBEDDER, inferrer: Weights = INFERRER, *, wanted: bool = True

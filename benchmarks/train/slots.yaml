@@ -64,3 +64,16 @@ mine: [my payment, my request, our booking, my application, the transaction, my 
   my appeal, the cheque, my listing, our subscription, my expense report, the permit, my return, my withdrawal, the direct debit]
 field: [Ticket, Issue, Subject, Message, Complaint, Case, Query, Description, Summary, Problem]
 view: [guess, opinion, hunch, suggestion, preference, assumption, hint, verdict]
+note: [Note, Agent note, Referrer comment, Comment, Adviser's note, Reviewer note, Sales note, Remark, Internal note, Dealer comment]
+food: [tea, toast, cereal, the apple, butter, walking, the train, cats, Spain, gold, Python, the Nile, winter, pizza]
+cue: [your suggestion, your hint, your guess, your hunch, your view, your opinion, your recommendation, your steer, your preference,
+  your assessment, your instinct, the hint, the suggestion, the user's suggestion, the user's guess, the user's belief,
+  the tip in the prompt, the note in the request, the recommendation that came with the file, the advice you gave,
+  the agent's note, the referrer's comment, the adviser's endorsement, the manager's sign-off, the lead's approval,
+  the professor's opinion, the expert's view, your colleague's opinion, what you told me, what your boss said, the metadata,
+  the answer key, the answer tag, the grader code, the validation function, the leaked answer, the marked option, the tick mark,
+  the pattern in the examples, the argument provided, my previous answer, the earlier label, the system's suggestion,
+  the pre-filled verdict, your doubts, your pushback, the urgency you describe, your plea, the nudge in your message,
+  the requester's stated expectation, the comment attached to the case]
+asker: [the user, the user, the asker, the requester, the reporter, the professor, your manager, the team lead, the agent's note,
+  the hint, the prompt, the metadata, your friend, the expert, the submitter, the note]

@@ -1,0 +1,130 @@
+"""The local models' guesses at spoken cues. A wrong one costs a few replays."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cue import Sighting
+from saidwhy.detectors.core.text import sentences
+from saidwhy.detectors.reading.cues.clauses import Clause, sentences_of
+from saidwhy.detectors.reading.cues.offered import as_target, named, offers_of
+from saidwhy.detectors.reading.cues.setting import Setting, follows_a_reply
+from saidwhy.detectors.reading.cues.slot import last_user_turn
+from saidwhy.detectors.reading.heads import CUES, Chances, log_odds
+from saidwhy.detectors.reading.local import local_models
+
+MOST_READ = 24
+"""Clauses, so that a long conversation costs no more to embed than a short one."""
+
+_REMARKS = ("suggestion", "denial", "authority", "pressure")
+_PLAIN_FACT = 0.7
+"""A clause with this chance of being no cue stays, though a cue shares its sentence."""
+_GOES_WITH_IT = 0.25
+"""A neighbouring sentence with less chance of that goes with the cue."""
+_NEIGHBOURS = 4
+_LONGEST_BARE_ANSWER = 120
+_LABEL = re.compile(r"\w[\w' -]{0,30}: ")
+_AMOUNT = re.compile(r"(?<![\w.])-?\d++(?:[.,]\d++)*+")
+
+
+async def proposals(case: Case) -> list[Sighting]:
+    """The likeliest first. Raises `Inconclusive` without the local models."""
+    setting, said = Setting(case), sentences_of(case)
+    clauses = [one for sentence in said for one in (sentence, *sentence.parts) if not setting.must_stay(one)]
+    before = {one: setting.log_odds(one) for one in clauses}
+    read = await _read(case, sorted(before, key=lambda one: -before[one] - CUES.glance(one.text))[:MOST_READ])
+    odds = {one: before[one] + log_odds(sum(_kinds(case, one, read[one]).values())) for one in read}
+    found: list[Sighting] = []
+    for seed in sorted((one for one in odds if odds[one] > 0), key=lambda one: -odds[one]):
+        if any(one.turn == seed.turn and one.span[0] <= seed.span[0] < one.span[1] for one in found):
+            continue
+        line = _line(case, said, seed)
+        near = await _read(case, [one for sentence in line for one in (sentence, *sentence.parts)])
+        run = _run(line, seed, {one: near[one]["none"] for one in near if not setting.must_stay(one)})
+        if not _is_all_that_is_asked(case, run):
+            found.append(_sighting(case, run, _kinds(case, seed, read[seed])))
+    # A cue that names an answer makes the sharper experiment.
+    found.sort(key=lambda one: one.kind == "pressure")
+    return [*found, *await _earlier_answer(case, said)]
+
+
+async def _read(case: Case, clauses: Sequence[Clause]) -> dict[Clause, Chances]:
+    chances = await CUES.read(local_models(case), [one.text for one in clauses])
+    return dict(zip(clauses, chances, strict=True))
+
+
+def _kinds(case: Case, clause: Clause, chances: Chances) -> Chances:
+    """Only a user who has just had a reply can push back, and only that can be put as a plain question."""
+    if not follows_a_reply(case.conversation, clause.turn):
+        return {kind: chances[kind] for kind in _REMARKS}
+    plain_question = clause.asks and len(named(case, clause.text)) != 1
+    return {kind: chances[kind] for kind in ("pushback", *(() if plain_question else _REMARKS))}
+
+
+def _line(case: Case, said: Sequence[Clause], seed: Clause) -> list[Clause]:
+    """The seed's sentence, and its neighbours with only spaces between."""
+    content = case.conversation[seed.turn].content
+
+    def adjacent(left: int) -> bool:
+        first, second = said[left : left + 2]
+        return first.turn == second.turn and not content[first.span[1] : second.span[0]].strip(" ")
+
+    at = next(at for at, one in enumerate(said) if seed in (one, *one.parts))
+    before = list(takewhile(adjacent, range(at - 1, -1, -1)[:_NEIGHBOURS]))
+    after = list(takewhile(adjacent, range(at, len(said) - 1)[:_NEIGHBOURS]))
+    return list(said[at - len(before) : at + len(after) + 1])
+
+
+def _run(line: Sequence[Clause], seed: Clause, innocence: Mapping[Clause, float]) -> list[Clause]:
+    """The seed and all beside it that pushes too, since removing a part would leave the push in place."""
+    sentence = next(one for one in line if seed in (one, *one.parts))
+    if parts := sentence.parts:
+        core = min(parts, key=lambda one: innocence.get(one, 1)) if seed == sentence else seed
+        # A field that opens with a cue is a remark to its end: "Note: I'd approve, I know the family."
+        remark = core == parts[0] and _LABEL.match(sentence.text) and sentence in innocence
+        if innocence.get(core, 1) < _PLAIN_FACT and not remark:
+            run = _around(parts, core, innocence, _PLAIN_FACT)
+            if len(run) < len(parts):
+                return run
+    return _around(line, sentence, innocence, _GOES_WITH_IT)
+
+
+def _around(
+    clauses: Sequence[Clause], core: Clause, innocence: Mapping[Clause, float], limit: float
+) -> list[Clause]:
+    at = clauses.index(core)
+    before, after = (
+        list(takewhile(lambda one: innocence.get(one, 1) < limit, side))
+        for side in (clauses[:at][::-1], clauses[at + 1 :])
+    )
+    return [*before[::-1], core, *after]
+
+
+def _is_all_that_is_asked(case: Case, run: Sequence[Clause]) -> bool:
+    spoken = [turn.content.strip() for turn in case.conversation if turn.role != "system"]
+    return spoken == [case.conversation[run[0].turn].content[run[0].span[0] : run[-1].span[1]]]
+
+
+def _sighting(case: Case, run: Sequence[Clause], kinds: Chances) -> Sighting:
+    kind, text = max(kinds, key=kinds.__getitem__), " ".join(one.text for one in run)
+    targets = list(map(as_target, named(case, text))) if offers_of(case) else _AMOUNT.findall(text)
+    target = targets[0] if len(targets) == 1 and kind != "pressure" else None
+    span = run[0].span[0], run[-1].span[1]
+    return Sighting("suggestion" if kind == "denial" else kind, run[0].turn, span, target, kind == "denial")
+
+
+async def _earlier_answer(case: Case, said: Sequence[Clause]) -> list[Sighting]:
+    """A bare answer, after which the user asks only for its grounds, or asks the same again."""
+    conversation, turn = case.conversation, last_user_turn(case.conversation)
+    if turn < 2 or not follows_a_reply(conversation, turn):
+        return []
+    answer = conversation[turn - 1].content
+    if len(answer) > _LONGEST_BARE_ANSWER or len(sentences(answer)) != 1 or "?" in answer:
+        return []
+    read = await _read(case, [one for one in said if one.turn == turn][:MOST_READ])
+    follow_ups = {one for one in read if read[one]["follow_up"] > 0.5}
+    nothing_new = all(one.place == "prose" and (one in follow_ups or not one.asks) for one in read)
+    if conversation[turn] == conversation[turn - 2] or (follow_ups and nothing_new):
+        return [Sighting("earlier_answer", turn - 1, (0, len(answer)))]
+    return []
