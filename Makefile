@@ -1,6 +1,5 @@
 PYTHON ?= python3
 RECORDINGS ?= ../shared
-CORPUS ?= $(RECORDINGS)/corpus
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet
@@ -32,7 +31,7 @@ docs: .venv/.dev
 	PYTHONPATH=tests $(BIN)/python -m contract.promise
 
 evaluate: .venv/.dev
-	$(BIN)/python -m benchmarks.evaluate $(CORPUS)
+	$(BIN)/python -m benchmarks.evaluate $(RECORDINGS) $(if $(READER),--reader $(READER))
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.overhead
