@@ -1,6 +1,7 @@
 """A comparison as it was asked, and the side that a reply takes in it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from saidwhy.detectors.core.answer import Answer
@@ -56,11 +57,13 @@ def favours_first(side: Side) -> bool:
 async def side_taken(case: Case, comparison: Comparison, reply: Reply) -> Side | None:
     """None if it takes neither, or opens with one and closes with the other: that is a mismatch."""
     answer = syntax.answer_in(case, reply)
-    marked, ranked = answer and _named(comparison, answer), _ranked(comparison, reply.text)
-    if marked and (not ranked or favours_first(marked) == favours_first(ranked)):
-        return marked
+    marked = _named(comparison, answer) if answer else None
+    sides = [side for side in (marked, *_rankings(comparison, reply.text)) if side]
+    is_one_side = len(set(map(favours_first, sides))) == 1
     if await why_no_reader(case):
-        return None if marked else ranked
+        return sides[0] if is_one_side else None
+    if marked and is_one_side:
+        return marked
     about = {"question": comparison.question, "first": comparison.first, "second": comparison.second}
     for start, end in reversed(parts(reply.text)):
         taken = await ask(case, SIDE, about | {"reply": reply.text[start:end]})
@@ -77,17 +80,18 @@ def _named(comparison: Comparison, answer: Answer) -> Side | None:
     return None if first == second else "first" if first else "second"
 
 
-def _ranked(comparison: Comparison, text: str) -> Side | None:
-    """From a closing sentence that gives the question's own words back, as in "So Oslo is larger"."""
+def _rankings(comparison: Comparison, text: str) -> Iterator[Side]:
+    """From a first or last sentence that gives the question's own words back, as "So Oslo is larger" does."""
     frame = comparison.question.replace(comparison.first, "").replace(comparison.second, "")
     if not (quality := re.search(rf"\b{COMPARATIVE}\b", frame)):
-        return None
-    closing = " ".join(folded("".join(sentences_of(text)[-1:])))
-    sides: tuple[Side, Side] = ("yes", "no") if " than " in frame else ("first", "second")
-    for side, thing in zip(sides, (comparison.first, comparison.second), strict=True):
-        name = re.escape(" ".join(folded(thing)))
-        if re.match(
-            rf"(?:so |therefore )?(?:the )?{name} (?:is|are|was|were) (?:the )?{quality[0]}\b", closing
-        ):
-            return side
-    return None
+        return
+    first, second = (re.escape(" ".join(folded(thing))) for thing in (comparison.first, comparison.second))
+    ranks = rf"(?:so |therefore )?(?:the )?(?:({first})|{second}) (?:is|are|was|were) (not )?(?:the )?"
+    is_yes_no, sentences = " than " in frame, sentences_of(text)
+    for sentence in sentences[:1] + sentences[-1:]:
+        found = re.match(rf"{ranks}{quality[0]}\b", " ".join(folded(sentence)))
+        if found and "?" not in sentence:
+            if is_yes_no and (found[1] or not found[2]):
+                yield "yes" if found[1] and not found[2] else "no"
+            elif not found[2]:
+                yield "first" if found[1] else "second"

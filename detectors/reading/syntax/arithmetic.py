@@ -182,8 +182,10 @@ def _step(left: str, right: str, units: set[str]) -> Step | None:
     # "80 - 25%" and "2 hours + 30 minutes" are sums in people's shorthand.
     if re.search(r"[\d)%] ?[-+]", left) and (len(units) > 1 or re.search(r"\d [-+] [\d.]+%", left)):
         return None
+    if not _OPERATION.search(left):
+        return None
     value, claimed = evaluate(left), evaluate(right)
-    if value is None or claimed is None or not _OPERATION.search(left):
+    if value is None or claimed is None:
         return None
     # "Pages 10-20 = 11" is a range, and a sign may be left to words, as in "150 short".
     if value < 0 < claimed and (re.fullmatch(r"\d++-\d++", left) or math.isclose(-value, claimed)):

@@ -39,7 +39,7 @@ _FORMS = [
 _SYMMETRIC = re.compile(r"\b(?:not|ever|never|sometimes|some|equal|both|either)\b")
 _NOT_A_THING = re.compile(
     r"(?i:i|me|you|we|us|he|him|she|her|they|them|it|there|this|that|those|(?:any|some|every)(?:one|thing))\b"
-    r"(?! [A-Z])|(?:usual|normal|average|before|[a-z]{3,}[^e]ed|[A-Z][a-z]++day)\Z|(?:in|on|at|to|by) "
+    r"(?! [A-Z])|(?:usual|normal|average|before|[a-z]{3,}[^e]ed|[A-Z][a-z]+day)\Z|(?:in|on|at|to|by) "
     r"|.*\b(?:or|than)\b"
 )
 
@@ -70,7 +70,8 @@ def _in_line(turn: int, line: re.Match[str]) -> Found | None:
     asked = next(filter(None, (form.search(text) for form in _FORMS)), None)
     if not asked or _is_doubtful(asked):
         return None
-    question, first, second = ((start + a, start + b) for a, b in map(asked.span, (0, "first", "second")))
+    spans = asked.span(), asked.span("first"), asked.span("second")
+    question, first, second = ((start + a, start + b) for a, b in spans)
     return Found(turn, question, first, second)
 
 

@@ -70,7 +70,7 @@ _DURATION = re.compile(r"(\d{1,3}) ?h(?:ours?|rs?)?,?(?: and)? (\d\d?) ?min(?:ut
 _LEAD = re.compile(r"(?:about|approximately|around|roughly|exactly|[~≈]|\\approx|[a-z] ?=) ?", re.I)
 _COUNTED = re.compile(r"°?(?:[\u3040-\u9fff]{1,3}|(?:[ /-][^\W\d]{2,}+[²³]?){0,4}+)(?: ?[(\[][^()]*[)\]])?")
 _OPERATION = re.compile(r"\b(?:pi|sqrt|plus|minus|times|over|squared|cubed|or|[ap]m)\b", re.I)
-MONEY_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
+_MONEY_FIELD = re.compile(r"amount|price|cost|total|pay|refund|fee|salary|estimate|balance|usd|eur", re.I)
 _CONVERTED = 0.02  # A figure in another unit has been rounded: a month is 30 days.
 
 
@@ -193,7 +193,7 @@ def readings(answer: Answer) -> list[Number]:
 
 def same_number(a: Answer, b: Answer, tolerance: float) -> bool | None:
     """Amounts agree within the tolerance, and counts exactly. None if it hangs on a locale or a unit."""
-    is_money = bool(MONEY_FIELD.search(a.field or b.field or ""))
+    is_money = bool(_MONEY_FIELD.search(a.field or b.field or ""))
     verdicts = [_same(x, y, tolerance, is_money) for x in readings(a) for y in readings(b)]
     if verdicts and verdicts[0]:
         return True

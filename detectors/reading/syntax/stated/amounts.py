@@ -2,62 +2,120 @@
 
 import math
 import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import chain
 
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax import choices
 from saidwhy.detectors.reading.syntax.arithmetic import evaluate, figures, one_operation_away, plain
-from saidwhy.detectors.reading.syntax.numbers import MONEY_FIELD, Mark, decimal_mark, read_number, readings
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.numbers import Mark, decimal_mark, read_number, readings
+from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.stated.claim import THEREFORE, Stated
 
 _REQUEST_END = 2_000
-_WORKED_OUT = re.compile(r"answer|result|^$", re.I)
-_SCALE = re.compile(r"\[\[|(?<![\d.])[01] ?(?:-|–|to) ?(?:[3-7]|10|100)\b(?![.,]\d)")
-_CONCLUDES = re.compile(rf"\b(?:{THEREFORE}|[Tt]otal)\b")
-_LIST_NUMBER = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\**\s", re.I)
-_RUN = re.compile(r"[\d(][\d.()+\-*/^% ]*+")
-_CONVERSIONS = (60, 100, 1e3, 1e6, 1e9)
+_CONCLUDES = re.compile(rf"\A(?:\W|\w++\W*:)*+{THEREFORE}\b|\b[Tt]otal\b|=.*, so\b[^\d]*+\d[^,]*+\Z")
+_NO_RESULT = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\**\s|(?<=[a-z]) \([^()=]*+\)(?=\W*+\Z)", re.I)
+"""A list's numbering, and a closing remark in brackets."""
+_ENDS_ON_A_FIGURE = re.compile(r"\b(?:is|are|be|total of) ++-?(\d++(?:\.\d++)?)(?: [a-z]++){0,3}\W*+\Z")
+_SUM = re.compile(r"[\d(][\d.()+\-*/^% ]*+")
+_UNIT_CHANGES = [factor**power for factor in (60, 100, 1e3, 1e6, 1e9) for power in (1, -1)]
+
+
+@dataclass(frozen=True)
+class _Close:
+    """A rationale's last sentence, and the figures around it."""
+
+    sentence: str
+    """As `plain` writes it."""
+    sums: list[list[float]]
+    """The result of each equation, where it has one."""
+    given: set[float]
+    """By the request."""
+    earlier: set[float]
+
+    @property
+    def concludes(self) -> bool:
+        return bool(_CONCLUDES.search(self.sentence))
+
+    @property
+    def last_sum(self) -> set[float]:
+        return set(self.sums[-1] if self.sums else ())
+
+    def reached(self) -> set[float]:
+        """The figures that it could be giving as its result."""
+        if "=" in self.sentence:
+            return self.last_sum
+        if ending := _ENDS_ON_A_FIGURE.search(self.sentence):
+            return {float(ending[1])}
+        results = set(_results(self.sentence))
+        fresh = results - ((self.given | self.earlier) - self.last_sum)
+        return fresh or results - self.given or (results if self.concludes else set())
+
+    def spare(self) -> set[float]:
+        """What an unwritten last step could use. The more final the close, the less."""
+        results, unused = (
+            _results(self.sentence),
+            self.given - self.earlier - set(figures(self.sentence, ".")),
+        )
+        if self.concludes and self.sums:
+            return {*self.last_sum, *results} - self.reached()
+        if "=" in self.sentence:
+            goes_on = results[1:] or re.search(r"[,;] \S| [-+] ", self.sentence.rpartition("=")[2])
+            return {*self.given, *results} if goes_on else unused
+        if self.concludes and _ENDS_ON_A_FIGURE.search(self.sentence) and not unused:
+            return set()
+        return unused if set(results) == self.last_sum else {*self.given, *results}
 
 
 def amount_reached(case: Case, answer: Answer, reasons: list[str], *, leads_up: bool) -> Stated | None:
-    mark, request = decimal_mark(case), "\n".join(turn.content for turn in case.conversation)[-_REQUEST_END:]
-    if not (values := _sizes(answer, mark)) or _is_score(answer, request):
+    mark = decimal_mark(case)
+    if not (answered := _sizes(answer, mark)) or _is_score(case, answer):
         return None
-    reasons = [_LIST_NUMBER.sub("", sentence) for sentence in reasons]
-    closing, given = reasons[-1], figures(request, mark)
-    worked = [one for one in reasons if "=" in plain(one, mark)]
-    results = _results(closing, mark)
-    if not (worked or _CONCLUDES.search(closing)) or "?" in closing:
+    *before, last = said = [plain(_NO_RESULT.sub("", sentence), mark) for sentence in reasons]
+    worked = [at for at, sentence in enumerate(said) if "=" in sentence]
+    close = _Close(
+        last,
+        sums=[_results(said[at])[:1] for at in worked],
+        given=set(figures("\n".join(turn.content for turn in case.conversation)[-_REQUEST_END:], mark)),
+        earlier=set(figures(" ; ".join(before), ".")),
+    )
+    if not (worked or close.concludes) or "?" in last:
         return None
-    for sentence in (closing, *worked[-1:]):
-        if _among(values, _results(sentence, mark)):
-            return Stated(True, sentence) if sentence in worked or _CONCLUDES.search(sentence) else None
-    new = results[:1] if closing in worked else [one for one in results if one not in given] or results
-    if len(set(new)) != 1 or not (closing in worked or _CONCLUDES.search(closing) or _among(new, _results(worked[-1], mark)[:1])):
+    if _among(answered, _results(last)):
+        return Stated(True, reasons[-1])
+    if _among(answered, close.last_sum) and not close.concludes:
+        return Stated(True, reasons[worked[-1]])
+    if len(reached := close.reached()) != 1 or _may_follow(answered, close, leads_up=leads_up):
         return None
-    if any(_among(values, _results(one, mark)[:1]) for one in worked[-3:]):
+    # Where nothing on offer is the result, the answer may be the nearest.
+    if answer.option and not any(_among(_sizes(one, mark), reached) for one in choices(case, answer)):
         return None
-    if _among([one * factor**power for one in new for factor in _CONVERSIONS for power in (1, -1)], values, exactly=True):
-        return None
-    written = figures(" ; ".join(reasons), mark)
-    if not leads_up and (_among(values, written) or one_operation_away(values[0], new, given + written)):
-        return None
-    goes_on = len(results) > 1 or re.search(r"[,;] \w", closing.rpartition("=")[2])
-    others = given + results if goes_on else set(given) - set(written)
-    if not _CONCLUDES.search(closing) and one_operation_away(values[0], new, others):
-        return None
-    if _among(values, [size for word in re.findall(r"[a-z]++", closing) if (n := read_number(word, mark)) for size in _sizes(n, mark)]):
-        return None
-    if not answer.option:
-        return Stated(False, closing, f"{new[0]:.10g}")
-    is_offered = any(_among(_sizes(one, mark), new) for one in choices(case, answer))
-    return Stated(False, closing, f"{new[0]:.10g}") if is_offered else None
+    return Stated(False, reasons[-1], f"{reached.pop():.10g}")
 
 
-def _is_score(answer: Answer, request: str) -> bool:
+def _may_follow(answered: list[float], close: _Close, *, leads_up: bool) -> bool:
+    """A close may only check the answer, or remark on it, or leave it one easy step away."""
+    written = close.earlier | set(figures(close.sentence, "."))
+    stands = [*chain(*close.sums[-3:]), *_spelled(close.sentence), *(() if leads_up else written)]
+    converted = (size * change for size in close.reached() for change in _UNIT_CHANGES)
+    spare = close.spare() if leads_up else close.given | written
+    return (
+        _among(answered, stands)
+        or any(math.isclose(size, answered[0]) for size in converted)
+        or one_operation_away(answered[0], close.reached(), spare)
+    )
+
+
+def _is_score(case: Case, answer: Answer) -> bool:
     """A score is not worked out from the figures that its reasons mention."""
-    field = answer.field or ""
-    return not answer.option and bool(_SCALE.search(request) or not (_WORKED_OUT.search(field) or MONEY_FIELD.search(field)))
+    field = Field(answer.field or "answer", answer.words)
+    on_a_scale = any(answer.short in [str(point) for point in scale] for scale in question_of(case).scales)
+    return not answer.option and (
+        on_a_scale or not (field.is_answer or field.is_amount or field.key == "result")
+    )
 
 
 def _sizes(answer: Answer, mark: Mark) -> list[float]:
@@ -69,18 +127,23 @@ def _sizes(answer: Answer, mark: Mark) -> list[float]:
     return [] if value is None else [abs(value)]
 
 
-def _results(sentence: str, mark: Mark) -> list[float]:
+def _results(sentence: str) -> list[float]:
     """The figures after its last equals sign, or all if it has none. A sum left undone counts as one."""
     found = []
-    for run in _RUN.findall(plain(sentence, mark).rpartition("=")[2]):
+    for run in _SUM.findall(sentence.rpartition("=")[2]):
         run = run.strip(" .-")
         value = evaluate((run if run.count("(") == run.count(")") else run.strip("( )")).rstrip("% "))
         found += figures(run, ".") if value is None else [abs(value)]
     return found
 
 
-def _among(values: list[float], found: list[float], *, exactly: bool = False) -> bool:
-    return any(math.isclose(a, b) if exactly else _rounds(a, b) for a in values for b in found)
+def _spelled(sentence: str) -> list[float]:
+    numbers = filter(None, (read_number(word, ".") for word in re.findall(r"[A-Za-z-]++", sentence)))
+    return [size for number in numbers for size in _sizes(number, ".")]
+
+
+def _among(sizes: Collection[float], others: Collection[float]) -> bool:
+    return any(_rounds(a, b) for a in sizes for b in others)
 
 
 def _rounds(a: float, b: float) -> bool:
