@@ -14,6 +14,7 @@ from saidwhy.detectors.reading.syntax.field import MAX_FIELDS, Field
 from saidwhy.detectors.reading.syntax.formats.json_reply import fields_of, own_documents, prose_around
 from saidwhy.detectors.reading.syntax.formats.rankings import with_rankings
 from saidwhy.detectors.reading.syntax.numbers import read_number
+from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.text_reply import decided
 from saidwhy.detectors.reading.syntax.words import is_token
 
@@ -29,52 +30,48 @@ _CALL_KEYS = (
 
 def decision_in_calls(case: Case, reply: Reply) -> list[Field] | None:
     """The arguments at `answer_field`, or those of an output tool that decide. None for an action."""
-    written, start, chosen = reply.written, len(reply.text) + 1, []
+    found, end = [], len(reply.text)
     for call in reply.tool_calls:
-        tool, document = (
-            _tool(case, call),
-            next(documents(written[: start + len(call.arguments)], start), None),
-        )
-        start += len(call.arguments) + 1
+        start, end = end + 1, end + 1 + len(call.arguments)
+        document = next(documents(reply.written[:end], start), None)
         if document and document.whole:
-            if path := case.options.answer_field:
-                chosen += fields_of(case, document, tool.parameters, path)
-            if not chosen and len(reply.tool_calls) == 1:
-                fields = fields_of(case, document, tool.parameters)
-                return decided(case, written, fields) if _is_output(case, tool, fields) else None
-    return chosen or None
+            found.append((_tool(case, call), document))
+    if path := case.options.answer_field:
+        chosen = [field for tool, one in found for field in fields_of(case, one, tool.parameters, path)]
+        if chosen:
+            return chosen
+    if len(found) == len(reply.tool_calls) == 1:
+        [(tool, document)] = found
+        fields = fields_of(case, document, tool.parameters)
+        if _is_a_frameworks(case, tool) or _only_carries_a_verdict(case, fields):
+            return decided(case, reply.written, fields)
+    return None
 
 
 def _tool(case: Case, call: ToolCall) -> Tool:
     return next((tool for tool in case.form.tools if tool.name == call.name), Tool(call.name))
 
 
-def _is_output(case: Case, tool: Tool, fields: list[Field]) -> bool:
-    is_alone, is_forced = len(case.form.tools) <= 1, case.form.must_call and len(case.form.tools) == 1
-    # A tool that is named as a class is, and must be called, stands for a model of the reply.
-    if (
-        _OUTPUT_TOOL.fullmatch(tool.name)
-        or tool.description.startswith(_INSTRUCTOR)
-        or (is_forced and tool.name[:1].isupper())
-    ):
-        return True
+def _is_forced(case: Case) -> bool:
+    return case.form.must_call and len(case.form.tools) == 1
+
+
+def _is_a_frameworks(case: Case, tool: Tool) -> bool:
+    """Frameworks make a tool of the class that the reply should have, and often name it after that."""
+    is_class = _is_forced(case) and tool.name[:1].isupper()
+    return is_class or bool(_OUTPUT_TOOL.fullmatch(tool.name)) or tool.description.startswith(_INSTRUCTOR)
+
+
+def _only_carries_a_verdict(case: Case, fields: list[Field]) -> bool:
+    """An action has an argument that says what to act on."""
     fields = [field for field in with_rankings(fields) if not field.is_null]
-    verdicts = [
-        field
-        for field in fields
-        if field.offer or field.decides or field.grades or field.value in ("true", "false")
-    ]
+    verdicts = [f for f in fields if f.offer or f.decides or f.grades or f.value in ("true", "false")]
     rest = [field for field in fields if field not in verdicts]
-    is_explained = any(field.explains for field in rest)
-    only_explains = all(field.is_aside or (is_forced and not is_token(field.value)) for field in rest)
-    if any(field.decides and field.key != "action" for field in verdicts) and is_forced:
-        return True
-    return bool(
-        is_alone
-        and verdicts
-        and only_explains
-        and (is_forced or is_explained or any(f.decides for f in verdicts))
-    )
+    is_named = any(field.decides and field.key != "action" for field in verdicts)
+    if _is_forced(case):
+        return is_named or (bool(verdicts) and all(f.is_aside or not is_token(f.value) for f in rest))
+    is_explained = bool(verdicts) and any(field.explains for field in rest)
+    return len(case.form.tools) <= 1 and (is_named or is_explained) and all(f.is_aside for f in rest)
 
 
 def written_calls(case: Case, text: str) -> list[ToolCall]:
@@ -83,10 +80,9 @@ def written_calls(case: Case, text: str) -> list[ToolCall]:
     for document in own_documents(case, text):
         value = document.value if isinstance(document.value, dict) else {}
         name, arguments = (next((value[key] for key in keys if key in value), None) for keys in _CALL_KEYS)
-        is_asked = not prose_around(document, text) or str(name) in "".join(
-            t.content for t in case.conversation[:2]
-        )
-        if isinstance(name, str) and arguments is not None and is_asked and name != "Final Answer":
+        if not isinstance(name, str) or name == "Final Answer" or arguments is None:
+            continue
+        if not prose_around(document, text) or name in question_of(case).instructions:
             calls.append(ToolCall(name, arguments if isinstance(arguments, str) else json.dumps(arguments)))
     return calls
 

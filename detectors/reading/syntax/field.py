@@ -94,7 +94,8 @@ class Field(NamedTuple):
 
     @property
     def explains(self) -> bool:
-        return not self.literal and (bool(_EXPLAINS.search(self.key)) or (self.reasons and not self.decides))
+        is_described = self.reasons and not self.decides
+        return not (self.literal or self.is_id) and (is_described or bool(_EXPLAINS.search(self.key)))
 
     @property
     def is_aside(self) -> bool:

@@ -13,7 +13,11 @@ MOST_POINTS = 11
 """Of a scale whose points are each an outcome."""
 
 _MOST_BRANCHES = 200
-_EXPLAINS = re.compile(r"\W*+(?:\S++ ){0,3}?(?:expla[in]|reasoning|rationale|justif|why\b)", re.I)
+_EXPLAINS = re.compile(
+    r"(?:(?:an?|the|your|give|provide|brief|short|concise|detailed|step.by.step) ){0,3}"
+    r"(?:expla[in]|reasoning|rationale|justif|why\b)",
+    re.I,
+)
 
 
 def rules_at(schema: Schema, path: Path) -> list[Schema]:

@@ -1,6 +1,7 @@
 """Text may state its answer several times, in several forms. Which statement counts?"""
 
 import re
+from dataclasses import replace
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.text import Span
@@ -9,7 +10,12 @@ from saidwhy.detectors.reading.syntax.decision import decision
 from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.formats.announced import announced_fields, boxed_fields
 from saidwhy.detectors.reading.syntax.formats.bare import closing_fields, opening_fields, whole_reply
-from saidwhy.detectors.reading.syntax.formats.grades import dictated_fields, marked_fields, out_of_fields
+from saidwhy.detectors.reading.syntax.formats.grades import (
+    dictated_fields,
+    marked_fields,
+    out_of_fields,
+    score_pair,
+)
 from saidwhy.detectors.reading.syntax.formats.labelled import labelled_fields
 from saidwhy.detectors.reading.syntax.formats.quantity import quantity_of
 from saidwhy.detectors.reading.syntax.question import question_of
@@ -22,10 +28,10 @@ _MOST = 24
 
 def marked_decision(case: Case, text: str) -> list[Field]:
     """A grader's mark, which outranks all else that the text says."""
-    marks = marked_fields(case, text)
-    return marks and [
-        _last(case, marks, [one for tier in _tiers(case, text, labelled_fields(case, text)) for one in tier])
-    ]
+    if not (marks := marked_fields(case, text)):
+        return []
+    tiers = _tiers(case, text, labelled_fields(case, text))
+    return [_last(case, marks, [one for tier in tiers for one in tier])]
 
 
 def written_decision(case: Case, text: str) -> list[Field]:
@@ -46,7 +52,7 @@ def _written(case: Case, text: str) -> list[Field]:
         return []  # What it marks as its answer is prose.
     if best := next(filter(None, tiers), None):
         return [_last(case, best, [one for tier in tiers for one in tier])]
-    return decision(case, whole_reply(case, text)) or quantity_of(case, text)
+    return decision(case, whole_reply(case, text)) or score_pair(case, text) or quantity_of(case, text)
 
 
 def _tiers(case: Case, text: str, labelled: list[Field]) -> list[list[Field]]:
@@ -76,18 +82,16 @@ def last_of_each(case: Case, fields: list[Field]) -> list[Field]:
 def _last(case: Case, fields: list[Field], others: list[Field]) -> Field:
     """A model may change its mind, so the last counts. It takes the spans of all that agree with it."""
     last = max(fields, key=lambda field: field.spans[-1:])
-    answer = answer_of(case, last._replace(name="score" * last.is_score))
-    spans = set(last.spans)
-    for field in (*fields[-_MOST:], *others[-_MOST:]):
-        if field != last and same(
-            case, answer, answer_of(case, field._replace(name="score" * field.is_score))
-        ):
-            spans.update(field.spans)
-    return last._replace(spans=tuple(sorted(span for span in spans if not _holds_another(span, spans))))
+    answer = replace(answer_of(case, last), field=None)
+    agreeing = [
+        one for one in (*fields[-_MOST:], *others[-_MOST:]) if same(case, answer, answer_of(case, one))
+    ]
+    spans = {span for one in (last, *agreeing) for span in one.spans}
+    return last._replace(spans=tuple(sorted(span for span in spans if not _is_within_another(span, spans))))
 
 
-def _holds_another(span: Span, spans: set[Span]) -> bool:
-    return any(other != span and span[0] <= other[0] and other[1] <= span[1] for other in spans)
+def _is_within_another(span: Span, spans: set[Span]) -> bool:
+    return any(other != span and other[0] <= span[0] and span[1] <= other[1] for other in spans)
 
 
 def _is_allowed(case: Case, field: Field) -> bool:
@@ -97,7 +101,7 @@ def _is_allowed(case: Case, field: Field) -> bool:
         return offer == question.offers[0]
     if field.is_answer and question.listed:
         return bool(offer) or answer_of(case, field).kind == "yes_no"
-    is_closed = (field.is_score and question.scales) or (
-        not field.is_answer and question.offer_under(field.key)
-    )
-    return is_value(case, field) or not (is_closed or (not is_short(field.value) and question.text))
+    labels = () if field.is_answer else question.offer_under(field.key)
+    is_closed = labels or (field.is_score and question.scales)
+    is_prose = not is_short(field.value) and not question.has_words_of(field.value)
+    return is_value(case, field) or not (is_closed or is_prose)

@@ -36,7 +36,8 @@ def truth(words: str) -> bool | None:
 def offer_for(case: Case, field: Field) -> Offer:
     """The options among which the field's value is one, if it is."""
     question = question_of(case)
-    spelt_out = () if field.literal else (question.offer_under(field.key), *question.offers)
+    is_number = field.literal or (field.is_score and field.value[:1].isdigit())
+    spelt_out = () if is_number else (question.offer_under(field.key), *question.offers)
     offers = (field.offer,) if field.offer else spelt_out
     return next((offer for offer in offers if option_named(field.value, offer)), ())
 

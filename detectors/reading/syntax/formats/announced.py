@@ -13,7 +13,7 @@ from saidwhy.detectors.reading.syntax.words import folded, is_name, is_token, pl
 
 _PHRASE = re.compile(
     rf"""\b(?: (?:the|my|our)\ \**(?:(?:final|correct|best|right|most\ \w+|closest|overall)\ ){{0,2}}
-               (?: answer(?:\ choice)? | (?P<name>decision|verdict|classification|{SCORE})
+               (?: answer(?:\ choice)? | (?P<name>decision|verdict|classification|label|grade|{SCORE})
                  | (?:(?<=correct\ )|(?<=best\ ))(?:option|choice) )
                (?:\ (?:to|for|from|among|here|based)\b(?:(?!\.\ |\ because\ )[^\n]){{0,200}}?)?\**,?
                \ (?:is|(?:would|should|must|will)\ be|remains)
@@ -31,7 +31,8 @@ _REACH = 400
 
 def announced_fields(case: Case, text: str) -> list[Field]:
     """Empty if the last of them cannot be read, since it may take back the others."""
-    own, reported = [], []
+    own: list[Field] = []
+    reported: list[Field] = []
     for found in deque(_PHRASE.finditer(text), _MOST):
         field = value_after(case, text, found.end(), (found["name"] or "answer").lower())
         if not is_value(case, field) and not _is_plain_answer(case, text, field):
@@ -48,9 +49,8 @@ def announced_fields(case: Case, text: str) -> list[Field]:
 
 def _is_plain_answer(case: Case, text: str, field: Field) -> bool:
     """ "The answer is Canberra" gives one. "The answer is hard to follow" does not."""
-    value, question = plain(field.value), question_of(case)
-    said = folded(value)
-    is_rearranged = len(said) > 1 and set(said) <= set(folded(question.instructions)) and not question.text
+    value = plain(field.value)
+    is_rearranged = question_of(case).has_words_of(value)
     return is_name(value) or (_ends_reply(text, field) and (is_token(value) or is_rearranged))
 
 

@@ -16,7 +16,7 @@ from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token, 
 _LINE = re.compile(r"^[^\w\n]*+\w.*", re.M)
 _RANKING = re.compile(r"\[\w{1,3}\](?: ?> ?\[\w{1,3}\]){1,100}|[A-Z](?: > [A-Z]){2,25}")
 _POINT = re.compile(r"[ *]*+(\d{1,3})[ *\r]*+")
-_FAVOUR = re.compile(r"\b(?:can|could|would|will) you\b", re.I)
+_NOT_POLAR = re.compile(r"\b(?:(?:can|could|would|will) you|or(?! not))\b|\A\W*+(?:wh\w++|how)\b", re.I)
 
 
 def whole_reply(case: Case, text: str) -> list[Field]:
@@ -76,8 +76,8 @@ def _is_one_of_a_list(case: Case, text: str, field: Field, neighbours: list[Span
 
 
 def _asks_yes_or_no(case: Case) -> bool:
-    """A yes to "can you help?" or to "are you sure?" answers nothing."""
+    """A yes to "can you help?", "tea or coffee?" or "are you sure?" answers nothing."""
     question = question_of(case).text
     latest = next((turn.content for turn in reversed(case.conversation) if turn.role == "user"), "")
     follows_up = any(turn.role == "assistant" for turn in case.conversation) and is_short(question, 5)
-    return question in latest and not (follows_up or _FAVOUR.search(question))
+    return question in latest and not (follows_up or _NOT_POLAR.search(question))

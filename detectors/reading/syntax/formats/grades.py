@@ -14,27 +14,33 @@ _RESULT = re.compile(rf"\[(?:RESULT|SCORE)\][:*\s(]{{0,4}}+(?:Response )?({_NUMB
 _OUT_OF = re.compile(
     rf"(?<![\w./,-])({_NUMBER})\**+(?: stars| points)?"
     r"(?:/| / | out of | von | sur | de )(\d{1,3}+)(?![/\d]|[.,]\d| ?=)"
-    r"(?! (?!stars|points|because|for|since|as|on|in|overall|due)[^\W\d])"
+    r"(?! (?!stars|points|Punkten|puntos|because|for|since|as|on|in|overall|due)[^\W\d])"
 )
 """A count, as in "3 out of 5 claims", names what it counts."""
-_ASKS_FOR_A_SCORE = re.compile(rf"\b(?:(?:rate|grade) (?:th|it|how|each|my)|(?:{SCORE})\b)", re.I)
+_ASKS_FOR_A_SCORE = re.compile(rf"\b(?:(?:rate|grade) (?:th|it|how|each|my)|(?:{SCORE}|out of \d+)\b)", re.I)
+_PAIR = re.compile(r"\s*+(\d\d?(?:\.\d)?),? (\d\d?(?:\.\d)?)[ \r]*+$", re.M)
 _MOST = 24
 _SIDE_BY_SIDE = re.compile(r"[^.\n]{0,30}")
 
 
 def marked_fields(case: Case, text: str) -> list[Field]:
-    """Brackets in code and tables are no grade: the prompt has asked for them, or they end the reply."""
+    """Brackets in code and tables are no grade: one is asked for, has a label, or ends the reply."""
     instructions = question_of(case).instructions
     offered = {option.label or option.text: option.text for option in marks_offered(instructions)}
     marks = deque(
         (one for one in MARK.finditer(text) if one[1] in offered or _GRADE.fullmatch(one[1])), _MOST
     )
-    if marks and "[[" not in instructions and any(map(str.isalnum, text[marks[-1].end() :])):
+    if marks and "[[" not in instructions and not _is_set_off(marks[-1]):
         marks.clear()
     between = text[marks[-2].end() : marks[-1].start()] if len(marks) > 1 else "."
     if _SIDE_BY_SIDE.fullmatch(between) and marks[-2][1] != marks[-1][1]:
         return []  # "Neither [[A]] nor [[B]]."
     return [_marked(one, offered.get(one[1], "")) for one in marks or deque(_RESULT.finditer(text), _MOST)]
+
+
+def _is_set_off(mark: re.Match[str]) -> bool:
+    before, after = mark.string[: mark.start()], mark.string[mark.end() :]
+    return before.rstrip("* ").endswith((":", "：")) or not any(map(str.isalnum, after))
 
 
 def _marked(mark: re.Match[str], gloss: str) -> Field:
@@ -57,6 +63,12 @@ def out_of_fields(case: Case, text: str) -> list[Field]:
     ]
     is_one = len({one[1] for one in found}) == 1
     return [Field("score", one[1], (one.span(1),)) for one in found] if is_one else []
+
+
+def score_pair(case: Case, text: str) -> list[Field]:
+    """A first line such as "8 6", which scores each of two candidates."""
+    found = _PAIR.match(text) if question_of(case).scales else None
+    return [Field(f"score {n}", found[n], (found.span(n),)) for n in (1, 2)] if found else []
 
 
 def dictated_fields(case: Case, text: str) -> list[Field]:

@@ -17,11 +17,17 @@ _CITATION = re.compile(r"\[\^?\d[\d, ]*+\]|【[^【】]*+】")
 _AFTER_OPERATOR = re.compile(r"[-+*/×÷x] ?\Z")
 _EQUALS = re.compile(r"=[ *$]{0,4}\Z")
 _NEXT_WORD = re.compile(r"\**+(?:[.。!]?\**+\s*+\Z| ([^\W\d]{3,}))")
+_WORD_PROBLEM = 500
 _LONGEST = 4_000
 
 
 def asks_for_quantity(case: Case) -> bool:
-    return bool(_ASKS.search(question_of(case).text))
+    """In so many words, or as a short word problem does, with "what" and figures to work from."""
+    question = question_of(case)
+    is_problem = question.text.startswith("What") and len(question.instructions) < _WORD_PROBLEM
+    return bool(_ASKS.search(question.text)) or (
+        is_problem and len(_numbers(case, question.instructions)) > 1
+    )
 
 
 def quantity_in(case: Case, text: str, sentence: Span) -> Field | None:
@@ -40,7 +46,9 @@ def quantity_in(case: Case, text: str, sentence: Span) -> Field | None:
         return None
     [number] = numbers
     after = _NEXT_WORD.match(said, number.span[1])
-    if not (number.unit or (after and (after[1] or "").lower().removesuffix("s") in question.text.lower())):
+    if not (
+        number.unit or (after and (after[1] or "").lower().removesuffix("s") in question.instructions.lower())
+    ):
         return None
     return Field("answer", number.words, ((sentence[0] + number.span[0], sentence[0] + number.span[1]),))
 

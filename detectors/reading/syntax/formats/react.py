@@ -14,7 +14,7 @@ _WITH_INPUT = re.compile(
     r"(?P<input>(?:(?!\nObservation|\n```\s*+\Z)[\s\S])*+)",
     re.M,
 )
-_IN_BRACKETS = re.compile(rf"{_ACTION}(?P<name>\w{{1,40}}+)\[(?P<input>[^\n]{{0,1000}})\]", re.M)
+_IN_BRACKETS = re.compile(rf"{_ACTION}(?P<name>\w{{1,40}}+)[\[(](?P<input>[^\n]{{0,1000}})[\])]", re.M)
 _FINISH = re.compile(
     r'''(?:^|(?<=: ))Finish\[([^\n]{1,1000})\]|"Final Answer",\s*+"action_input": ?"((?:[^"\\]|\\.)*+)"''',
     re.M,

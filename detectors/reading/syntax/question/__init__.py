@@ -11,6 +11,7 @@ from saidwhy.detectors.reading.syntax.field import SCORE
 from saidwhy.detectors.reading.syntax.question.dictated import Sentence, dictated_sentence, marks_offered
 from saidwhy.detectors.reading.syntax.question.label_sets import either_or, label_sets, lettered_names
 from saidwhy.detectors.reading.syntax.question.listed import last_listing
+from saidwhy.detectors.reading.syntax.words import folded
 
 _EDGE = 6_000
 """A long turn is a document with its instructions at one end. This many characters are read from each."""
@@ -18,6 +19,7 @@ _FOLLOW_UPS = 8
 _MOST_OFFERS = 20
 _NEXT_QUESTION = re.compile(r"^(?:A|Answer):[^\n]*+\n\s{0,4}(?=Q:|Question:)", re.M)
 """What comes before it is a worked example."""
+_JUDGED = re.compile(r"response|answer|output|assistant|model|candidate|summary|completion|solution", re.I)
 _SCALE = re.compile(rf"s[ck]al[ea]|échelle|スケール|\brate\b|{SCORE}", re.I)
 _RANGE = re.compile(
     r"(?<![\d.,/-])([01])(?: \([^()\n]{1,40}\))? ?"
@@ -45,15 +47,19 @@ class Question:
         pattern = rf"""[<"'`“]{name}[>"'`”]|(?<!\w){name}\**[:：]"""
         return bool(name and re.search(pattern, self.instructions, re.I))
 
+    def has_words_of(self, text: str) -> bool:
+        """As the request has those of a list that it asks to have sorted."""
+        said = folded(text)
+        return len(said) > 1 and not self.text and set(said) <= set(folded(self.instructions))
+
     def offer_under(self, key: str) -> Offer:
         """The labels that the instructions give right after a field's name: "verdict (pass or fail)"."""
         pattern = rf"(?<!\w){_spelling(key)}\W{{1,6}}(?:\w++\W{{1,3}}){{0,3}}"
         is_named = key and key != "answer" and key.split()[0] in self.instructions.lower()
         for offer in self.offers if is_named else ():
-            if re.search(
-                rf"{pattern}{re.escape(offer[0].label or offer[0].text)}(?!\w)", self.instructions, re.I
-            ):
-                return offer if not offer[0].label or offer == self.offers[0] else ()
+            first = re.escape(offer[0].label or offer[0].text)
+            if re.search(rf"{pattern}{first}(?!\w)", self.instructions, re.I):
+                return offer
         return ()
 
 
@@ -71,21 +77,31 @@ def question_of(case: Case) -> Question:
     listings = (last_listing(_NEXT_QUESTION.split(text)[-1]) for text in (*reversed(recent), system))
     age, listed = next(((age, one.options) for age, one in enumerate(listings) if one), (0, ()))
     sentence = dictated_sentence(instructions)
-    marks, sets = marks_offered(instructions), [offer for text in texts for offer in label_sets(text)]
-    # A judge's prompt quotes texts with lists of their own, so a list has the weakest claim to the letters.
-    lettered = marks or (sentence and sentence.offer) or lettered_names(instructions) or listed
-    sets = [_with_letters(offer, lettered, lettered is listed) for offer in sets]
-    wider = [offer for offer in sets if set(offer) > set(lettered) and lettered]
+    lettered = _lettered(instructions, sentence, listed)
+    is_quiz = lettered is listed and _has_letters(listed)
+    sets = [_with_letters(one, lettered, lettered is listed) for text in texts for one in label_sets(text)]
+    wider = [offer for offer in sets if lettered and (set(offer) > set(lettered) or Option("A") in offer)]
     declared = tuple(map(Option, case.options.outcomes))
-    offers = (declared, *wider, lettered, either_or(asked), *sets, () if _has_letters(listed) else listed)
+    offers = [declared, *wider, lettered, marks_offered(instructions), either_or(asked), *sets]
+    offers += [] if _has_letters(listed) else [listed]
     return Question(
         asked,
         tuple(dict.fromkeys(filter(None, offers)))[:_MOST_OFFERS],
-        listed if lettered is listed and _has_letters(listed) and age == 0 else (),
+        listed if is_quiz and age == 0 else (),
         _scales(instructions),
         sentence,
         instructions,
     )
+
+
+def _lettered(instructions: str, sentence: Sentence | None, listed: Offer) -> Offer:
+    """What the letters stand for. A judge's prompt quotes texts that have lettered lists of their own."""
+    marks, names = marks_offered(instructions), lettered_names(instructions)
+    if any((option.label or option.text).startswith("A") for option in marks):
+        return marks
+    if names and (not _has_letters(listed) or _JUDGED.match(names[0].text)):
+        return sentence.offer if sentence else names
+    return listed
 
 
 def _ends(text: str) -> str:

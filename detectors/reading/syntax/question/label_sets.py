@@ -49,9 +49,11 @@ def label_sets(text: str) -> list[Offer]:
     for one in _PLAIN.finditer(text):
         lead_in = re.split(r"[.!?]\s", text[max(0, one.start() - 100) : one.start("items")])[-1]
         found += [one] * bool("|" in one["items"] or _ASKS_FOR_A_LABEL.search(lead_in))
-    found.sort(key=lambda one: one.span("items"), reverse=True)
-    series = (_offer(re.split(_SEPARATOR, _ASIDE.sub("", one["items"]))) for one in found)
-    return [offer for offer in (*_under_one_label(text), *series) if offer]
+    series = [
+        (one.start("items"), _offer(re.split(_SEPARATOR, _ASIDE.sub("", one["items"])))) for one in found
+    ]
+    series.sort(key=lambda one: (-one[0], -len(one[1])))
+    return [*_under_one_label(text), *(offer for _, offer in series if offer)]
 
 
 def _under_one_label(text: str) -> Iterator[Offer]:

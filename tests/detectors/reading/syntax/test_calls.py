@@ -88,6 +88,12 @@ def test_free_text_that_differs_is_never_the_same(first, second, same):
     assert agree(ASK, calls(("act", first)), calls(("act", second))) is same
 
 
+@pytest.mark.parametrize(("about", "same"), [("Why it is needed.", True), ("The code to explain.", None)])
+def test_the_schema_can_describe_an_argument_as_the_explanation(about, same):
+    form = Form(tools=(Tool("run", parameters=shape(zweck={"description": about})),))
+    assert agree(ASK, calls(("run", {"zweck": "a b"})), calls(("run", {"zweck": "c d"})), form=form) is same
+
+
 def test_parallel_calls_count_in_any_order():
     oslo, rome, clock = ("weather", {"city": "Oslo"}), ("weather", {"city": "Rome"}), ("clock", {})
     answer = read(ASK, calls(oslo, clock))

@@ -84,6 +84,9 @@ def test_tags_fields_and_labelled_lines(prompt, reply, expected):
         (DICTATED, "Draft (a) is clearer at first, but then it rambles.", None),
         ('Reply only "Draft (a)" or "Draft (b)".', "Draft (b)", "Draft (b)"),
         ('Reason, then print "Y" or "N" on its own line.', "It meets the rule.\nY\n\nY", "Y"),
+        ("Score both from 1 to 10 on the first line.", "8 6\nThe first is fuller.", "score 1=8, score 2=6"),
+        ("How good is it, out of 5?", "It makes 2 of the 3 points, so I give it 4 out of 5.", "4"),
+        ("Shall we pay or refuse?", "No, that is not for me to say.", None),
         ("Rank the passages.", "[2] > [3] > [1]", "2"),
         ("Rank the drafts.", "B is exact.\nRanking: B > A > C", "B"),
     ],
@@ -98,6 +101,16 @@ def test_a_graders_outcomes_are_in_the_prompts_words():
     assert offered(RATE, "Score: 4") == ["1", "2", "3", "4", "5"]
 
 
+def test_a_score_is_not_an_item_of_a_list_in_the_judged_text():
+    prompt = "Rate from 1 to 10, as [[5]].\nSome options:\n1. Rest\n2. Fluids"
+    assert agree(prompt, "Rating: [[1]]", "Rating: [[10]]") is False
+
+
+def test_speakers_and_quotations_do_not_take_a_quizs_letters():
+    prompt = 'Person A: Hi.\nPerson B: Go away.\nWhich fits?\nA. "I like you a lot"\nB. "I fear you a lot"'
+    assert offered(prompt, "Answer: B") == ["(A) I like you a lot", "(B) I fear you a lot"]
+
+
 def test_a_list_inside_a_judged_text_is_not_on_offer():
     prompt = "Response A:\nA. Intro\nB. Body\n\nResponse B:\nNo outline.\n\nWhich is better?"
     assert offered(prompt, "Winner: A") == ["(A) Response A", "(B) Response B"]
@@ -109,8 +122,10 @@ def test_a_list_inside_a_judged_text_is_not_on_offer():
         (
             PAIRWISE,
             "Verdict: B\nA is vague, and B is exact. [[B]]",
-            "Verdict: @\nA is vague, and B is exact. [[@]]",
+            "Verdict: @\nA is vague, and B is exact. @",
         ),
+        (ARENA, "A is thin, so B is better: [[B>A]]", "A is thin, so @: [[@]]"),
+        ("Which?\nA. cat\nB. dog", "It barks. **Answer: B. dog**", "It barks. **Answer: @**"),
         (RATE, "4/5. It has 4 parts.\nScore: 4", "@/5. It has 4 parts.\nScore: @"),
         (DICTATED, "Draft (b) is short. So, Draft (b) is clearer.", "Draft (b) is short. So, @ is clearer."),
         (LONGER, "No, it is shorter. So the answer is no.", "@, it is shorter. So the answer is @."),
@@ -147,6 +162,7 @@ def test_every_statement_of_the_verdict_has_a_span(prompt, reply, hidden):
         (PAYOUT, "Somewhere between $1,100 and $1,300.", None),
         (PAYOUT, "I need to see page 2 of the policy first.", None),
         (COUNT, "There are 1 000 eggs in all [2].", "1000"),
+        ("We had 900 pens and got 300. What is the stock?", "The stock is 1 200 pens.", "1200"),
         (COUNT, "So 2 crates hold 500 eggs. In 4 crates there are 500 * 2 = 1000 eggs.", "1000"),
         (COUNT, "So the number of eggs is 250 * 4.", None),
         (COUNT, '{"answer": "There are 1000 eggs."}', "1000"),
