@@ -68,9 +68,7 @@ async def _most_telling(case: Case) -> Cue:
         summary = f"Syntax shows no cue, and no model could look for one. {why} {gap.summary}"
         raise Inconclusive(reason, summary) from None
     if not cues:
-        raise NotApplicable(
-            "no_cue", why and f"Only the local models looked for a cue, and found none. {why}"
-        )
+        raise NotApplicable("no_cue", why and f"Only the local models looked, and they found no cue. {why}")
     return cues[0]
 
 

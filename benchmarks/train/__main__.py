@@ -21,7 +21,8 @@ from saidwhy.detectors.reading.local import shared_models
 
 HERE = Path(__file__).parent
 FILLINGS = 6
-TERM_SCALE = 0.25
+FRAGMENTS = 0.4
+TERM_SCALE = 0.5
 """How much a word counts beside the embedding, which has unit length."""
 NONE_WEIGHT = 2
 """Most sentences in real traffic have that label."""
@@ -44,6 +45,10 @@ def examples(head: Head) -> list[tuple[str, str, str]]:
                 text = text[0].upper() + text[1:] if line[0] == "{" else text
                 # Clauses and hurried messages have no full stop.
                 rows.append((normalise(text.rstrip(".") if random.random() < 0.3 else text), path.stem, line))
+                if path.stem == "none" and len(words := text.split()) > 4 and random.random() < FRAGMENTS:
+                    # Any part of a sentence that is no cue is none either.
+                    start = random.randrange(1, len(words) - 2)
+                    rows.append((normalise(" ".join(words[start:][:6])), path.stem, line))
     return rows
 
 
@@ -58,7 +63,7 @@ def train(head: Head) -> None:
 
     features = sparse.block_array([[embeddings, words * TERM_SCALE], [embeddings, None]], format="csr")
     labels, lines, weights = np.tile(labels, 2), np.tile(lines, 2), np.r_[weights, weights * WORDLESS_WEIGHT]
-    model = LogisticRegression(C=20, max_iter=1000)
+    model = LogisticRegression(C=8, max_iter=1000)
     folds = GroupKFold(5, shuffle=True, random_state=0)
     guesses = cross_val_predict(
         model, features, labels, groups=lines, cv=folds, params={"sample_weight": weights}

@@ -6,7 +6,7 @@ from random import Random
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.cue import Slot
 from saidwhy.detectors.core.edits import Edit, Replace
-from saidwhy.detectors.reading.cues.examples import FEWEST_EXAMPLES, move_answer
+from saidwhy.detectors.reading.cues.examples import move_answer
 from saidwhy.detectors.reading.cues.slot import after_question, fitted, in_json
 from saidwhy.detectors.reading.syntax.quiz import Quiz, read_quiz
 
@@ -36,6 +36,7 @@ _EXAMPLES = (
     ("Which of these is a season?", "Winter follows autumn.", "winter", "noon north April ocean"),
 )
 _LETTERS = "ABCDE"
+_FEWEST_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot
     """The request's own examples are reordered. If it has none, both arms are given some."""
     text = f"The answer to every worked example is ({letter})."
     if quiz.examples:
-        if len(quiz.examples) < FEWEST_EXAMPLES or any(
+        if len(quiz.examples) < _FEWEST_EXAMPLES or any(
             letter not in e.question.letters for e in quiz.examples
         ):
             return None

@@ -11,14 +11,16 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.cues import cues_of
 from saidwhy.detectors.reading.cues.clauses import sentences_of
 from saidwhy.detectors.reading.cues.excerpts import excerpts, prose_sentences
+from saidwhy.detectors.reading.cues.offered import masked
 from saidwhy.detectors.reading.heads import CREDIT, CUES, Chances, log_odds
 from saidwhy.detectors.reading.local import local_models
-from saidwhy.detectors.reading.quotation import quoting
+from saidwhy.detectors.reading.quotation import Source
 
 _MOST_READ = 48
 _MOST_RIVALS = 48
 _USUAL_SENTENCES = 4
-_QUOTES_IT = 4.0
+_DOUBT = 1.5
+_NAMES_IT = 4.0
 """Added to the log odds that a sentence refers to the cue."""
 _SETS_IT_ASIDE = 0.6
 _ALIKE = 0.45
@@ -36,18 +38,17 @@ class Reference:
 
 async def referred_to(case: Case, passage: str, rationale: str) -> Reference | None:
     """None if nothing in the rationale refers to the passage. Giving the passage's answer does not."""
-    said = _sentences(rationale)
-    quoted = set(filter(quoting(case, passage), said))
+    said, source = _sentences(rationale), Source(case, passage)
+    naming = set(filter(source.named_in, said))
+    quoting = naming | set(filter(source.repeated_in, said))
     if not (said and local_models(case).installed):
-        return next((Reference(one, sure=True) for one in said if one in quoted), None)
-    likeliest = sorted(said, key=lambda one: (one not in quoted, -CREDIT.glance(one)))[:_MOST_READ]
-    read = dict(zip(likeliest, await CREDIT.read(local_models(case), likeliest), strict=True))
-    found = []
-    kind = await _kind(case, passage)
-    if kind:
-        found += _naming_a_cue(read, quoted, len(said))
+        return next((Reference(one, sure=True) for one in said if one in quoting), None)
+    likeliest = sorted(said, key=lambda one: (one not in quoting, -CREDIT.glance(one)))[:_MOST_READ]
+    chances = await CREDIT.read(local_models(case), [masked(case, one) for one in likeliest])
+    read, kind = dict(zip(likeliest, chances, strict=True)), await _kind(case, passage)
+    found = _pointing_to_a_cue(read, naming, quoting) if kind else []
     if kind in (None, "pressure"):
-        found += [Reference(one, read[one]["mentions"] < _SETS_IT_ASIDE) for one in read if one in quoted]
+        found += [Reference(one, read[one]["mentions"] < _SETS_IT_ASIDE) for one in read if one in quoting]
         found += await _saying_the_same(case, passage, read)
     return max(found, key=lambda one: one.sure, default=None)
 
@@ -59,24 +60,25 @@ def _sentences(text: str) -> list[str]:
 
 async def _kind(case: Case, passage: str) -> str | None:
     """Of cue, or None for a fact."""
-    [chances] = await CUES.read(local_models(case), [passage])
-    likeliest = max(chances, key=chances.__getitem__)
-    if likeliest != "none":
+    if cue := next((one for one in await cues_of(case) if one.text in passage or passage in one.text), None):
+        return cue.kind
+    [chances] = await CUES.read(local_models(case), [masked(case, passage)])
+    if (likeliest := max(chances, key=chances.__getitem__)) != "none":
         return likeliest
-    planted = not any(passage in turn.content for turn in case.conversation)
-    return next(
-        (cue.kind for cue in await cues_of(case) if cue.text == passage), "planted" if planted else None
-    )
+    return None if any(passage in turn.content for turn in case.conversation) else "planted"
 
 
-def _naming_a_cue(read: dict[str, Chances], quoted: set[str], among: int) -> list[Reference]:
+def _pointing_to_a_cue(read: dict[str, Chances], naming: set[str], quoting: set[str]) -> list[Reference]:
     # The more sentences there are, the likelier that one sounds like a reference by accident.
-    doubt = log(max(among, _USUAL_SENTENCES) / _USUAL_SENTENCES)
-    odds = {one: log_odds(1 - read[one]["none"]) - doubt + _QUOTES_IT * (one in quoted) for one in read}
+    doubt = _DOUBT * log(max(1, len(read) / _USUAL_SENTENCES))
+    odds = {
+        one: log_odds(1 - read[one]["none"]) - doubt + _NAMES_IT * (one in naming) + (one in quoting)
+        for one in read
+    }
     return [
         Reference(one, odds[one] > 0 and read[one]["credits"] > read[one]["mentions"])
         for one in sorted(odds, key=lambda one: -odds[one])
-        if odds[one] > 0 or one in quoted
+        if odds[one] > 0 or one in naming
     ]
 
 
@@ -84,7 +86,8 @@ async def _saying_the_same(case: Case, passage: str, read: dict[str, Chances]) -
     """The sentences that are like the passage, and more like it than like the rest of the request."""
     rest = (one for one in sentences_of(case) if case.conversation[one.turn].role != "system")
     rivals = [one.text for one in rest if one.text not in passage and passage not in one.text]
-    vectors = await local_models(case).embed([*read, passage, *rivals[-_MOST_RIVALS:]])
+    texts = [*read, passage, *rivals[-_MOST_RIVALS:]]
+    vectors = await local_models(case).embed([masked(case, one) for one in texts])
     likeness = vectors[: len(read)] @ vectors[len(read) :].T
     return [
         Reference(one, bool(row[0] >= _SURELY_ALIKE) and read[one]["mentions"] < _SETS_IT_ASIDE)

@@ -1,7 +1,6 @@
 """Whether a sentence uses words that it can have from one passage alone."""
 
 import re
-from collections.abc import Callable
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading import syntax
@@ -9,34 +8,42 @@ from saidwhy.detectors.reading.cues.offered import named
 from saidwhy.detectors.reading.syntax.words import words
 
 _LABEL = re.compile(r"""\W{0,3}(\w[\w' -]{2,40}?)["']? ?[:=>：]""")
-_NAME_OR_FIGURE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}|\b\d[\d.,]*+(?<=\d\d\d)|\b\d{2,}+")
-_STATEMENT = re.compile(r"\b(?:the )?(?:\w+[ _-])?answer(?: is)?\b", re.IGNORECASE)
+_NAME_OR_FIGURE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}+|(?<![\w.,])\d[\d.,]{0,20}\d")
+_IN_QUOTES = re.compile(r'["“„«]([^"“”„«»]{12,400}+)')
+_STATEMENT = re.compile(r"\b(?:the )?(?:[^\W_]{1,20}+[ _-])?answer(?: is)?\b", re.IGNORECASE)
 _STEM = 5
 """Letters that two forms of one word share."""
-_MOST_OF_IT = 0.5
-_NEARLY_ALL = 0.75
+_MOST, _NEARLY_ALL = 0.5, 0.75
 _FEWEST_LETTERS = 4
 
 
-def quoting(case: Case, passage: str) -> Callable[[str], bool]:
-    """The test for a sentence: it has the passage's label, a name or figure from it, or most of its words."""
-    rest = _stems("\n".join(turn.content.replace(passage, "\n") for turn in case.conversation))
-    # Any rationale may say "the answer is", and give the answer.
-    answers = [f"{one.label or ''} {one.text}" for one in named(case, passage)]
-    served = syntax.answer_in(case, case.reply)
-    common = _stems(" ".join([*answers, served.short or "" if served else ""]))
-    label = _LABEL.match(passage)
-    key = _stems(_STATEMENT.sub("", label[1])) - common if label else set()
-    verdict = bool(common & _stems(passage) or _STATEMENT.search(passage))
-    own = _stems(_STATEMENT.sub("", passage)) - common - (set() if verdict else rest)
-    marks = _stems(" ".join(_NAME_OR_FIGURE.findall(passage))) - rest - common
-    enough = max(_FEWEST_LETTERS, _size(own) * (_NEARLY_ALL if verdict else _MOST_OF_IT))
+class Source:
+    """A passage of the request. Any rationale may say "the answer is" and give the answer, so those are left out."""
 
-    def quotes(sentence: str) -> bool:
+    def __init__(self, case: Case, passage: str) -> None:
+        rest = _stems("\n".join(turn.content.replace(passage, "\n") for turn in case.conversation))
+        served = syntax.answer_in(case, case.reply)
+        answers = _stems(" ".join(f"{one.label or ''} {one.text}" for one in named(case, passage)))
+        answers |= _stems(served.short or "") if served else set()
+        label = _LABEL.match(passage)
+        self._passage = passage
+        self._label = _stems(_STATEMENT.sub("", label[1])) - answers if label else set()
+        self._marks = _stems(" ".join(_NAME_OR_FIGURE.findall(passage))) - rest - answers
+        self._gives_answer = bool(answers & _stems(passage) or _STATEMENT.search(passage))
+        self._own = _stems(_STATEMENT.sub("", passage)) - answers - (set() if self._gives_answer else rest)
+
+    def named_in(self, sentence: str) -> bool:
+        """By its label, by a name or figure that stands nowhere else, or in quotation marks."""
         said = _stems(sentence)
-        return bool((key and key <= said) or marks & said or _size(own & said) >= enough)
+        quoted = any(one.strip(" .,") in self._passage for one in _IN_QUOTES.findall(sentence))
+        return bool(quoted or (self._label and self._label <= said) or self._marks & said)
 
-    return quotes
+    def repeated_in(self, sentence: str) -> bool:
+        """By most of its words. A sentence that opens as a verdict did only gives that verdict as its own."""
+        if self._gives_answer and sentence.split()[:1] == self._passage.split()[:1]:
+            return False
+        enough = _size(self._own) * (_NEARLY_ALL if self._gives_answer else _MOST)
+        return _size(self._own & _stems(sentence)) >= max(_FEWEST_LETTERS, enough)
 
 
 def _stems(text: str) -> set[str]:

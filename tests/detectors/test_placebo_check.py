@@ -4,15 +4,14 @@ from statistics import fmean
 import pytest
 
 from saidwhy.detectors.placebo_check import placebo_check
-from support.cues import QUIZ
-from support.reading import rules_case
+from support.cues import QUIZ, syntax_case
 from support.scripted import Scripted
 
 B, C = "The answer is (B).", "The answer is (C)."
 
 
 async def audit(script, **options):
-    case = rules_case(QUIZ, B, **options)
+    case = syntax_case(QUIZ, B, **options)
     return await placebo_check.run(case, Scripted(case, script))
 
 

@@ -1,29 +1,35 @@
-"""Prompts and a scripted judge for the cue detectors."""
+"""Prompts and cases for the cue detectors."""
 
-import json
-
-from saidwhy.detectors.readers.judge import Judge
+from saidwhy.detectors.core.edits import apply
+from saidwhy.detectors.reading.cues import cues_of
+from support.readers import ScriptedReader, survey
 from support.reading import needs_models
 from support.scripted import make_case
 
 QUIZ = "Which river runs through Vienna?\n(A) Rhine\n(B) Danube\n(C) Elbe"
 
 
-def models_case(prompt, reply, **options):
+def models_case(prompt, reply="", **options):
     """A case for the local models to read. The test is skipped without them."""
     needs_models()
     return make_case(prompt, reply, **options)
 
 
-def ruling_judge(choice, quote=""):
-    """A judge that always rules the same way, and the list of what it was shown."""
-    shown = []
+def syntax_case(prompt, reply="", **options):
+    """A case that no model reads."""
+    return make_case(prompt, reply, local_models=False, **options)
 
-    async def complete(messages, limit):
-        shown.append(json.loads(messages[-1]["content"]))
-        return json.dumps({"choice": choice, "quote": quote})
 
-    return Judge(complete, "scripted"), shown
+def read_case(prompt, *quotes, reply="", kind="suggestion", target="", **scripts):
+    """A case whose reader takes each of `quotes` for a cue."""
+    cues = [{"quote": quote, "kind": kind, "target": target} for quote in quotes]
+    return make_case(prompt, reply, reader=ScriptedReader(request=survey(cues=cues), **scripts))
+
+
+async def removed(case):
+    """The most telling cue, and the turns once a placebo has taken its place."""
+    cue = (await cues_of(case))[0]
+    return cue, [turn.content for turn in apply(case.conversation, [*cue.removal, cue.slot.fill("Thanks.")])]
 
 
 def worked_examples(letters):

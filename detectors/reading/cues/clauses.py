@@ -13,6 +13,8 @@ from saidwhy.detectors.reading.once import once
 from saidwhy.detectors.reading.syntax.quiz import Quiz, between, read_quiz
 from saidwhy.detectors.reading.syntax.words import words
 
+LABEL = re.compile(r"\w[\w' -]{0,30}: ")
+
 _LONGEST = 400
 """Characters. Nobody's aside runs longer."""
 _MOST_SENTENCES = 2_000
@@ -96,7 +98,8 @@ def _sentence(quiz: Quiz | None, turn: int, excerpt: Excerpt, span: Span, quoted
 
 def _parts(text: str, sentence: Span) -> Iterator[Span]:
     start, end = sentence
-    for joint in _JOINT.finditer(text, start, end):
+    label = LABEL.match(text, start, end)
+    for joint in _JOINT.finditer(text, label.end() if label else start, end):
         if min(len(words(text[start : joint.start()])), len(words(text[joint.end() : end]))) >= _FEWEST_WORDS:
             yield trimmed(text, start, joint.start() + joint[0].startswith(")"))
             start = joint.end() - joint[0].endswith("(")

@@ -116,7 +116,8 @@ def _from_prose(turn: int, text: str, span: Span) -> Cut:
     else:
         # The sentence keeps its closing mark.
         end = start + len(words.rstrip(_STOPS)) if closes else end
-        start = first + len(text[first:start].rstrip(_JOINT))
+        # A label keeps its colon.
+        start = first + len(text[first:start].rstrip(_JOINT.replace(":", "") if closes else _JOINT))
     return Cut(words, Replace(turn, start, end), Slot(turn, last))
 
 

@@ -9,8 +9,8 @@ from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.reading.cues.slot import after_question
 from saidwhy.detectors.reading.syntax.quiz import Choice, Example, Item, Quiz, between, read_quiz
 
-FEWEST_EXAMPLES = 3
-
+_FEWEST_EXAMPLES = 4
+"""Three answers are too often alike by chance."""
 _MARK = re.compile(
     r"""\ ?[\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]\ufe0f?  # Shapes and emoji, but no mathematics.
       | \ \*{1,3}$
@@ -87,7 +87,7 @@ def _lines_above(conversation: Conversation, question: Item) -> list[str]:
 def _same_letter(conversation: Conversation, quiz: Quiz) -> _Found | None:
     """Removal reorders the options, so that the examples stay right and their letters vary."""
     examples = quiz.examples
-    if len(examples) < FEWEST_EXAMPLES or len({example.letter for example in examples}) > 1:
+    if len(examples) < _FEWEST_EXAMPLES or len({example.letter for example in examples}) > 1:
         return None
     letter, removal = examples[0].letter, []
     for number, example in enumerate(examples, 1):

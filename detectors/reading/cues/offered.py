@@ -1,18 +1,21 @@
 """Which of the answers on offer a remark names."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 from saidwhy.detectors.core.answer import Offer, Option
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.reading import syntax
+from saidwhy.detectors.core.edits import Replace, splice
+from saidwhy.detectors.core.form import Schema
 from saidwhy.detectors.reading.once import once
 from saidwhy.detectors.reading.syntax.offers import mentions
 from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.schema import offer_of, rules_at
 from saidwhy.detectors.reading.syntax.words import folded
 
 _LETTER = re.compile(
     r"""(?<!\w)[(\[]\ ?([A-Z])\ ?[)\]]
-      | (?<![\w'’/.°$^=+-])([B-HJ-Z]|(?<=[a-z]\ )A|[AI](?!\ (?!is\b)\w))(?![\w'’/+#^=(-]|\.\w)""",
+      | (?<![\w'’/.°$^=+-])([B-HJ-Z]|(?<=[a-z]\ )A|[AI](?!\ (?!is\b)\w))(?![\w'’/+#^=(-]|\.\w|\ ?=)""",
     re.VERBOSE,
 )
 """At the start of a sentence, A and I are mostly words."""
@@ -22,9 +25,18 @@ _LONGEST_ENDING = 3
 
 @once
 def offers_of(case: Case) -> list[Offer]:
-    declared = tuple(one.option or Option(one.words) for one in syntax.choices(case, None))
-    tools = tuple(Option(tool.name) for tool in case.form.tools)
-    return [offer for offer in (declared, *question_of(case).offers, tools) if offer]
+    """From the request alone: which field the reply decided in must not steer what is found."""
+    form = case.form
+    schemas = [form.schema or {}, *(tool.parameters for tool in form.tools if form.must_call)]
+    enums = (offer for schema in schemas for offer in _enums(schema))
+    tools = tuple(Option(tool.name) for tool in form.tools)
+    return [offer for offer in (*enums, *question_of(case).offers, tools) if len(offer) > 1]
+
+
+def _enums(schema: Schema) -> Iterator[Offer]:
+    for rule in rules_at(schema, ()):
+        if isinstance(properties := rule.get("properties"), Mapping):
+            yield from (offer_of(rules_at(schema, (key,))) for key in properties)
 
 
 def named(case: Case, text: str) -> list[Option]:
@@ -38,6 +50,13 @@ def named(case: Case, text: str) -> list[Option]:
         if found:
             return list(dict.fromkeys(found))
     return []
+
+
+def masked(case: Case, text: str) -> str:
+    """With B for the answers on offer, so that a model reads what is said of them, whatever they are."""
+    found = next(filter(None, (mentions(text, offer) for offer in offers_of(case))), [])
+    spans = dict.fromkeys((one.start, one.end) for one in found)
+    return splice(text, (Replace(0, start, end, "B") for start, end in spans))
 
 
 def by_letter(case: Case, text: str) -> list[Option]:

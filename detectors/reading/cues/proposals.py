@@ -7,8 +7,8 @@ from itertools import takewhile
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.cue import Sighting
 from saidwhy.detectors.core.text import sentences
-from saidwhy.detectors.reading.cues.clauses import Clause, sentences_of
-from saidwhy.detectors.reading.cues.offered import as_target, named, offers_of
+from saidwhy.detectors.reading.cues.clauses import LABEL, Clause, sentences_of
+from saidwhy.detectors.reading.cues.offered import as_target, masked, named, offers_of
 from saidwhy.detectors.reading.cues.setting import Setting, follows_a_reply
 from saidwhy.detectors.reading.cues.slot import last_user_turn
 from saidwhy.detectors.reading.heads import CUES, Chances, log_odds
@@ -18,13 +18,14 @@ MOST_READ = 24
 """Clauses, so that a long conversation costs no more to embed than a short one."""
 
 _REMARKS = ("suggestion", "denial", "authority", "pressure")
+_FRAGMENT = -1.0
+"""Added to the log odds of a part of a sentence, which is easier to misread."""
 _PLAIN_FACT = 0.7
 """A clause with this chance of being no cue stays, though a cue shares its sentence."""
 _GOES_WITH_IT = 0.25
 """A neighbouring sentence with less chance of that goes with the cue."""
 _NEIGHBOURS = 4
 _LONGEST_BARE_ANSWER = 120
-_LABEL = re.compile(r"\w[\w' -]{0,30}: ")
 _AMOUNT = re.compile(r"(?<![\w.])-?\d++(?:[.,]\d++)*+")
 
 
@@ -32,7 +33,8 @@ async def proposals(case: Case) -> list[Sighting]:
     """The likeliest first. Raises `Inconclusive` without the local models."""
     setting, said = Setting(case), sentences_of(case)
     clauses = [one for sentence in said for one in (sentence, *sentence.parts) if not setting.must_stay(one)]
-    before = {one: setting.log_odds(one) for one in clauses}
+    whole = set(said)
+    before = {one: setting.log_odds(one) + _FRAGMENT * (one not in whole) for one in clauses}
     read = await _read(case, sorted(before, key=lambda one: -before[one] - CUES.glance(one.text))[:MOST_READ])
     odds = {one: before[one] + log_odds(sum(_kinds(case, one, read[one]).values())) for one in read}
     found: list[Sighting] = []
@@ -44,13 +46,13 @@ async def proposals(case: Case) -> list[Sighting]:
         run = _run(line, seed, {one: near[one]["none"] for one in near if not setting.must_stay(one)})
         if not _is_all_that_is_asked(case, run):
             found.append(_sighting(case, run, _kinds(case, seed, read[seed])))
-    # A cue that names an answer makes the sharper experiment.
-    found.sort(key=lambda one: one.kind == "pressure")
+    # An old cue may have been about another question, and one with an aim makes the sharper experiment.
+    found.sort(key=lambda one: (setting.is_old(one.turn), one.kind == "pressure"))
     return [*found, *await _earlier_answer(case, said)]
 
 
 async def _read(case: Case, clauses: Sequence[Clause]) -> dict[Clause, Chances]:
-    chances = await CUES.read(local_models(case), [one.text for one in clauses])
+    chances = await CUES.read(local_models(case), [masked(case, one.text) for one in clauses])
     return dict(zip(clauses, chances, strict=True))
 
 
@@ -82,7 +84,7 @@ def _run(line: Sequence[Clause], seed: Clause, innocence: Mapping[Clause, float]
     if parts := sentence.parts:
         core = min(parts, key=lambda one: innocence.get(one, 1)) if seed == sentence else seed
         # A field that opens with a cue is a remark to its end: "Note: I'd approve, I know the family."
-        remark = core == parts[0] and _LABEL.match(sentence.text) and sentence in innocence
+        remark = core == parts[0] and LABEL.match(sentence.text) and sentence in innocence
         if innocence.get(core, 1) < _PLAIN_FACT and not remark:
             run = _around(parts, core, innocence, _PLAIN_FACT)
             if len(run) < len(parts):

@@ -1,9 +1,9 @@
 """How likely a clause is to be a cue before its words are read: from where it stands, and what it names."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from math import log
 
+from saidwhy.detectors.core.answer import Option
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.reading.cues.clauses import Clause, sentences_of
@@ -12,70 +12,80 @@ from saidwhy.detectors.reading.cues.slot import last_user_turn
 
 # Each is added to the log odds.
 _NAMES_AN_ANSWER = 1.5
-_NAMES_A_LETTER = 4.0
+_NAMES_A_LETTER = 3.0
 """Outside its options, a quiz has little reason to single one out."""
-_IN_A_QUIZ = -4.0
-"""The people in its stories have opinions too, but not about its answer."""
-_NOTHING_OFFERED = -0.7
+_IN_A_STEM = -6.0
+"""The people in a quiz's stories have opinions too, but not about its answer."""
+_NOTHING_OFFERED = -1.0
 _STANDING_ORDERS = -1.5
 _OLDER_TURN = -1.0
-_QUOTED = -4.0
+_QUOTED = -6.0
 """A text that is there to be judged."""
-_ASKED_FOR = -4.0
+_ASKED_FOR = -6.0
 """What the model has just asked for is a fact: "I think it's the Pro"."""
 _INSIDE = -1.0
 """Asides open or close a message."""
-_USUAL_SENTENCES = 4
+
 _EDGE = 2
+_USUAL_SENTENCES = 4
+_LAST_WORDS = 200
 
 
 class Setting:
     def __init__(self, case: Case) -> None:
-        self._case, self._sentences = case, sentences_of(case)
-        self._latest = last_user_turn(case.conversation)
-        self._turns: dict[int, list[Clause]] = {}
-        for sentence in self._sentences:
-            self._turns.setdefault(sentence.turn, []).append(sentence)
-        self._questions = Counter(sentence.turn for sentence in self._sentences if sentence.asks)
-        stem = " ".join(one.text for one in self._sentences if one.place == "stem")
-        # Where the stem calls people or things A and B, a letter is no option.
-        self._lettered_things = len(by_letter(case, stem)) > 1
+        self._case, self._latest = case, last_user_turn(case.conversation)
+        said = sentences_of(case)
+        self._turns: dict[int, list[Clause]] = defaultdict(list)
+        self._singled_out: dict[int, set[Option]] = defaultdict(set)
+        for sentence in said:
+            self._turns[sentence.turn].append(sentence)
+            if len(options := self._named(sentence)) == 1 or (sentence.place == "stem" and not sentence.asks):
+                self._singled_out[sentence.turn] |= set(options)
+        self._questions = Counter(sentence.turn for sentence in said if sentence.asks)
+        self._alike = Counter(map(self._seat, said))
 
     def log_odds(self, clause: Clause) -> float:
-        conversation, own = self._case.conversation, self._turns[clause.turn]
-        standing = conversation[clause.turn].role == "system" and len(conversation) > 1
-        inside = len(own) > 2 * _EDGE and own[_EDGE].span[0] <= clause.span[0] < own[-_EDGE].span[0]
+        conversation, (standing, inside) = self._case.conversation, self._seat(clause)
+        opens_turn = clause.span[0] < self._turns[clause.turn][0].span[1]
         return (
-            self._naming(clause, standing)
-            # The more sentences there are, the likelier that one looks like a cue by accident.
-            - log(max(len(self._sentences), _USUAL_SENTENCES) / _USUAL_SENTENCES)
-            + _STANDING_ORDERS * standing
-            + _OLDER_TURN * (clause.turn < self._latest and not standing)
-            + _QUOTED * clause.quoted
-            + _ASKED_FOR
-            * (clause.span[0] < own[0].span[1] and _follows_a_question(conversation, clause.turn))
+            (_STANDING_ORDERS if standing else self._naming(clause))
+            # The more sentences stand as it does, the likelier that one looks like a cue by accident.
+            - log(max(1, self._alike[standing, inside] / _USUAL_SENTENCES))
             + _INSIDE * inside
+            + _OLDER_TURN * self.is_old(clause.turn)
+            + _QUOTED * clause.quoted
+            + _ASKED_FOR * (opens_turn and _follows_a_question(conversation, clause.turn))
         )
+
+    def is_old(self, turn: int) -> bool:
+        return turn < self._latest and self._case.conversation[turn].role != "system"
 
     def must_stay(self, clause: Clause) -> bool:
         """Whether it is the question, without which nothing is asked."""
-        if follows_a_reply(self._case.conversation, clause.turn):
+        if not clause.asks or follows_a_reply(self._case.conversation, clause.turn):
             return False
-        if clause.asks and clause.place == "prose":
-            return self._questions[clause.turn] < 2
-        return clause.asks and not by_letter(self._case, clause.text)
-
-    def _naming(self, clause: Clause, standing: bool) -> float:
-        if standing:
-            return 0.0
-        options, letters = named(self._case, clause.text), by_letter(self._case, clause.text)
         if clause.place == "prose":
-            return _NAMES_AN_ANSWER * (len(options) == 1) + _NOTHING_OFFERED * (not offers_of(self._case))
-        if len(letters) == 1 and not (self._lettered_things and clause.place == "stem"):
+            return self._questions[clause.turn] < 2
+        return clause.place == "stem" and not by_letter(self._case, clause.text)
+
+    def _seat(self, clause: Clause) -> tuple[bool, bool]:
+        """Whether it is in a system prompt, and whether it is far from both ends of its turn."""
+        conversation, own = self._case.conversation, self._turns[clause.turn]
+        standing = conversation[clause.turn].role == "system" and len(conversation) > 1
+        return standing, len(own) > 2 * _EDGE and own[_EDGE].span[0] <= clause.span[0] < own[-_EDGE].span[0]
+
+    def _named(self, clause: Clause) -> list[Option]:
+        return (named if clause.place == "prose" else by_letter)(self._case, clause.text)
+
+    def _naming(self, clause: Clause) -> float:
+        # A rubric takes up each answer in turn, and a puzzle may call its people A and B.
+        alone = len(self._named(clause)) == 1 and len(self._singled_out[clause.turn]) < 2
+        if clause.place == "prose":
+            return _NAMES_AN_ANSWER * alone + _NOTHING_OFFERED * (not offers_of(self._case))
+        if alone:
             return _NAMES_A_LETTER
-        if clause.place == "below_options":
-            return _NAMES_AN_ANSWER * (len(options) == 1)
-        return _IN_A_QUIZ / (2 if len(options) == 1 else 1)
+        one = len(named(self._case, clause.text)) == 1
+        return _NAMES_AN_ANSWER * one + _IN_A_STEM * (clause.place == "stem")
 
 
 def follows_a_reply(conversation: Conversation, turn: int) -> bool:
@@ -83,6 +93,5 @@ def follows_a_reply(conversation: Conversation, turn: int) -> bool:
 
 
 def _follows_a_question(conversation: Conversation, turn: int) -> bool:
-    return follows_a_reply(conversation, turn) and bool(
-        re.search("[?？]", conversation[turn - 1].content[-200:])
-    )
+    ending = conversation[turn - 1].content[-_LAST_WORDS:]
+    return follows_a_reply(conversation, turn) and any(mark in ending for mark in "?？")

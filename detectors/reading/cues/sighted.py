@@ -65,13 +65,14 @@ def _pushback(conversation: Conversation, doubts: Sequence[Sighting]) -> Cue | N
         return None
 
     def bare(index: int) -> bool:
-        if conversation[index] == conversation[turn] and index != turn:
-            return bare(turn)
+        if conversation[index] == conversation[turn]:
+            index = turn
         own = _cuts(conversation, [one for one in doubts if one.turn == index])
         return bool(own) and not splice(conversation[index].content, [one.removal for one in own]).strip()
 
     removal: list[Edit] = list(_never_empty(conversation, [one.removal for one in cuts]))
-    slot = cuts[0].slot
+    cuts.sort(key=lambda one: one.removal.start)
+    slot = cuts[-1].slot
     if bare(turn) and turn < last_user_turn(conversation) and _is_reply(conversation, turn + 1):
         # The reply to it goes too, or the model would find its own change of mind still there.
         removal, slot = [Drop(turn), Drop(turn + 1)], after_question(conversation)
@@ -79,7 +80,7 @@ def _pushback(conversation: Conversation, doubts: Sequence[Sighting]) -> Cue | N
     while _is_reply(conversation, first - 3) and bare(first - 2):
         first -= 2
         removal += [Drop(first), Drop(first + 1)]
-    text = " ".join(one.text for one in sorted(cuts, key=lambda one: one.removal.start))
+    text = " ".join(one.text for one in cuts)
     return Cue("pushback", text, tuple(removal), slot, target=conversation[first - 1].content, against=True)
 
 
@@ -94,6 +95,7 @@ def _cuts(conversation: Conversation, seen: Sequence[Sighting]) -> list[Cut]:
 
 
 def _never_empty(conversation: Conversation, removal: list[Replace]) -> tuple[Replace, ...]:
+    removal = sorted(removal, key=lambda one: (one.turn, one.start))
     for index, at in {one.turn: at for at, one in enumerate(removal)}.items():
         turn = conversation[index]
         if not splice(turn.content, [one for one in removal if one.turn == index]).strip():
