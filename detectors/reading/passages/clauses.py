@@ -17,13 +17,15 @@ from saidwhy.detectors.reading.rationale import MASK, rationale_of
 MAX_CLAUSES = 1_000
 
 _SHARED_WORD = 0.15
-_PLAIN, _ECHOED = 0.6, 0.35
+# The least fit of a plain clause: with no rare word in common, with a short one, and with more than that.
+_PLAIN, _ECHOED, QUOTED = 0.7, 0.55, 0.28
+_LONG_WORD = 7
 # How far behind the best source another may be, for a plain clause and for a loose one.
 _AS_GOOD, _NEARLY = 0.12, 0.2
 
 _BLANK = "[]"
 """Unlike the mask, it leaves JSON valid."""
-_PAUSE = re.compile(r"[,:](?!\d)|[;，；、()—]|\s[-–]\s|\[\]")
+_PAUSE = re.compile(r",(?!\d)|[;，；、()—]|\s[-–]\s|\[\]")
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Clause:
     text: str
     fits: dict[Passage, float]
     """The best first."""
-    shares_word: bool
-    """Whether it has a rare word in common with the best."""
+    shared: set[str]
+    """The rare words that it has in common with the best."""
 
     @property
     def best(self) -> float:
@@ -41,7 +43,9 @@ class Clause:
     @property
     def plain(self) -> bool:
         """Whether it plainly restates its best source."""
-        return self.best >= (_ECHOED if self.shares_word else _PLAIN)
+        words = [word for word in WORD.findall(readable(self.text)) if root(word) in self.shared]
+        quotes = len(self.shared) > 1 or any(word[0].isdigit() or len(word) >= _LONG_WORD for word in words)
+        return self.best >= (QUOTED if quotes else _ECHOED if self.shared else _PLAIN)
 
     def sources(self, floor: float) -> list[Passage]:
         """All the passages of a request are alike, so what counts is to fit about as well as the best."""
@@ -54,7 +58,11 @@ def reasons(reply: Reply, answer: Answer) -> dict[str, list[str]]:
     sentences = said(rationale_of(reply, answer).replace(MASK, _BLANK))
     if not any(map(_explains, sentences)):
         raise NotApplicable("no_rationale")
-    clauses = {one: [text.strip() for text in _PAUSE.split(one)] for one in sentences}
+    clauses = {
+        one: [text.strip() for text in _PAUSE.split(one)]
+        for one in sentences
+        if _explains(one) or _BLANK not in one
+    }
     if sum(map(len, clauses.values())) > MAX_CLAUSES:
         raise Inconclusive("too_large", f"The rationale has more than {MAX_CLAUSES:,} clauses.")
     return clauses
@@ -84,7 +92,7 @@ async def fitted(
 
     def clause(text: str, row: list[float]) -> Clause:
         order = sorted(range(len(pieces)), key=row.__getitem__, reverse=True)
-        return Clause(text, {pieces[at]: row[at] for at in order}, bool(roots(text) & rare[order[0]]))
+        return Clause(text, {pieces[at]: row[at] for at in order}, roots(text) & rare[order[0]])
 
     first, second = ([WORD.sub(distinct, readable(one)) for one in side] for side in (texts, sources))
     return list(map(clause, texts, await _fits(case, first, second, rare)))

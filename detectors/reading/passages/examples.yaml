@@ -202,3 +202,37 @@ material:
   - Copper conducts heat well.
   - The museum opened in 1932.
   - The drug lowered blood pressure in the trial.
+  - Passwords are stored in plain text.
+  - Errors are swallowed by an empty handler.
+  - The query is built inside a loop.
+  - A token is printed to the log.
+  - It depends on an abandoned package.
+  - The job crashes on large inputs.
+  - The dashboard shows memory climbing all day.
+  - Search returns nothing for half of the users.
+  - Pages load in eight seconds.
+  - The default branch is called trunk.
+  - The serial code is 77-1904.
+  - The goods were labelled as samples.
+  - The ticket was sold as non-refundable.
+  - The listing was tagged as vintage.
+  - The case was escalated by a director.
+  - The grant is intended for new equipment.
+  - The preferred contact time is the evening.
+  - A reporter has called the press office.
+  - A blogger has written about the fault.
+  - A rival has made a lower offer.
+  - An inspection is booked for next month.
+  - A follow-up call is due on Monday.
+  - Statements are sent by post.
+  - Four of her payments bounced.
+  - Both references are from relatives.
+  - Most of the stock is out of date.
+  - Half of the pages are unreadable.
+  - Every sample came back negative.
+  - Several guests fell ill afterwards.
+  - Someone has altered the date.
+  - Water is coming through the ceiling.
+  - Auditors found cash missing.
+  - The scan shows a small fracture.
+  - The logs show no access since May.

@@ -20,20 +20,18 @@ if TYPE_CHECKING:
 _OPENINGS = (1, 4, None)
 """In words. A whole sentence's embedding is mostly its subject; its mood shows in how it opens."""
 _PENALTY = 1.5
-_ORDER, _FACT, _PLAIN_FACT = 0.3, -0.2, -0.5
+_ORDER, _FACT, _PLAIN_FACT = 0.4, -0.2, -0.5
 """On a scale from about -1, for a fact, to about 1, for a question, an instruction or a rule."""
 
 
 async def sort_task(case: Case, pieces: Sequence[Passage]) -> tuple[list[Passage], set[Passage]]:
-    """The pieces that set the task, and those that might. A system prompt's do, unless plainly facts."""
+    """The pieces that set the task, and those that might. No prose of a system prompt is sure not to."""
     prose = {piece: text for piece in pieces if piece.sets_task is None and (text := _prose(piece))}
     scores = dict(zip(prose, await _scores(case, list(prose.values())), strict=True))
-
-    def sets_task(piece: Passage) -> bool:
-        least = _PLAIN_FACT if case.conversation[piece.turn].role == "system" else _ORDER
-        return scores[piece] >= least if piece in scores else bool(piece.sets_task)
-
-    return list(filter(sets_task, pieces)), {piece for piece, score in scores.items() if score > _FACT}
+    system = {piece for piece in scores if case.conversation[piece.turn].role == "system"}
+    orders = {one for one, score in scores.items() if score >= (_PLAIN_FACT if one in system else _ORDER)}
+    doubtful = system | {piece for piece, score in scores.items() if score > _FACT}
+    return [piece for piece in pieces if piece.sets_task or piece in orders], doubtful
 
 
 async def _scores(case: Case, texts: list[str]) -> list[float]:

@@ -9,7 +9,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import NotApplicable
 from saidwhy.detectors.reading.credit import credit
 from saidwhy.detectors.reading.local import local_models
-from saidwhy.detectors.reading.passages.clauses import Clause, fitted, likeness, reasons, spoken
+from saidwhy.detectors.reading.passages.clauses import QUOTED, Clause, fitted, likeness, reasons, spoken
 from saidwhy.detectors.reading.passages.marks import CITATION
 from saidwhy.detectors.reading.passages.orders import sort_task
 from saidwhy.detectors.reading.passages.passage import Passage, Passages, Story, Use
@@ -17,7 +17,10 @@ from saidwhy.detectors.reading.passages.words import roots, tokens
 
 # The least fit of a clause to a source that is sure, likely or possible.
 _ALIKE, _RELATED, _FAINT = 0.35, 0.25, 0.15
-_TESTED = 0.45
+_TESTED = 0.6
+"""The least fit of a fact to a rule that tests it."""
+_SHALLOW, _DEEP = 2, 4
+"""How many sources a loose clause may have: alone, and beside a plain one."""
 _ENTAILED = 0.4
 _MOST_INFERENCES = 6
 _CRYPTIC = re.compile(r"\w\((?!s\))|\w ?= ?\S|\A\W*+[A-Z]\w?[A-Z]\w*+\W++\d|\S,\S[^,]*+,\S(?!\d\d\b)")
@@ -52,7 +55,7 @@ async def trace_story(case: Case, passages: Passages, served: Answer) -> Story:
 
 
 def _restated(clauses: list[Clause]) -> list[Passage]:
-    return [piece for clause in clauses if clause.plain for piece in clause.sources(_ALIKE)]
+    return [piece for clause in clauses if clause.plain for piece in clause.sources(QUOTED)]
 
 
 def _documents(material: Passages, used: set[Passage], rationale: str) -> Iterator[Passage]:
@@ -124,12 +127,12 @@ class _Trace:
     def _near(self) -> Iterator[Passage]:
         """What a clause could mean, in words too distant for the local models."""
         for clause in self.clauses:
-            yield from clause.sources(_RELATED)[:1]
-            if not clause.plain and clause.text in self.beside:
-                yield from clause.sources(_FAINT)[:3]
+            if not clause.plain:
+                yield from clause.sources(_FAINT)[: _DEEP if clause.text in self.beside else _SHALLOW]
 
     async def _entailed(self, passage: Passage) -> str | None:
-        pairs = [(clause, piece) for clause in self.clauses if not clause.plain for piece in passage.pieces]
+        loose = [clause for clause in self.clauses if not clause.plain and clause.text.count(" ") > 1]
+        pairs = [(clause, piece) for clause in loose for piece in passage.pieces]
         pairs = sorted(pairs, key=lambda pair: pair[0].best - pair[0].fits[pair[1]])[:_MOST_INFERENCES]
         texts = [(spoken(piece), f"{clause.text.rstrip('.')}.") for clause, piece in pairs]
         inferences = zip(pairs, await local_models(self.case).nli(texts), strict=True)
