@@ -10,11 +10,11 @@ _LABEL = re.compile(
     r"""(?<![A-Za-z\d])[(\[（]\ ?([A-Z])\ ?[)\]）]
       | \b(?i:option|choice|answer|letter|statement)\ \**[(\[]?\ ?([A-Z]|\d\d?)\b
       | \*\*([A-Z])[.):*]
-      | (?<![A-Za-zÀ-ɏ\d_'’(.°\\/$^=+-])(?<![-+/=*]\ )
+      | (?<![A-Za-zÀ-ɏ\d_'’(.°\\/$^=+-])(?<![-+/=*\d]\ )
         ([B-HJ-Z](?![A-Za-zÀ-ɏ\d_'’(/^=+-]|\.\w|\ [-+/=*]\ )|[AI](?=[),;]|\.(?!\w)|\ (?:is|or)\b|$))""",
     re.X | re.M,
 )
-"""A bare A or I is also a word, and any letter may be a variable."""
+"""A bare A or I is also a word, and any letter may be a variable or a unit."""
 _OPENING_LABEL = re.compile(
     r"""[\s$*_"'`]*+(?P<whole>(?:(?i:option|choice|letter|answer)\ \**)?
         (?: [(\[{<（]++[\ *]*+(?P<closed>\w\w?)[\ *]*+(?:[)\]}>）]++|$)
