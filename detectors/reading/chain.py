@@ -1,22 +1,20 @@
 """A reply's reasoning as steps, less those that state its answer."""
 
-import json
 import re
 
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
-from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.reading import syntax
-from saidwhy.detectors.reading.rationale import MASK, texts_of
-from saidwhy.detectors.reading.syntax.json_spans import json_values
+from saidwhy.detectors.reading.rationale import texts_of
+from saidwhy.detectors.reading.syntax.passage import MASK, sentences_of
 
 
 def chain_of(case: Case, answer: Answer) -> list[str]:
     """A provider's summary of its reasoning is no chain, and is not used."""
     texts = texts_of(case.reply, answer)
     chain = texts.get("thinking" if case.reply.reasoning_kind == "raw" else "reply", "")
-    steps = [step for step in _sentences(chain) if " " in step and MASK not in step]
+    steps = [step for step in sentences_of(chain) if " " in step and MASK not in step]
     value = re.compile(
         rf"(?<!\w){re.escape(answer.short or MASK)}(?!\w)", re.I * (len(answer.short or "") > 1)
     )
@@ -31,13 +29,3 @@ def chain_of(case: Case, answer: Answer) -> list[str]:
         )
 
     return [step for at, step in enumerate(steps) if not states_it(at, step)]
-
-
-def _sentences(text: str) -> list[str]:
-    """Of JSON, those in its strings, since keys are the application's words."""
-    texts, position = [], 0
-    for value in json_values(text):
-        strings = (text[one.value_start : one.end] for one in value.walk() if text[one.value_start] == '"')
-        texts += [text[position : value.start], *(json.loads(one, strict=False) for one in strings)]
-        position = value.end
-    return [one[start:end] for one in (*texts, text[position:]) for start, end in sentences(one)]

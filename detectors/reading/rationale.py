@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.reading.syntax.json_spans import json_values
-
-MASK = "[?]"
+from saidwhy.detectors.reading.syntax.passage import MASK
 
 
 def rationale_of(reply: Reply, answer: Answer) -> str:
