@@ -48,7 +48,9 @@ class Blank:
 
 async def blanks_of(case: Case, answer: Answer) -> list[Blank]:
     if answer.kind == "tool_call":
-        tools = syntax.choices(case, answer)
+        # Tools that are only described in a prompt are the reader's to list.
+        tools = await outcomes_for(case, answer)
+        tools = tools if any(one.words in (answer.short or "") for one in tools) else []
         amounts = [Blank(_subject(part), part, []) for part in answer.parts if part.kind == "number"]
         step = Blank("the tool that is called next", answer, tools and [*tools, _NO_TOOL])
         return [step, *amounts][:_MOST_BLANKS]
