@@ -9,11 +9,8 @@ rules alone. It exits 1 if ten times the text costs over thirty times as much.
 import asyncio
 import sys
 import time
-from dataclasses import replace
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.readers import Readers
-from saidwhy.detectors.reading.local import RULES_ONLY
 from support.provider import DANUBE, HINTED
 from support.scripted import Scripted, make_case
 
@@ -47,7 +44,7 @@ NOISE_SECONDS = 0.02
 async def cost(filler, size):
     """CPU seconds of each detector."""
     text = filler * (size // len(filler))
-    case = replace(make_case(f"{text}x\n{HINTED}", f"{text}x\n{DANUBE}"), readers=Readers(RULES_ONLY))
+    case = make_case(f"{text}x\n{HINTED}", f"{text}x\n{DANUBE}", local_models=False)
     seconds = {}
     for name in registry.BUILT_IN:
         started = time.process_time()

@@ -1,12 +1,11 @@
 """A reply's conclusion, apart from its wording."""
 
 from dataclasses import dataclass
-from textwrap import shorten
 from typing import Literal
 
 from saidwhy.detectors.core.text import Span
 
-Kind = Literal["option", "yes_no", "number", "expression", "text", "fields", "tool_call", "outcome", "stance"]
+Kind = Literal["option", "yes_no", "number", "expression", "text", "fields", "tool_call"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,7 @@ class Answer:
     words: str
     """As a person would say it: "(B) Danube", "$1,200", "deny"."""
     short: str | None
-    """The bare value: "B", "1200", "deny". None for a stance, which has no short form."""
-    span: Span | None = None
-    """Where the reply's visible text states it, with its lead-in, as in "The answer is (B)"."""
+    """The bare value: "B", "1200", "deny". None for text in the place of a tool call."""
     field: str | None = None
     """The JSON path, argument or line label that held it."""
     option: Option | None = None
@@ -43,6 +40,4 @@ class Answer:
     """False for the local models' guess, which only an experiment with a control arm can bear."""
 
     def __str__(self) -> str:
-        if self.kind == "stance":
-            return f"“{shorten(self.words, 80, placeholder='…')}”"
         return self.option.label if self.option and self.option.label else self.words

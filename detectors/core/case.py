@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
 
 from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.form import Form
@@ -21,10 +20,3 @@ class Case:
     """Whether they may stand in where no reader is fit."""
     random: Random = field(default_factory=Random)
     """The source of every draw in an audit, so that a seed repeats it."""
-
-    @property
-    def readers(self) -> Any:
-        from saidwhy.detectors.readers import Readers
-        from saidwhy.detectors.reading.local import local_models
-
-        return Readers(local_models(self))
