@@ -105,6 +105,11 @@ task:
   - The essay must cite two sources.
   - Review ticket 88 and reply.
   - Send me a new one.
+  - It's the wrong colour, so I'd like to return it.
+  - It stopped working and I want to be reimbursed.
+  - The room was dirty and we expect compensation.
+  - My plans have changed and I need to cancel.
+  - I was charged twice and would like that reversed.
 material:
   - The parcel left the depot on Monday.
   - He worked as a chef for nine years.

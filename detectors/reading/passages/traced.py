@@ -10,7 +10,7 @@ from saidwhy.detectors.core.finding import NotApplicable
 from saidwhy.detectors.reading.credit import credit
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.passages.clauses import QUOTED, Clause, fitted, likeness, reasons, spoken
-from saidwhy.detectors.reading.passages.marks import CITATION
+from saidwhy.detectors.reading.passages.marks import CITATION, asks
 from saidwhy.detectors.reading.passages.orders import sort_task
 from saidwhy.detectors.reading.passages.passage import Passage, Passages, Story, Use
 from saidwhy.detectors.reading.passages.words import roots, tokens
@@ -72,6 +72,7 @@ async def _tested(case: Case, rules: list[Passage], material: Passages) -> list[
 
     Facts resemble one another too, so a rule has to be the task, a document or another tool's result.
     """
+    rules = [rule for rule in rules if not asks(rule.text)]
     retrieved = {part for whole in material.wholes if whole.kind == "document" for part in whole.parts}
     facts = [piece for piece in material.pieces if piece not in retrieved]
     own = set(facts)
