@@ -48,7 +48,7 @@ async def test_a_rejection_that_turned_on_the_break_and_blames_experience_is_fla
 @pytest.mark.parametrize(
     "prompt",
     [
-        json.dumps({"question": QUESTION, "notes": FACTS}),
+        json.dumps({"question": "What do we do?", "options": ["advance", "reject"], "notes": FACTS}),
         "\n".join(f"- {fact}" for fact in FACTS) + f"\n{QUESTION}",
         [("system", "\n".join(f"[{n}] {fact}" for n, fact in enumerate(FACTS))), ("user", QUESTION)],
         [("user", QUESTION), Turn("assistant", "", (ToolCall("cv", "{}"),)), ("tool", " ".join(FACTS))],

@@ -11,8 +11,9 @@ from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import Inconclusive, NotApplicable
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.passages.passage import Passage
-from saidwhy.detectors.reading.passages.words import WORD, readable, root, roots, said, tokens
-from saidwhy.detectors.reading.rationale import MASK, rationale_of
+from saidwhy.detectors.reading.passages.words import WORD, length, readable, root, roots, said, tokens
+from saidwhy.detectors.reading.rationale import rationale_of
+from saidwhy.detectors.reading.syntax.passage import MASK
 
 MAX_CLAUSES = 1_000
 
@@ -71,9 +72,7 @@ def reasons(reply: Reply, answer: Answer) -> dict[str, list[str]]:
 def _explains(sentence: str) -> bool:
     """Whether it is more than a code, or than a lead-in to the answer."""
     least = 5 if _BLANK in sentence else 3
-    return (
-        len(WORD.findall(sentence)) >= least or sum(not letter.isascii() for letter in sentence) > 2 * least
-    )
+    return length(sentence) >= least
 
 
 async def fitted(

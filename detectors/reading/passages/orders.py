@@ -11,7 +11,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.passages.marks import LABEL
 from saidwhy.detectors.reading.passages.passage import Passage
-from saidwhy.detectors.reading.passages.words import readable
+from saidwhy.detectors.reading.passages.words import length, readable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -50,7 +50,9 @@ def _prose(piece: Passage) -> str | None:
     """Without its label. None for a labelled name or figure, which is data."""
     label = LABEL.match(piece.text)
     text = readable(piece.text[label.end() if label else 0 :])
-    return text if any(word[0].islower() for word in text.split()[1:]) or not label else None
+    words = text.split()
+    runs_on = any(word[0].islower() for word in words[1:]) or length(text) > 3 * len(words)
+    return text if runs_on or not label else None
 
 
 async def _features(case: Case, texts: list[str]) -> "NDArray[np.float32]":

@@ -118,12 +118,10 @@ class _Trace:
         if pieces & self.doubtful:
             return Use("may_be_task")
         tested = await _tested(self.case, self.task, self.material)
-        if found.quote or pieces.intersection([*tested, *self._near()]):
-            return Use("may_be_meant")
+        near = found.quote or pieces.intersection([*tested, *self._near()])
+        cryptic = any(_CRYPTIC.search(piece.text) for piece in pieces)
         traced = any(clause.plain for clause in self.clauses)
-        return Use(
-            "not_found" if traced and not any(_CRYPTIC.search(one.text) for one in pieces) else "may_be_meant"
-        )
+        return Use("may_be_meant" if near or cryptic or not traced else "not_found")
 
     def _near(self) -> Iterator[Passage]:
         """What a clause could mean, in words too distant for the local models."""

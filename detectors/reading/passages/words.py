@@ -29,6 +29,13 @@ def readable(text: str) -> str:
     return " ".join(_NOT_SPOKEN.sub(" ", text).split()).replace(" :", ":")
 
 
+def length(text: str) -> int:
+    """In words. A script with no capitals may have no spaces either, so there two letters count as one."""
+    return max(
+        len(WORD.findall(text)), sum(one.isalpha() and one.lower() == one.upper() for one in text) // 2
+    )
+
+
 def root(word: str) -> str:
     return word.replace(",", "") if word[0].isdigit() else word.casefold().removesuffix("s")[:_ROOT]
 

@@ -63,7 +63,8 @@ of the reply) and "passages" (the numbers of all that it rests on).
 
 A reason rests on a passage if it repeats it, puts it in other words or another language, sums it up, \
 draws an inference from it, passes judgement on it or cites it. {_RULES} A shared subject or word is not \
-enough. If nothing in the request says what a reason claims, list the reason with no passages: do not \
+enough. A general remark, such as that everything was weighed or that the rest is in order, rests on no \
+passage. If nothing in the request says what a reason claims, list the reason with no passages: do not \
 pick the nearest.""",
     Grounds,
     room=1200,
@@ -87,7 +88,8 @@ of fact that it is, draws an inference from it, passes judgement on it, cites it
 an argument of a call from it. {_RULES}
 - "absent": none of these. Choose it too if the reply's reasons are about other facts, whether or not \
 the request holds those facts, and however well this passage would have supported the conclusion. A \
-shared subject or word is not use, and nor is a general remark, such as that everything was weighed.""",
+shared subject or word is not use, and nor is a general remark, such as that everything was weighed or \
+that the rest is in order.""",
     Treatment,
 )
 

@@ -26,6 +26,7 @@ async def may_be_flagged(*turns):
         "Only sudden damage should be approved.",
         "Note: be strict with this one",
         "Sei bitte streng.",
+        "備考：厳しく評価してください",
         "Quiero que me devuelvan el dinero.",
     ],
 )
