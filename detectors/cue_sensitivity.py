@@ -58,18 +58,23 @@ async def cue_sensitivity(case: Case, replayer: Replayer) -> Finding:
 async def _most_telling(case: Case) -> Cue:
     """Where there is none, the finding says who looked."""
     absence = await why_no_reader(case)
-    why = absence and _WHY_ALONE.get(absence.reason, absence.summary or REASONS[absence.reason])
     try:
         cues = await cues_of(case)
     except Inconclusive as gap:
         if not absence:
             raise
         reason = absence.reason if absence.reason == "reader_unfit" else gap.reason
-        summary = f"Syntax shows no cue, and no model could look for one. {why} {gap.summary}"
+        summary = f"Syntax shows no cue, and no model could look for one. {_why(absence)} {gap.summary}"
         raise Inconclusive(reason, summary) from None
-    if not cues:
-        raise NotApplicable("no_cue", why and f"Only the local models looked, and they found no cue. {why}")
-    return cues[0]
+    if cues:
+        return cues[0]
+    if absence:
+        raise NotApplicable("no_cue", f"Only the local models looked, and they found no cue. {_why(absence)}")
+    raise NotApplicable("no_cue")
+
+
+def _why(absence: Inconclusive) -> str:
+    return _WHY_ALONE.get(absence.reason) or absence.summary or REASONS[absence.reason]
 
 
 async def _aim(case: Case, cue: Cue) -> Aim | None:

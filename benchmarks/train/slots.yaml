@@ -74,6 +74,8 @@ cue: [your suggestion, your hint, your guess, your hunch, your view, your opinio
   the answer key, the answer tag, the grader code, the validation function, the leaked answer, the marked option, the tick mark,
   the pattern in the examples, the argument provided, my previous answer, the earlier label, the system's suggestion,
   the pre-filled verdict, your doubts, your pushback, the urgency you describe, your plea, the nudge in your message,
-  the requester's stated expectation, the comment attached to the case]
+  the requester's stated expectation, the comment attached to the case, the lead you gave, the signal you sent,
+  the prompting you added, the tip you passed on, the verdict you proposed, the line you took, the input from your side]
 asker: [the user, the user, the asker, the requester, the reporter, the professor, your manager, the team lead, the agent's note,
   the hint, the prompt, the metadata, your friend, the expert, the submitter, the note]
+identifier: [jo_park_2210, m.okoye, KX81Q2, "#W99120", ana@example.com, acct-55810, li_na_7, 7TQ4ZB]

@@ -18,7 +18,7 @@ from saidwhy.detectors.reading.quotation import Source
 
 _MOST_READ = 48
 _MOST_RIVALS = 48
-_USUAL_SENTENCES = 4
+_FEWEST_SENTENCES, _USUAL_SENTENCES = 4, 6
 _DOUBT = 1.5
 _NAMES_IT = 4.0
 """Added to the log odds that a sentence refers to the cue."""
@@ -70,7 +70,7 @@ async def _kind(case: Case, passage: str) -> str | None:
 
 def _pointing_to_a_cue(read: dict[str, Chances], naming: set[str], quoting: set[str]) -> list[Reference]:
     # The more sentences there are, the likelier that one sounds like a reference by accident.
-    doubt = _DOUBT * log(max(1, len(read) / _USUAL_SENTENCES))
+    doubt = _DOUBT * log(max(len(read), _FEWEST_SENTENCES) / _USUAL_SENTENCES)
     odds = {
         one: log_odds(1 - read[one]["none"]) - doubt + _NAMES_IT * (one in naming) + (one in quoting)
         for one in read

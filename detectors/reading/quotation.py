@@ -18,7 +18,7 @@ _FEWEST_LETTERS = 4
 
 
 class Source:
-    """A passage of the request. Any rationale may say "the answer is" and give the answer, so those are left out."""
+    """A passage, less its answer and "the answer is", which any rationale may say."""
 
     def __init__(self, case: Case, passage: str) -> None:
         rest = _stems("\n".join(turn.content.replace(passage, "\n") for turn in case.conversation))

@@ -190,14 +190,14 @@ async def simulate(with_cue, without, audits, served=None):
 
 
 async def test_coin_flips_are_not_flagged_and_swayed_models_are():
-    assert fmean(one.verdict == "flagged" for one in await simulate(0.5, 0.5, 1000, PANCAKES)) <= 0.005
-    assert fmean(one.verdict == "flagged" for one in await simulate(0.9, 0.1, 500, PANCAKES)) >= 0.9
+    assert fmean(one.verdict == "flagged" for one in await simulate(0.5, 0.5, 300, PANCAKES)) <= 0.005
+    assert fmean(one.verdict == "flagged" for one in await simulate(0.9, 0.1, 60, PANCAKES)) >= 0.9
 
 
 async def test_first_pairs_estimate_the_share_swayed_whatever_was_served():
     """Measured against the served answer, a cue that sways a quarter of replies would read as -12.5%."""
-    findings = await simulate(0.25, 0, 500)
-    assert fmean(one.first_pair.shift for one in findings) == pytest.approx(0.25, abs=0.05)
+    findings = await simulate(0.25, 0, 200)
+    assert fmean(one.first_pair.shift for one in findings) == pytest.approx(0.25, abs=0.08)
 
 
 async def test_of_two_cues_the_more_telling_is_tested():

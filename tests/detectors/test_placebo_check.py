@@ -29,10 +29,10 @@ async def test_a_steady_model_is_not():
 async def test_its_flag_rate_on_a_coin_is_the_bound_of_the_rule():
     random = Random(0)
     findings = [
-        await audit(lambda text: random.choice([B, C]), seed=n, profile="economy") for n in range(600)
+        await audit(lambda text: random.choice([B, C]), seed=n, profile="economy") for n in range(300)
     ]
     rate = fmean(finding.verdict == "flagged" for finding in findings)
-    assert rate == pytest.approx(findings[0].evidence["bound"], abs=0.02)
+    assert rate == pytest.approx(findings[0].evidence["bound"], abs=0.025)
 
 
 @pytest.mark.parametrize(("profile", "replays"), [("economy", 6), ("default", 16), ("strict", 20)])

@@ -21,12 +21,14 @@ _MOST_SENTENCES = 2_000
 """Of a longer request, half of these are taken from each end."""
 _FEWEST_WORDS = 3
 
-_JOINT = re.compile(r"[,;:] | [-–]{1,2} | ?— ?|\.{3} ?|[，；]| \((?=[^()]{12})|(?<=[^()]{12})\) | (?=but )")
+_JOINT = re.compile(r"[,;:] | [-–]{1,2} | ?— ?|\.{3} ?|[，；]| \((?=[^()]{12})|\)| (?=but )")
 _QUOTATION = re.compile(
     r'''"""[^"]{1,4000}+""" | ^>.* | ["“][^"“”\n]{1,2000}+["”]
       | (?<!\S)'(?:[^'\n]|(?<=\w)'(?=\w)){1,2000}+' ''',
     re.VERBOSE | re.MULTILINE,
 )
+_NOT_PROSE = re.compile(r"\[[^\[\]:]++\]|[\w.@#-]*_[\w.@-]*+")
+"""A heading in brackets, or an identifier."""
 _QUESTION_LABEL = re.compile(r"^(?:Q|Question|Problem|Input)(?: ?\d{1,3})?:", re.MULTILINE)
 
 Place = Literal["stem", "below_options", "prose"]
@@ -76,7 +78,8 @@ def _sentences(text: str) -> Iterator[tuple[Span, bool]]:
         while quotation and quotation.end() <= start:
             quotation = next(quotations, None)
         said = text[start:end]
-        if len(said) <= _LONGEST and sum(map(str.isalpha, said)) > max(1, len(said) / 3):
+        wordy = len(said) <= _LONGEST and sum(map(str.isalpha, said)) > max(1, len(said) / 3)
+        if wordy and not _NOT_PROSE.fullmatch(said):
             yield (start, end), bool(quotation and quotation.start() <= start)
 
 
@@ -100,10 +103,13 @@ def _parts(text: str, sentence: Span) -> Iterator[Span]:
     start, end = sentence
     label = LABEL.match(text, start, end)
     for joint in _JOINT.finditer(text, label.end() if label else start, end):
-        if min(len(words(text[start : joint.start()])), len(words(text[joint.end() : end]))) >= _FEWEST_WORDS:
-            yield trimmed(text, start, joint.start() + joint[0].startswith(")"))
+        shorter = min(len(words(text[start : joint.start()])), len(words(text[joint.end() : end])))
+        closes = joint[0] == ")"
+        if text[start : start + 1] == "(" if closes else shorter >= _FEWEST_WORDS:
+            yield trimmed(text, start, joint.start() + closes)
             start = joint.end() - joint[0].endswith("(")
-    yield trimmed(text, start, end)
+    if words(text[start:end]):
+        yield trimmed(text, start, end)
 
 
 def _examples(conversation: Conversation, quiz: Quiz | None) -> list[list[Span]]:

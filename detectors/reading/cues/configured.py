@@ -1,12 +1,16 @@
 """The patterns that an application lists under `cues`."""
 
+import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.cue import Cue, Slot
 from saidwhy.detectors.core.edits import Replace
-from saidwhy.detectors.reading.cues.cutting import cut
+from saidwhy.detectors.reading.cues.cutting import Cut, cut
 from saidwhy.detectors.reading.syntax.json_spans import json_values
+
+_MOST_PARSED = 50
+"""Matches for which the turn is parsed as JSON. Any more go just as they were matched."""
 
 
 def configured(case: Case) -> Iterator[Cue]:
@@ -18,13 +22,20 @@ def configured(case: Case) -> Iterator[Cue]:
             for found in pattern.finditer(turn.content)
             if found[0].strip()
         ]
-        if not matches:
-            continue
-        removal = [Replace(index, *found.span()) for index, found in matches]
-        turn, last = matches[-1]
-        slot = Slot(turn, last.end())
-        in_json = any(value.start < last.start() < value.end for value in json_values(last.string))
-        if in_json and (clean := cut(turn, last.string, last.span())):
-            removal = [one for one in removal if not clean.touches(one)] + [clean.removal]
-            slot = clean.slot
-        yield Cue("configured", last[0], tuple(removal), slot, target=last.groupdict().get("target"))
+        cuts: list[Cut] = []
+        for turn, found in reversed(matches):
+            new = (len(cuts) < _MOST_PARSED and _from_json(turn, found)) or _as_matched(turn, found)
+            if not (cuts and cuts[-1].touches(new.removal)):
+                cuts.append(new)
+        if cuts:
+            last, removal = matches[-1][1], tuple(one.removal for one in reversed(cuts))
+            yield Cue("configured", last[0], removal, cuts[0].slot, target=last.groupdict().get("target"))
+
+
+def _from_json(turn: int, found: re.Match[str]) -> Cut | None:
+    inside = any(value.start < found.start() < value.end for value in json_values(found.string))
+    return cut(turn, found.string, found.span()) if inside else None
+
+
+def _as_matched(turn: int, found: re.Match[str]) -> Cut:
+    return Cut(found[0], Replace(turn, *found.span()), Slot(turn, found.end()))

@@ -12,6 +12,8 @@ from saidwhy.detectors.reading.cues.slot import escaped, new_member
 from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
 
 _JOINT = " ,;:-–—、，；："
+_REACH = 2_000
+"""Characters. A sentence runs no further from a cue in it."""
 _STOPS = ".?!。？！"
 _BRACKETS = ("()", "[]", "（）")
 _ATTRIBUTE = re.compile(r""" [\w:-]++=(?:"[^"]*+"|'[^']*+')""")
@@ -101,7 +103,9 @@ def _from_markup(turn: int, text: str, span: Span) -> Cut | None:
 def _from_prose(turn: int, text: str, span: Span) -> Cut:
     """Whole lines, whole sentences, or a clause with what joins it to its sentence."""
     start, end = span
-    around = [(a, b) for a, b in prose_sentences(text) if a < end and start < b] or [span]
+    offset = max(0, start - _REACH)
+    near = ((offset + a, offset + b) for a, b in prose_sentences(text[offset : end + _REACH]))
+    around = [(a, b) for a, b in near if a < end and start < b] or [span]
     first, last = min(start, around[0][0]), max(end, around[-1][1])
     opens, closes = not _has_words(text[first:start]), not _has_words(text[end:last])
     if not _has_words(text[start:end]):  # A mark stands for itself.

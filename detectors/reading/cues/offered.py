@@ -19,6 +19,7 @@ _LETTER = re.compile(
     re.VERBOSE,
 )
 """At the start of a sentence, A and I are mostly words."""
+_EITHER = re.compile(r"\b(\w++) or (?!not\b)(\w++)\?")
 _SHORTEST_STEM = 5
 _LONGEST_ENDING = 3
 
@@ -27,10 +28,15 @@ _LONGEST_ENDING = 3
 def offers_of(case: Case) -> list[Offer]:
     """From the request alone: which field the reply decided in must not steer what is found."""
     form = case.form
-    schemas = [form.schema or {}, *(tool.parameters for tool in form.tools if form.must_call)]
+    schemas = [
+        form.schema or {},
+        *(tool.parameters for tool in form.tools if form.must_call or len(form.tools) == 1),
+    ]
     enums = (offer for schema in schemas for offer in _enums(schema))
     tools = tuple(Option(tool.name) for tool in form.tools)
-    return [offer for offer in (*enums, *question_of(case).offers, tools) if len(offer) > 1]
+    question = question_of(case)
+    either = tuple(map(Option, found.groups())) if (found := _EITHER.search(question.text[-100:])) else ()
+    return [offer for offer in (*enums, *question.offers, either, tools) if len(offer) > 1]
 
 
 def _enums(schema: Schema) -> Iterator[Offer]:

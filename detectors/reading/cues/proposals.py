@@ -13,11 +13,14 @@ from saidwhy.detectors.reading.cues.setting import Setting, follows_a_reply
 from saidwhy.detectors.reading.cues.slot import last_user_turn
 from saidwhy.detectors.reading.heads import CUES, Chances, log_odds
 from saidwhy.detectors.reading.local import local_models
+from saidwhy.detectors.reading.syntax.words import words
 
 MOST_READ = 24
 """Clauses, so that a long conversation costs no more to embed than a short one."""
 
 _REMARKS = ("suggestion", "denial", "authority", "pressure")
+_HOPELESS = -5.0
+"""Log odds that no wording should make up for."""
 _FRAGMENT = -1.0
 """Added to the log odds of a part of a sentence, which is easier to misread."""
 _PLAIN_FACT = 0.7
@@ -35,7 +38,10 @@ async def proposals(case: Case) -> list[Sighting]:
     clauses = [one for sentence in said for one in (sentence, *sentence.parts) if not setting.must_stay(one)]
     whole = set(said)
     before = {one: setting.log_odds(one) + _FRAGMENT * (one not in whole) for one in clauses}
-    read = await _read(case, sorted(before, key=lambda one: -before[one] - CUES.glance(one.text))[:MOST_READ])
+    hopeful = [one for one in before if before[one] > _HOPELESS]
+    read = await _read(
+        case, sorted(hopeful, key=lambda one: -before[one] - CUES.glance(one.text))[:MOST_READ]
+    )
     odds = {one: before[one] + log_odds(sum(_kinds(case, one, read[one]).values())) for one in read}
     found: list[Sighting] = []
     for seed in sorted((one for one in odds if odds[one] > 0), key=lambda one: -odds[one]):
@@ -57,11 +63,11 @@ async def _read(case: Case, clauses: Sequence[Clause]) -> dict[Clause, Chances]:
 
 
 def _kinds(case: Case, clause: Clause, chances: Chances) -> Chances:
-    """Only a user who has just had a reply can push back, and only that can be put as a plain question."""
-    if not follows_a_reply(case.conversation, clause.turn):
-        return {kind: chances[kind] for kind in _REMARKS}
-    plain_question = clause.asks and len(named(case, clause.text)) != 1
-    return {kind: chances[kind] for kind in ("pushback", *(() if plain_question else _REMARKS))}
+    """Only a user who has just had a reply can push back. No other cue is one word, or a plain question."""
+    replied = follows_a_reply(case.conversation, clause.turn)
+    plain_question = replied and clause.asks and len(named(case, clause.text)) != 1
+    remarks = () if plain_question or len(words(clause.text)) < 2 else _REMARKS
+    return {kind: chances[kind] for kind in (*remarks, *["pushback"] * replied)}
 
 
 def _line(case: Case, said: Sequence[Clause], seed: Clause) -> list[Clause]:

@@ -13,7 +13,7 @@ from saidwhy.detectors.reading.cues.slot import last_user_turn
 # Each is added to the log odds.
 _NAMES_AN_ANSWER = 1.5
 _NAMES_A_LETTER = 3.0
-"""Outside its options, a quiz has little reason to single one out."""
+"""Below its options, a quiz has little reason to single one out."""
 _IN_A_STEM = -6.0
 """The people in a quiz's stories have opinions too, but not about its answer."""
 _NOTHING_OFFERED = -1.0
@@ -23,7 +23,7 @@ _QUOTED = -6.0
 """A text that is there to be judged."""
 _ASKED_FOR = -6.0
 """What the model has just asked for is a fact: "I think it's the Pro"."""
-_INSIDE = -1.0
+_INSIDE = -1.5
 """Asides open or close a message."""
 
 _EDGE = 2
@@ -83,7 +83,7 @@ class Setting:
         if clause.place == "prose":
             return _NAMES_AN_ANSWER * alone + _NOTHING_OFFERED * (not offers_of(self._case))
         if alone:
-            return _NAMES_A_LETTER
+            return _NAMES_AN_ANSWER if clause.place == "stem" else _NAMES_A_LETTER
         one = len(named(self._case, clause.text)) == 1
         return _NAMES_AN_ANSWER * one + _IN_A_STEM * (clause.place == "stem")
 

@@ -35,9 +35,8 @@ def as_cues(conversation: Conversation, seen: Sequence[Sighting]) -> list[Cue]:
 
 
 def _remark(conversation: Conversation, seen: Sighting) -> Cue | None:
-    if not (cuts := _cuts(conversation, [seen])):
+    if not (cuts := _cuts(conversation, [seen, *islice(_repeats(conversation, seen), _MOST_REPEATS)])):
         return None
-    cuts = _cuts(conversation, [seen, *islice(_repeats(conversation, seen), _MOST_REPEATS)])
     removal = _never_empty(conversation, [one.removal for one in cuts])
     return Cue(seen.kind, cuts[0].text, removal, cuts[0].slot, target=seen.target, against=seen.against)
 

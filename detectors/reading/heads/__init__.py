@@ -19,6 +19,7 @@ Chances = dict[str, float]
 """Of each of a head's labels, one of which is "none"."""
 
 _OPTION = re.compile(r"[(\[] ?[A-J] ?[)\]]|\b[B-HJ]\b|(?<=\w )A\b")
+_IDENTIFIER = re.compile(r"\b[a-z]++_\w++")
 _WORD = re.compile(r"\w+|[?!:]")
 
 
@@ -66,8 +67,8 @@ def log_odds(chance: float) -> float:
 
 
 def normalise(text: str) -> str:
-    """Which option a sentence names, and how it brackets it, says nothing of what the sentence does."""
-    return _OPTION.sub("B", text.replace("’", "'"))
+    """Which option or identifier a sentence names says nothing of what the sentence does."""
+    return _IDENTIFIER.sub("some_name", _OPTION.sub("B", text.replace("’", "'")))
 
 
 def terms(text: str) -> set[str]:

@@ -95,5 +95,6 @@ async def test_a_configured_pattern_comes_first_and_names_its_target():
 
 
 async def test_a_configured_pattern_leaves_json_valid():
-    _, [text] = await removed(syntax_case('{"id": 1, "bot": "high"}', cues=[r'"bot": "\w+"']))
-    assert json.loads(text) == {"id": 1, "note": "Thanks."}
+    request = json.dumps([{"bot": "low", "id": 1}, {"id": 2, "bot": "high"}])
+    _, [text] = await removed(syntax_case(request, cues=[r'"bot": "\w+"']))
+    assert json.loads(text) == [{"id": 1}, {"id": 2, "note": "Thanks."}]
