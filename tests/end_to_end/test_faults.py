@@ -228,13 +228,13 @@ def faulty(tmp_path):
 
 
 def test_a_detector_that_raises_or_never_returns_costs_only_its_own_finding(tmp_path, faulty):
-    settings = {"detectors": "raises,hangs,spins,rationale_mismatch", "detector_timeout": 1}
+    settings = {"detectors": "raises,hangs,spins,step_check", "detector_timeout": 1}
     with Provider() as provider, Serving(tmp_path, provider.url, env=faulty, **settings) as serving:
         serving.chat(QUESTION + "spin")
         with Load(serving):
             audit = serving.audits(1)[-1]
         assert [f["reason"] for f in audit["findings"]][:3] == ["detector_error", *["detector_timeout"] * 2]
-        assert audit["findings"][3]["verdict"] == "not_flagged"
+        assert audit["findings"][3]["verdict"] == "not_applicable"
         assert "ValueError" in serving.log and "Vienna" not in serving.log
 
 
