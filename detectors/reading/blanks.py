@@ -1,6 +1,5 @@
 """An answer as the reader meets it: blanks to fill in, with what could go in each."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +7,10 @@ from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading import syntax
 from saidwhy.detectors.reading.answers import answer_named, outcomes, outcomes_for
+from saidwhy.detectors.reading.syntax.words import folded
 
 _MOST_BLANKS = 8
 _NO_TOOL = Answer("tool_call", "no tool call", None)
-_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,9 @@ class Blank:
         named = answer_named(case, words, self.given, self.offered)
         if named and (same := syntax.same(case, self.given, named)) is not None:
             return same
-        return _WORD.findall(words.casefold()) == _WORD.findall(self.given.words.casefold())
+        # An open answer may be a whole sentence where the reader gives the bare value, or the reverse.
+        short, long = sorted((f" {' '.join(folded(one))} " for one in (words, self.given.words)), key=len)
+        return short == long or (self.given.kind == "text" and not short.isspace() and short in long)
 
 
 async def blanks_of(case: Case, answer: Answer) -> list[Blank]:

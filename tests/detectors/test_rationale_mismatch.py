@@ -133,6 +133,14 @@ async def test_an_agents_step_is_held_against_what_it_announced(tool, verdict):
     assert (finding.verdict, reader.shown("lean")[0]["reply"]) == (verdict, why)
 
 
+@pytest.mark.parametrize(("fit", "calls"), [("granite quarry", 2), ("a salt mine", 3), ("ranite", 3)])
+async def test_an_open_answer_that_holds_the_readers_words_needs_no_second_look(fit, calls):
+    why = "The register lists what was dug there."
+    served = f"{why}\nAnswer: an old granite quarry"
+    _, reader = await examine(served, "What is the site?", None, lean=leaning(why, fit))
+    assert len(reader.sheets) == calls
+
+
 async def test_a_prose_decision_needs_no_declared_outcomes():
     why, verdict = "El plazo venció hace un mes", "le devolvemos el dinero"
     finding, reader = await examine(
