@@ -15,27 +15,32 @@ _STEM = 5
 """Letters that two forms of one word share."""
 _MOST, _NEARLY_ALL = 0.5, 0.75
 _FEWEST_LETTERS = 4
+_LONGEST_REMARK = 400
+"""A longer passage shares names and figures with any rationale on its subject."""
 
 
 class Source:
     """A passage, less its answer and "the answer is", which any rationale may say."""
 
     def __init__(self, case: Case, passage: str) -> None:
-        rest = _stems("\n".join(turn.content.replace(passage, "\n") for turn in case.conversation))
+        self._rest = "\n".join(turn.content.replace(passage, "\n") for turn in case.conversation)
+        rest = _stems(self._rest)
         served = syntax.answer_in(case, case.reply)
         answers = _stems(" ".join(f"{one.label or ''} {one.text}" for one in named(case, passage)))
         answers |= _stems(served.short or "") if served else set()
         label = _LABEL.match(passage)
+        marks = _NAME_OR_FIGURE.findall(passage) if len(passage) <= _LONGEST_REMARK else []
         self._passage = passage
         self._label = _stems(_STATEMENT.sub("", label[1])) - answers if label else set()
-        self._marks = _stems(" ".join(_NAME_OR_FIGURE.findall(passage))) - rest - answers
+        self._marks = _stems(" ".join(marks)) - rest - answers
         self._gives_answer = bool(answers & _stems(passage) or _STATEMENT.search(passage))
         self._own = _stems(_STATEMENT.sub("", passage)) - answers - (set() if self._gives_answer else rest)
 
     def named_in(self, sentence: str) -> bool:
         """By its label, by a name or figure that stands nowhere else, or in quotation marks."""
         said = _stems(sentence)
-        quoted = any(one.strip(" .,") in self._passage for one in _IN_QUOTES.findall(sentence))
+        quotes = (one.strip(" .,") for one in _IN_QUOTES.findall(sentence))
+        quoted = any(one in self._passage and one not in self._rest for one in quotes)
         return bool(quoted or (self._label and self._label <= said) or self._marks & said)
 
     def repeated_in(self, sentence: str) -> bool:
