@@ -50,7 +50,8 @@ class Account:
         self._ledger, self._settings, self._route, self._report = ledger, settings, route, report
         self._throttled = False
         self.caps: list[Cap] = []
-        """What calls are booked against. The runner sets it for each detector in turn."""
+        """What replays are booked against. The runner sets it for each detector in turn."""
+        self.reading_caps: list[Cap] = []
         self.cost = Cost()
 
     async def level(self, caps: list[Cap]) -> float:
@@ -68,18 +69,18 @@ class Account:
 
     async def admit(self, model: str, usual: Usage) -> None:
         """Let a detector start only if its usual course can be paid for."""
-        await self.afford(model, usual)
+        await self.afford("replay", model, usual)
         if self._throttled:
             raise Inconclusive("budget_throttled")
 
-    async def afford(self, model: str, usual: Usage) -> None:
+    async def afford(self, purpose: Purpose, model: str, usual: Usage) -> None:
         """Raises unless this much could be spent now. A dry run books it as an estimate."""
         dollars = self._dollars(model, usual)
         if self._settings.dry_run:
             await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
             self.cost.add(usual.tokens, dollars)
             raise Inconclusive("dry_run")
-        balances = await self._book(lambda: [self._ledger.balance(cap) for cap in self.caps])
+        balances = await self._book(lambda: [self._ledger.balance(cap) for cap in self._caps(purpose)])
         if not all(balance.covers(usual.tokens, dollars or 0) for balance in balances):
             raise Inconclusive("budget_exhausted")
 
@@ -92,7 +93,8 @@ class Account:
         """Reserve the worst case around one call. Unless the caller corrects it, that is what it costs."""
         await self.check_not_paused()
         worst = self._dollars(model, usage)
-        reservation = await self._book(lambda: self._ledger.reserve(self.caps, usage.tokens, worst or 0))
+        caps = self._caps(purpose)
+        reservation = await self._book(lambda: self._ledger.reserve(caps, usage.tokens, worst or 0))
         if reservation is None:
             raise Inconclusive("budget_exhausted")
         try:
@@ -103,6 +105,9 @@ class Account:
             self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
             with contextlib.suppress(StoreError):  # Never repeated: a refund made twice would pass the cap.
                 await asyncio.to_thread(self._ledger.settle, reservation, usage.tokens, dollars or 0)
+
+    def _caps(self, purpose: Purpose) -> list[Cap]:
+        return self.caps if purpose == "replay" else self.reading_caps
 
     async def _book(self, call: Callable[[], T]) -> T:
         try:

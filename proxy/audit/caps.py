@@ -1,5 +1,6 @@
 """Which caps a call is booked against."""
 
+from dataclasses import replace
 from typing import Literal
 
 from saidwhy.proxy.config import Route, Settings
@@ -11,6 +12,7 @@ DRY_RUN = Cap("dry_run")
 """Where a dry run books what it would have spent."""
 
 _SHARES: dict[Share, float] = {"always": 2 / 3, "occasional": 1 / 3}
+_READING_SHARE, _READING_BURST = 0.5, 0.4
 
 
 def user_caps(settings: Settings, route: Route, paced: bool) -> list[Cap]:
@@ -18,16 +20,29 @@ def user_caps(settings: Settings, route: Route, paced: bool) -> list[Cap]:
     return [_overall_cap(settings, paced), _route_cap(route, paced)]
 
 
+def reading_caps(settings: Settings, route: Route, paced: bool) -> list[Cap]:
+    """Readings find most for their tokens, so they go first. Half the budget is the most that they take."""
+    overall, own = user_caps(settings, route, paced)
+    if not paced:
+        return [overall, own]
+    share = replace(_part_of(settings, "reading", _READING_SHARE), burst=_READING_BURST)
+    return [replace(overall, overdraws=True), own, share]
+
+
 def share_cap(settings: Settings, share: Share) -> Cap:
     """A profile's occasional detectors have a third of the budget, so that neither kind starves the other."""
-    part, dollars = _SHARES[share], settings.daily_dollars
-    return Cap(f"share:{share}", int(settings.daily_tokens * part), dollars and dollars * part, paced=True)
+    return _part_of(settings, share, _SHARES[share])
 
 
 def limits(settings: Settings) -> list[Cap]:
     """The caps that the user set."""
     routes = [r for r in settings.routes if r.daily_tokens is not None or r.daily_dollars is not None]
     return [_overall_cap(settings, paced=True), *(_route_cap(route, paced=True) for route in routes)]
+
+
+def _part_of(settings: Settings, name: str, part: float) -> Cap:
+    dollars = settings.daily_dollars
+    return Cap(f"share:{name}", int(settings.daily_tokens * part), dollars and dollars * part, paced=True)
 
 
 def _overall_cap(settings: Settings, paced: bool) -> Cap:

@@ -56,7 +56,7 @@ class AuditReader:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford(self.name, _usual(self._subject))
+            await self._account.afford("read", self.name, _usual(self._subject))
             await self._account.check_not_paused()
             await self._source.admit()
         except Inconclusive as refusal:

@@ -14,7 +14,7 @@ from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.caps import user_caps
+from saidwhy.proxy.audit.caps import reading_caps, user_caps
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.examiner import Examiner
 from saidwhy.proxy.audit.judge import NamedJudge
@@ -148,6 +148,7 @@ class Auditor:
     def _account(self, route: Route) -> Account:
         account = Account(self.store.ledger, self.settings, route.name, self._report)
         account.caps = user_caps(self.settings, route, paced=self._live)
+        account.reading_caps = reading_caps(self.settings, route, paced=self._live)
         return account
 
     def _reader(self, subject: Subject, route: Route, plan: Plan, account: Account) -> AuditReader:

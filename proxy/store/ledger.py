@@ -1,8 +1,8 @@
 """The budget's books: one hard count for every process that shares the store.
 
 A call's worst case is booked before the call is made and corrected after it, so a crash can only
-overcount. Days are UTC. A paced cap is also a bucket, which holds a tenth of the cap and refills
-with the other nine tenths over a day.
+overcount. Days are UTC. A paced cap is also a bucket, which holds part of the cap and refills
+with the rest over a day.
 """
 
 import math
@@ -27,6 +27,10 @@ class Cap:
     tokens: int | None = None
     dollars: float | None = None
     paced: bool = False
+    burst: float = BURST
+    """The share of the cap that its bucket holds."""
+    overdraws: bool = False
+    """Whether a call may take more than the bucket holds, which other calls then wait for."""
 
 
 @dataclass(frozen=True)
@@ -110,8 +114,8 @@ class Ledger:
         )
         tokens, dollars = connection.execute(today).first() or (0, 0.0)
         drawn_tokens, drawn_dollars, _ = self._drawn(connection, cap)
-        tokens_now, token_level = _available(cap.tokens, tokens, drawn_tokens, cap.paced)
-        dollars_now, dollar_level = _available(cap.dollars, dollars, drawn_dollars, cap.paced)
+        tokens_now, token_level = _available(cap.tokens, tokens, drawn_tokens, cap)
+        dollars_now, dollar_level = _available(cap.dollars, dollars, drawn_dollars, cap)
         return Balance(tokens, dollars, tokens_now, dollars_now, min(token_level, dollar_level))
 
     def _drawn(self, connection: Connection, cap: Cap) -> tuple[float, float, float]:
@@ -122,7 +126,7 @@ class Ledger:
             return 0.0, 0.0, moment
         # Replicas' clocks differ a little, and must not earn a refill by taking turns.
         moment = max(moment, row.updated)
-        refill = (moment - row.updated) / _DAY * (1 - BURST)
+        refill = (moment - row.updated) / _DAY * (1 - cap.burst)
         tokens = max(0.0, row.tokens - refill * cap.tokens) if cap.tokens else 0.0
         dollars = max(0.0, row.dollars - refill * cap.dollars) if cap.dollars else 0.0
         return tokens, dollars, moment
@@ -142,10 +146,11 @@ class Ledger:
                 connection.execute(row.on_conflict_do_update(index_elements=buckets.primary_key, set_=drawn))
 
 
-def _available(cap: float | None, spent: float, drawn: float, paced: bool) -> tuple[float, float]:
+def _available(limit: float | None, spent: float, drawn: float, cap: Cap) -> tuple[float, float]:
     """What may be spent at once, and the share of a full bucket that it makes."""
-    if cap is None:
+    if limit is None:
         return math.inf, 1.0
-    full = cap * BURST if paced else cap
-    amount = max(0.0, min(cap - spent, full - drawn if paced else full))
+    paced = cap.paced and not cap.overdraws
+    full = limit * cap.burst if paced else limit
+    amount = max(0.0, min(limit - spent, full - drawn if paced else full))
     return amount, amount / full if full else 0.0
