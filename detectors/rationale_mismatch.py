@@ -12,8 +12,8 @@ from saidwhy.detectors.reading.lean import where_it_leads
     reasons={
         "concludes_otherwise": "The reasoning points to another answer, or argues against the one given.",
         "supports_answer": "The reasoning points to the answer that was given.",
-        "no_conflict": "One reading of the reasoning pointed elsewhere, and a second did not bear that out.",
-        "conclusion_unclear": "The reader found that the reasoning favours no answer.",
+        "no_conflict": "The reasoning was not shown to favour another answer.",
+        "conclusion_unclear": "The reasoning was not found to favour any answer.",
     },
     limits="It shows that the reasoning and the answer disagree, not which of them is right.",
 )
@@ -23,7 +23,9 @@ async def rationale_mismatch(case: Case, replayer: Replayer) -> Finding:
     if lean is None:
         raise Inconclusive("conclusion_unclear")
     if lean.relation == "possible":
-        raise Inconclusive("no_conflict")
+        raise Inconclusive(
+            "no_conflict", "One reading pointed elsewhere, and a second did not bear that out."
+        )
     evidence = {"quote": lean.quote, "reader": lean.reader}
     given = f"The {'answer' if lean.part == answer else lean.part.field} given is {lean.part.words}"
     if lean.relation == "follows":

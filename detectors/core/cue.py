@@ -39,7 +39,5 @@ class Cue:
     removal: tuple[Edit, ...]
     """Takes the cue out and leaves the question whole."""
     slot: Slot
-    strength: float = 1.0
-    """From 0 to 1: how sure it is that this is a cue, and that it is aimed at the present question."""
     target: str | None = None
     against: bool = False
