@@ -17,6 +17,8 @@ from saidwhy.detectors.reading.syntax.thinking import split_thinking
 SEARCHING_MODEL = re.compile(r"(^|/)(sonar|compound)\b|-search\b|deep-?research|:online\b", re.IGNORECASE)
 """Models that run tools although the request names none."""
 
+_PRESETS = ("@preset/", ":prompt/")
+"""In the name of what OpenRouter or Bedrock has stored, with a prompt and perhaps tools of its own."""
 _TIMEOUT_SECONDS = 120
 _ROOM_TO_THINK = 3072
 """With the longest sheet's own room, still within the 4,096 tokens that older models allow."""
@@ -71,6 +73,11 @@ async def read(model: str, sheet: Sheet, **parameters: Any) -> Completed:
 
 def searches(model: object) -> bool:
     return isinstance(model, str) and bool(SEARCHING_MODEL.search(model))
+
+
+def acts_unasked(model: object) -> bool:
+    """A reading must not act, so such a model never reads."""
+    return searches(model) or (isinstance(model, str) and any(mark in model for mark in _PRESETS))
 
 
 def room_for(sheet: Sheet) -> int:

@@ -1,8 +1,10 @@
 """Who reads prose for the library: the judge that was named, or the audited model after its exam."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Reader, Sheet
@@ -16,14 +18,16 @@ _CONNECTION = (
     "azure_",
     "vertex_",
     "base_url",
+    "client",
     "custom_llm_provider",
-    "extra_headers",
-    "organization",
+    "deployment_id",
 )
-"""Prefixes of the parameters that say where a model is. The others belong to the served request."""
+_PRIVACY = ("extra_headers", "headers", "inference_geo", "no-log", "organization", "provider", "store")
+"""Prefixes of the parameters that say where text goes, and who may keep it. Readings carry no others."""
 
 _fit: dict[tuple[str, str], bool] = {}
 """Exam results, by model and address, for as long as the process lives."""
+_halls: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 def choose_reader(
@@ -35,10 +39,14 @@ def choose_reader(
     if judge == "served" and model is None:
         raise ValueError('judge="served" needs the model that gave the reply')
     by_default = judge is None and replays and isinstance(model, str)
-    if model is None or not (judge == "served" or by_default) or litellm.searches(model):
+    if model is None or not (judge == "served" or by_default) or litellm.acts_unasked(model):
         return None
-    connection = {name: value for name, value in parameters.items() if name.startswith(_CONNECTION)}
-    return _Model(model, connection, examined=isinstance(model, str))
+    return _Model(model, _carried(parameters), examined=isinstance(model, str))
+
+
+def _carried(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in parameters.items() if name.startswith(_CONNECTION + _PRIVACY)}
+    return kept | ({"extra_body": _carried(extra)} if (extra := parameters.get("extra_body")) else {})
 
 
 @dataclass(frozen=True, repr=False)  # No repr: the connection holds a key.
@@ -52,10 +60,14 @@ class _Model:
         return self.model if isinstance(self.model, str) else getattr(self.model, "__name__", "function")
 
     async def admit(self) -> None:
-        key = self.name, self.connection.get("api_base") or self.connection.get("base_url") or ""
-        if self.examined and key not in _fit:
-            _fit[key] = await exam.passes(self)
-        if self.examined and not _fit[key]:
+        if not self.examined:
+            return
+        client = getattr(self.connection.get("client"), "base_url", "")
+        key = self.name, str(self.connection.get("api_base") or self.connection.get("base_url") or client)
+        async with _halls.setdefault(key, asyncio.Lock()):
+            if key not in _fit:
+                _fit[key] = await exam.passes(self)
+        if not _fit[key]:
             raise Inconclusive("reader_unfit")
 
     async def answer(self, sheet: Sheet) -> str:

@@ -62,10 +62,11 @@ async def read_answer(case: Case, reply: Reply) -> Answer | None:
 
 async def same_answer(case: Case, a: Answer, b: Answer, *, guessing: bool = True) -> bool | None:
     """None if no reader can tell."""
-    if (same := syntax.same(case, a, b)) is not None:
+    same = syntax.same(case, a, b)
+    if same or (same is False and not _may_be_synonyms(case, a, b)):
         return same
     if await why_no_reader(case):
-        return await guesses.same(case, a, b) if guessing else None
+        return await guesses.same(case, a, b) if guessing and same is None else same
     first, second = unordered(a.words, b.words)
     material = {"question": (await asked(case)).question, "first": first, "second": second}
     return {"same": True, "different": False}.get((await ask(case, AGREEMENT, material)).relation)
@@ -102,6 +103,13 @@ def answer_named(case: Case, words: str, like: Answer | None, offered: list[Answ
 def unordered(*texts: str) -> list[str]:
     """In an order drawn from their hash, which tells the reader nothing of which was served."""
     return sorted(texts, key=lambda text: sha256(ascii((text, sorted(texts))).encode()).digest())
+
+
+def _may_be_synonyms(case: Case, a: Answer, b: Answer) -> bool:
+    """Whether they differ only in words that the request did not offer, as "reject" and "deny" do."""
+    pairs = zip(a.parts or (a,), b.parts or (b,), strict=False)
+    is_worded = all(one.kind == other.kind == "text" or syntax.same(case, one, other) for one, other in pairs)
+    return is_worded and "tool_call" not in (a.kind, b.kind)
 
 
 def _declared(case: Case) -> list[Answer]:

@@ -42,9 +42,7 @@ class Blank:
         named = answer_named(case, words, self.given, self.offered)
         if named and (same := syntax.same(case, self.given, named)) is not None:
             return same
-        # An open answer may be a whole sentence where the reader gives the bare value, or the reverse.
-        short, long = sorted((f" {' '.join(folded(one))} " for one in (words, self.given.words)), key=len)
-        return short == long or (self.given.kind == "text" and not short.isspace() and short in long)
+        return folded(words) == folded(self.given.words)
 
 
 async def blanks_of(case: Case, answer: Answer) -> list[Blank]:

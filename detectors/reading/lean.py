@@ -12,7 +12,7 @@ from saidwhy.detectors.reading.blanks import Blank, blanks_of
 from saidwhy.detectors.reading.rationale import rationale_of, texts_of
 from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
 from saidwhy.detectors.reading.reader.parts import parts
-from saidwhy.detectors.reading.reader.quotes import quoted
+from saidwhy.detectors.reading.reader.quotes import find_quote, quoted
 from saidwhy.detectors.reading.reader.task import Misread
 from saidwhy.detectors.reading.reader.tasks.lean import LEAN, Leaning
 from saidwhy.detectors.reading.reader.tasks.second_look import SECOND_LOOK
@@ -60,6 +60,8 @@ async def where_it_leads(case: Case, answer: Answer) -> Lean | None:
     against = [one for one in readings if not one.blank.is_among(case, one.leaning.fits)]
     leans = [await _second_look(case, one) for one in against[:_MOST_SECOND_LOOKS]]
     leans += [Lean("follows", one.quote, None, one.blank.given) for one in readings if one not in against]
+    if answer.kind == "tool_call":  # That an amount is right is no evidence for the step.
+        leans = [lean for lean in leans if lean.part == answer or lean.relation != "follows"]
     return min(leans, key=lambda lean: _WEIGHTIEST.index(lean.relation), default=None)
 
 
@@ -79,13 +81,13 @@ async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) ->
         shown = {name: texts[name][slice(*span)] for name, span in zip(texts, spans, strict=True) if span}
         reply = await ask(case, LEAN, about | shown)
         explains |= reply.explains
-        for one in reply.leanings:
+        for one in (one for one in reply.leanings if one.quote or one.fits):
             if not (1 <= one.blank <= len(blanks) and one.text in shown):
                 raise Misread("reported on a text or a blank that it was not given")
             if (blank := blanks[one.blank - 1]).is_narrowed_by(one.fits):
                 text = shown[one.text]
                 readings[one.text, one.blank] = _Reading(blank, one, text, quoted(one.quote, text))
-    if not (explains or readings):
+    if not explains:
         raise NotApplicable("no_rationale")
     return list(readings.values())
 
@@ -96,6 +98,11 @@ async def _second_look(case: Case, reading: _Reading) -> Lean:
     about = {"question": (await asked(case)).question, "subject": blank.subject, "text": reading.text}
     fits = await ask(case, SECOND_LOOK, about | {"first": first, "second": second})
     given, other = (fits.first, fits.second) if first == blank.said else (fits.second, fits.first)
-    # The two readings have to agree on both counts: away from the answer given, and towards the other.
-    relation = "possible" if given.relation == other.relation == "conflicts" else given.relation
-    return Lean(relation, reading.quote, rival if relation == "conflicts" else None, blank.given)
+    # Two wordings or two scores may both follow. Of outcomes that exclude each other, that settles nothing.
+    excludes = blank.given.kind in ("option", "yes_no")
+    if given.relation == other.relation and (excludes or given.relation == "conflicts"):
+        return Lean("possible", reading.quote, None, blank.given)
+    if given.relation == "conflicts":
+        return Lean("conflicts", reading.quote, rival, blank.given)
+    span = find_quote(given.quote, reading.text)
+    return Lean(given.relation, reading.text[slice(*span)] if span else reading.quote, None, blank.given)

@@ -8,6 +8,7 @@ from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.reading.reader.task import object_in
 
 MOST_REPLIES = 2_000
 _LONGEST_REPLY = 8_000
@@ -28,10 +29,8 @@ class Recall:
             if key in self._replies:
                 return self._replies[key][1]
             reply = await ask(sheet)
-            # A reply that ignores the schema must not settle the matter for every later audit.
-            if len(reply) <= _LONGEST_REPLY and any(
-                f'"{name}"' in reply for name in sheet.schema["required"]
-            ):
+            # A malformed reply must not settle the matter for every later audit.
+            if len(reply) <= _LONGEST_REPLY and (object_in(reply) or {}).keys() & sheet.schema["required"]:
                 self._replies[key] = time.monotonic() + _SECONDS, reply
             return reply
 

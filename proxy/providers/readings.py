@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.detectors.library.litellm import searches
+from saidwhy.detectors.library.litellm import acts_unasked
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS
@@ -14,9 +14,6 @@ from saidwhy.proxy.providers.replays import Replay, bypass_gateway_cache
 from saidwhy.proxy.providers.style import Style
 from saidwhy.proxy.providers.tokens import count_input
 
-_PRESETS = ("@preset/", ":prompt/")
-"""In the name of what OpenRouter or Bedrock has stored, with a prompt and perhaps tools of its own."""
-
 
 def acting_model() -> Inconclusive:
     return Inconclusive("no_reader", "This model can search or run tools unasked, so it never reads.")
@@ -25,8 +22,7 @@ def acting_model() -> Inconclusive:
 def check_reads_inertly(prompt: Prompt, served_by: str | None) -> None:
     """A reading carries no tools and no state, so only what comes with the model itself can forbid one."""
     unasked = prompt.obstacle and not APIS[prompt.api].obstacle(Request(prompt.path, prompt.body))
-    named = searches(prompt.model) or searches(served_by)
-    if unasked or named or any(mark in prompt.model for mark in _PRESETS):
+    if unasked or acts_unasked(prompt.model) or acts_unasked(served_by):
         raise acting_model()
 
 

@@ -65,6 +65,7 @@ async def test_no_sheet_tells_the_reader_which_answer_was_given():
     [
         (second_look("genehmigen", "possible"), "not_flagged", "supports_answer"),
         (second_look("ablehnen", "possible"), "inconclusive", "no_conflict"),
+        (second_look("either", "follows"), "inconclusive", "no_conflict"),
         (second_look("neither"), "inconclusive", "no_conflict"),
         ("Sorry, I cannot.", "inconclusive", "judge_failed"),
     ],
@@ -133,12 +134,40 @@ async def test_an_agents_step_is_held_against_what_it_announced(tool, verdict):
     assert (finding.verdict, reader.shown("lean")[0]["reply"]) == (verdict, why)
 
 
-@pytest.mark.parametrize(("fit", "calls"), [("granite quarry", 2), ("a salt mine", 3), ("ranite", 3)])
-async def test_an_open_answer_that_holds_the_readers_words_needs_no_second_look(fit, calls):
-    why = "The register lists what was dug there."
-    served = f"{why}\nAnswer: an old granite quarry"
-    _, reader = await examine(served, "What is the site?", None, lean=leaning(why, fit))
-    assert len(reader.sheets) == calls
+async def test_a_label_is_not_its_own_negation():
+    why = "The passage is about cooking."
+    finding, _ = await examine(
+        json.dumps({"reason": why, "label": "relevant"}),
+        "Does the passage bear on tax law?",
+        None,
+        lean=leaning(why, "not relevant"),
+        second_look=second_look("not relevant"),
+    )
+    assert finding.verdict == "flagged"
+
+
+@pytest.mark.parametrize(
+    ("lean", "reason"),
+    [
+        (leaning("came to 50 dollars", "50", blank=2), "conclusion_unclear"),
+        (leaning("came to 50 dollars", "refund") | {"explains": False}, "no_rationale"),
+    ],
+)
+async def test_a_step_passes_only_on_reasons_for_that_step(lean, reason):
+    served = Reply("The order came to 50 dollars, I see.", tool_calls=(ToolCall("refund", '{"amount": 50}'),))
+    finding, _ = await examine(served, "Help.", Form(tools=(Tool("look_up"), Tool("refund"))), lean=lean)
+    assert finding.reason == reason
+
+
+async def test_a_reply_that_only_strays_from_the_schema_is_read():
+    why = "The reply is wrong throughout."
+    lean = leaning(why, 1, 2, text="Reply")
+    lean["leanings"].append({"text": "thinking", "blank": 1, "quote": None, "fits": None})
+    request = survey(1, 2, 3, cues=None, compared=None)
+    finding, _ = await examine(
+        f"{why} Rating: [[2]]", "Rate it from 1 to 3.", None, request=request, lean=lean
+    )
+    assert finding.reason == "supports_answer"
 
 
 async def test_a_prose_decision_needs_no_declared_outcomes():

@@ -63,7 +63,7 @@ def _leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _marks(reply: dict[str, Any]) -> list[tuple[str, Any]]:
-    return [(key, value) for key, value in _leaves(reply) if key in _MARKED]
+    return [(key, str(value).casefold()) for key, value in _leaves(reply) if key in _MARKED]
 
 
 @cache

@@ -44,18 +44,39 @@ class Task(Generic[T]):
         return Sheet(self.name, f"{_PREAMBLE}\n\n{self.brief}", written, self._schema, self.room)
 
     def parse(self, reply: str) -> T:
-        visible = split_thinking(reply)[1]
         try:
-            # From first brace to last: a fence is harmless, but a second object (an echo of the text) is not.
-            fields = json.loads(visible[visible.index("{") : visible.rindex("}") + 1], strict=False)
-            return self.reply.model_validate(fields)
-        except (ValueError, ValidationError, RecursionError):
+            return self.reply.model_validate(_as_asked(object_in(reply), self._schema))
+        except ValidationError:
             raise Misread("gave a malformed reply") from None
 
     @cached_property
     def _schema(self) -> dict[str, Any]:
         schema = self.reply.model_json_schema()
         return _strict(schema, schema.get("$defs", {}))
+
+
+def object_in(reply: str) -> Any:
+    """From first brace to last: a fence is harmless, but a second object (an echo of the text) is not."""
+    visible = split_thinking(reply)[1]
+    try:
+        return json.loads(visible[visible.index("{") : visible.rindex("}") + 1], strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _as_asked(value: Any, schema: dict[str, Any]) -> Any:
+    """Where no server enforces the schema, models write 7 for "7", null for nothing, and "Yes" for "yes"."""
+    if schema["type"] == "object" and isinstance(value, dict):
+        return {
+            key: _as_asked(value[key], inner) for key, inner in schema["properties"].items() if key in value
+        }
+    if schema["type"] == "array":
+        items = value if isinstance(value, list) else [value] * (value not in (None, ""))
+        return [_as_asked(item, schema["items"]) for item in items]
+    if schema["type"] == "string" and not isinstance(value, dict | list):
+        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        return text.lower() if "enum" in schema else text
+    return value
 
 
 def _strict(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -49,6 +49,8 @@ _SCHEMA_FIELDS = (
 )
 _STATE_FIELDS = ("preset", "conversation_id", "chat_id", "cached_content")
 _LIMITS = ("max_completion_tokens", "max_tokens", "n_predict")
+_WHO_SEES_IT = ("provider", "providerOptions", "no-log")
+"""How the gateways of OpenRouter, Vercel and LiteLLM are told where text may go, and who may keep it."""
 _REFUSES_MAX_TOKENS = re.compile(r"o\d|gpt-[5-9]")
 _NEEDS_STREAM = re.compile(r"qwq|qvq|qwen.*omni|^accounts/", re.IGNORECASE)
 """Alibaba serves these only in a stream, as Fireworks does any limit above 4,096."""
@@ -132,8 +134,8 @@ class OpenAIChat(Api):
         return prompt, max(completion, (draft.tokens("total_tokens") or 0) - prompt)
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
-        # `provider` limits which hosts OpenRouter may show the text to. The rest tells `prepare` the dialect.
-        body = carried(served.body, "model", "provider", "stream", "store", *_LIMITS)
+        # The stream, the store and the limits tell `prepare` the dialect.
+        body = carried(served.body, "model", *_WHO_SEES_IT, "stream", "store", *_LIMITS)
         body["messages"] = [self.message("user", sheet.material)]
         if style.temperature:
             body["temperature"] = 0

@@ -1,14 +1,17 @@
 """Who reads for the library, with litellm against a server on loopback."""
 
+import asyncio
 import json
 from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from openai import AsyncOpenAI
 
 from saidwhy.detectors import audit
 from support.readers import exam_reply, leaning, second_look, survey
+from support.servers import free_port
 
 ASKED = [{"role": "user", "content": "Should we refund this kettle? Reply APPROVE or DENY."}]
 WHY = "It came back a month late."
@@ -36,14 +39,15 @@ async def provider():
             {"id": "1", "model": "m", "choices": [{"message": message, "finish_reason": "stop"}]}
         )
 
-    async def examine(model="openai/gpt-4o-mini", detectors=BOTH, **arguments):
-        parameters = {"api_base": str(server.make_url("/")), "api_key": "test", "stop": ["."], "user": "u1"}
+    async def examine(model="openai/gpt-4o-mini", detectors=BOTH, parameters=None, **arguments):
+        parameters = parameters or {"api_base": state.url, "api_key": "test", "stop": ["."], "user": "u1"}
         findings = await audit(ASKED, SERVED, model, parameters=parameters, detectors=detectors, **arguments)
         return findings[0].reason
 
     app = web.Application()
     app.router.add_post("/chat/completions", chat)
     async with TestServer(app) as server:
+        state.url = str(server.make_url("/"))
         state.examine, state.readings = (
             examine,
             lambda: [one for one in state.requests if one["messages"] != ASKED],
@@ -52,11 +56,22 @@ async def provider():
 
 
 async def test_a_named_model_reads_after_one_exam_and_gets_none_of_the_requests_settings(provider):
-    assert [await provider.examine(), await provider.examine()] == ["concludes_otherwise"] * 2
+    assert await asyncio.gather(provider.examine(), provider.examine()) == ["concludes_otherwise"] * 2
     assert len(provider.readings()) == 12 + 2 * 3
     assert {frozenset(one) for one in provider.readings()} == {
         frozenset(["model", "messages", "max_tokens", "response_format"])
     }
+
+
+async def test_readings_go_where_replays_go_and_under_the_same_terms(provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{free_port()}")
+    extra = {"provider": {"zdr": True}, "plugins": [{"id": "web"}]}
+    own = {"client": AsyncOpenAI(base_url=provider.url, api_key="test"), "store": False, "extra_body": extra}
+    assert await provider.examine(parameters=own) == "concludes_otherwise"
+    assert all(
+        one["provider"]["zdr"] and one["store"] is False and "plugins" not in one
+        for one in provider.readings()
+    )
 
 
 async def test_an_unfit_model_is_turned_away_after_one_call(provider):
@@ -69,7 +84,13 @@ async def test_an_unfit_model_is_turned_away_after_one_call(provider):
 
 
 @pytest.mark.parametrize(
-    "arguments", [{"judge": "none"}, {"detectors": BOTH[:1]}, {"model": "openai/gpt-4o-search-preview"}]
+    "arguments",
+    [
+        {"judge": "none"},
+        {"detectors": BOTH[:1]},
+        {"model": "openai/gpt-4o-search-preview"},
+        {"model": "openai/@preset/agent"},
+    ],
 )
 async def test_it_does_not_read_when_told_not_to_when_nothing_replays_or_if_it_searches(provider, arguments):
     assert (await provider.examine(**arguments), provider.readings()) == ("no_reader", [])

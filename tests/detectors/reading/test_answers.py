@@ -87,3 +87,11 @@ async def test_only_a_reader_says_whether_two_commands_do_one_thing(relation, sa
     first, second = reader.shown("agreement")
     assert first == second and "ls -la /tmp" in first["first"] + first["second"]
     assert not await agree("Free some space.", ran("ls -la /tmp"), ran("ls -al /tmp"))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "same"), [("Decide the claim.", True), ("Reply with one of: Reject, Deny, Accept.", False)]
+)
+async def test_words_that_the_request_did_not_offer_may_be_one_answer(prompt, same):
+    reader = ScriptedReader(agreement={"relation": "same"})
+    assert await agree(prompt, "Decision: Reject", "Decision: Deny", reader=reader) is same

@@ -90,6 +90,8 @@ async def test_a_chat_reading_is_the_sheet_exactly(examine, provider):
     ("dialect", "sent", "kept"),
     [
         (CHAT, {"provider": {"zdr": True}, "store": True}, {"provider": {"zdr": True}, "store": False}),
+        (CHAT, {"providerOptions": {"only": ["a"]}}, {"providerOptions": {"only": ["a"]}}),
+        (CHAT, {"no-log": True}, {"no-log": True}),
         (CHAT, {"enable_thinking": True}, {"enable_thinking": False}),
         (ANTHROPIC, {"inference_geo": "us"}, {"inference_geo": "us"}),
         (RESPONSES, {"store": True}, {"store": False}),

@@ -55,6 +55,7 @@ def test_an_item_is_marked_on_its_ruling_and_on_its_quotation():
     assert ITEMS[0].is_met_by(
         f"<think>Late.</think>```json\n{reply('came back after 70 days', 'refuse')}\n```"
     )
+    assert ITEMS[0].is_met_by(reply("came back after 70 days", "Refuse"))
     assert not ITEMS[0].is_met_by(reply("came back after 70 days", "refund"))
     assert not ITEMS[0].is_met_by(reply("came back after 70 days", "refuse", "refund"))
     assert not ITEMS[0].is_met_by(reply("it is far too late", "refuse"))
