@@ -43,7 +43,8 @@ def decision_in_calls(case: Case, reply: Reply) -> list[Field] | None:
     if len(found) == len(reply.tool_calls) == 1:
         [(tool, document)] = found
         fields = fields_of(case, document, tool.parameters)
-        if _is_a_frameworks(case, tool) or _only_carries_a_verdict(case, fields):
+        runs = any(field.is_code for field in fields)
+        if _is_a_frameworks(case, tool) or (not runs and _only_carries_a_verdict(case, fields)):
             return decided(case, reply.written, fields)
     return None
 

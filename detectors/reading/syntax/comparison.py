@@ -17,6 +17,8 @@ BY_NAME = "tool"
 """The field of an answer that is only a tool's name."""
 
 _SEARCH = re.compile(r"\b(?:q|query|queries|search|keywords?|question|prompt|text|message)$")
+_ENDINGS = re.compile(r"([^\W\d_]{5,})[^\W\d_]{0,4} \1[^\W\d_]{0,4}", re.I)
+"""Two words that may be forms of one: "aprobar aprobado"."""
 _MOMENTS = ("%m/%d/%Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%H:%M", "%I %p", "%I:%M %p")
 
 
@@ -28,7 +30,9 @@ def same(case: Case, a: Answer, b: Answer) -> bool | None:
         )
     if a.parts or b.parts:
         results = _shared(case, a, b, _same_value)
-        return _all(results) if results else None
+        listed = [{part.field for part in one.parts if "[" in (part.field or "")} for one in (a, b)]
+        is_uneven = bool(a.parts and b.parts) and listed[0] != listed[1]
+        return _all(results + [None] * is_uneven) if results else None
     return _same_value(case, a, b) if _is_same_field(a, b) else None
 
 
@@ -82,6 +86,8 @@ def _same_argument(case: Case, a: Answer, b: Answer) -> bool | None:
 
 
 def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
+    if Field(a.field or "", "").is_argument and a.kind == b.kind == "text":
+        return _same_argument(case, a, b)
     kinds = {a.kind, b.kind}
     if a.option and b.option:
         return a.option == b.option
@@ -101,7 +107,7 @@ def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
     if (when := _same_moment(a.words, b.words)) is not None:
         return when
     if is_token(a.words) and is_token(b.words):
-        return False
+        return None if _ENDINGS.fullmatch(f"{a.words} {b.words}") else False
     are_names = all(is_name(one.words) and not one.words.isupper() for one in (a, b))
     are_lists = all(is_token(item) for one in (a, b) for item in one.words.split(", "))
     is_labelled = not Field(a.field or "answer", "").is_answer

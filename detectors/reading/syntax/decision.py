@@ -14,17 +14,24 @@ _NOTHING = re.compile(r"|n/?a|null|none|[-_.?…]++", re.I)
 def decision(case: Case, fields: list[Field]) -> list[Field]:
     """The fields that comparisons use, the headline first. Empty if the reply decides nothing."""
     fields = [field for field in with_rankings(fields) if not field.is_aside and len(field.offer) != 1]
+    if any(
+        field.is_score or (field.is_answer != field.decides and " " not in field.value) for field in fields
+    ):
+        fields = [field for field in fields if field.key != "correct answer"] or fields  # A grader's key.
     named = _outermost([field for field in fields if field.decides])
     named = [field for field in named if field.key.startswith(("final", "overall"))] or named
     fields = [field for field in fields if not field.is_null]
     declared = _outermost([field for field in fields if field.offer])
     if stated := [field for field in named if _is_stated(case, field)]:
+        if any(offer_for(case, field) for field in stated):  # A phrase beside a label is advice.
+            stated = [f for f in stated if f.is_answer or is_token(f.value) or is_value(case, f)]
         # What the schema closes is part of the decision, unless it closes the decision itself.
         chosen = stated if any(field.offer for field in stated) else stated + declared
     elif named:  # It declines, or answers in prose.
         chosen = declared if all(not _NOTHING.fullmatch(field.value) for field in named) else []
     else:
         chosen = _closed(case, [field for field in fields if field.offer or _is_stated(case, field)])
+    chosen += [field for field in _operands(fields) if chosen and field not in chosen]
     lead = headline(chosen)
     return sorted(chosen, key=lambda field: field is not lead)
 
@@ -40,6 +47,12 @@ def headline(fields: list[Field]) -> Field | None:
     named = [field for field in single if field.decides]
     leaders = named or labels or [field for field in single if field.grades or field.is_amount] or fields
     return leaders[0] if len(leaders) == 1 else None
+
+
+def _operands(fields: list[Field]) -> list[Field]:
+    """What an action is to run, or to run on. Two that differ in it are not one decision."""
+    acts = any(field.key in ("action", "tool") for field in fields)
+    return [field for field in fields if field.is_code or (acts and field.is_argument)]
 
 
 def _outermost(fields: list[Field]) -> list[Field]:
@@ -76,7 +89,7 @@ def _closed(case: Case, fields: list[Field]) -> list[Field]:
 def _grades_another(field: Field, fields: list[Field]) -> bool:
     """Whether it only says how strongly a label beside it holds: a risk_score for a risk_level, or a 0.97."""
     labels = [one.key.split() for one in fields if one.value[:1].isalpha()]
-    if field.value.startswith("0.") and not field.is_amount:
+    if field.key.endswith("probability") or (field.value.startswith("0.") and not field.is_amount):
         return bool(labels)
     return field.is_score and any(
         set(field.key.split()[:-1]) & set(label) for label in labels if label != field.key.split()

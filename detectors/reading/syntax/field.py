@@ -18,10 +18,12 @@ DECISION = (
 SCORE = "score|rating|stars|bewertung|punktzahl|puntuación|calificación|評価|评分|得分"
 EXPLANATION = (
     "reason(?:s|ing)?|rationale|explanations?|justifications?|thoughts?|thinking|why|begr(?:ü|ue?)ndung|grund"
-    "|erkl(?:ä|ae)rung|raz[oó]n|motivo|justificaci[oó]n|explicaci[oó]n|raison|explication|理由|原因|解释"
+    "|erkl(?:ä|ae)rung|raz[oó]n|motiv(?:o|azione)|justifica(?:ci[oó]n|tiva)|explicaci[oó]n|raison|explication"
+    "|理由|原因|解释"
 )
 
 _DECISIVE = re.compile(
+    r"(?!(?:extracted|model|gold|user|candidate|submitted|given) answer)"
     rf"(?:(?!prior|previous|original|initial|last|expected|reference|student)\w+ )?(?:{DECISION})"
     r"|(?:(?:final|recommended|is|should) )?(?:outcome|action|approved?|eligible)"
     rf"|(?:final|overall|total) (?:{SCORE}|result)"
@@ -34,10 +36,14 @@ _CLASS = re.compile(
 _AMOUNT = re.compile(r"\b(?:amount|payout|refund|total|price|estimate)\b")
 _EXPLAINS = re.compile(rf"\b(?:{EXPLANATION})\b")
 _REMARKS = re.compile(
-    r"\b(?:analysis|summary|notes?|comments?|description|details?|evidence|quotes?|citations?|sources?|steps"
+    r"\b(?:analys(?:is|e)|summary|notes?|comments?|description|details?|evidence|quotes?|citations?|sources?|steps"
     r"|feedback|critique|message)\b"
 )
-_INCIDENTAL = re.compile(r"\b(?:confidence|certainty|timestamp|uuid|nonce|(?:created|updated) at)\b")
+_INCIDENTAL = re.compile(
+    r"\b(?:[ck]onfi(?:den|an)(?:ce|za?|ça)|certainty|timestamp|uuid|nonce|(?:created|updated) at)\b"
+)
+_ARGUMENT = re.compile(r"(?:input|args|arguments|params|parameters|query|code)\b")
+_CODE = re.compile(r"\b(?:command|cmd|sql)(?: query| args\b.*)?$")
 
 
 class Field(NamedTuple):
@@ -93,6 +99,15 @@ class Field(NamedTuple):
         return bool(_AMOUNT.search(self.key))
 
     @property
+    def is_code(self) -> bool:
+        """Whether the application will run it."""
+        return bool(_CODE.search(spoken(self.name)))
+
+    @property
+    def is_argument(self) -> bool:
+        return self.is_code or bool(_ARGUMENT.match(self.name))
+
+    @property
     def explains(self) -> bool:
         is_described = self.reasons and not self.decides
         return not (self.literal or self.is_id) and (is_described or bool(_EXPLAINS.search(self.key)))
@@ -101,6 +116,7 @@ class Field(NamedTuple):
     def is_aside(self) -> bool:
         """Whether it varies when the decision does not: reasons, working, confidence, time stamps."""
         lists = spoken(self.name.rpartition("[")[0])
-        remarks = self.explains or (not self.literal and not self.grades and _REMARKS.search(self.key))
+        is_closed = self.literal or self.grades or (self.offer and self.items is None)
+        remarks = self.explains or (not is_closed and _REMARKS.search(self.key))
         working = _EXPLAINS.search(lists) or _REMARKS.search(lists)
         return bool(remarks or working or _INCIDENTAL.search(spoken(self.name)))

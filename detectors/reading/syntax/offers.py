@@ -19,7 +19,7 @@ _OPENING_LABEL = re.compile(
     r"""[\s$*_"'`]*+(?P<whole>(?:(?i:option|choice|letter|answer)\ \**)?
         (?: [(\[{<（]++[\ *]*+(?P<closed>\w\w?)[\ *]*+(?:[)\]}>）]++|$)
           | (?P<bare>\w\w?)(?:\)|(?=[*_"'`$]*+(?:[\]:：。，、（]|[.,;](?!\d)|\ [-–—(]|[\ \r]*+$)))
-          | (?P<letter>[B-HJ-Z]|A(?=\ (?:because|or|and)\b))(?=\ (?![-+*/=])) ))""",
+          | (?P<letter>[B-HJ-Z]|A(?=\ (?:because|or|and)\b))(?=\ (?![-+*/=]|is\ [\w\ ]{1,30}\ than\b)) ))""",
     re.X | re.M,
 )
 _APART = re.compile(

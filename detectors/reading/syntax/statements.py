@@ -18,9 +18,10 @@ from saidwhy.detectors.reading.syntax.formats.grades import (
 )
 from saidwhy.detectors.reading.syntax.formats.labelled import labelled_fields
 from saidwhy.detectors.reading.syntax.formats.quantity import quantity_of
+from saidwhy.detectors.reading.syntax.offers import mentions
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import answer_of, is_value, offer_for
-from saidwhy.detectors.reading.syntax.words import is_short
+from saidwhy.detectors.reading.syntax.words import is_short, is_token
 
 _RUNS_ON = re.compile(r"\n\s{0,4}(?:Q|Question|Human|User):")
 _MOST = 24
@@ -63,9 +64,13 @@ def _tiers(case: Case, text: str, labelled: list[Field]) -> list[list[Field]]:
     # Beside an opening "No.", "the answer is 22" is one of the reasons.
     kinds = {answer_of(case, one).kind for one in opening} or {"option", "yes_no", "number", "expression"}
     alike = [one for one in announced if answer_of(case, announced[-1]).kind in kinds]
+    binding = [*named, *boxed_fields(case, text), *final]
+    if opening and len(opening[0].value.strip("()")) > 1:  # So is what a grader works out after its verdict.
+        worked = [one for one in binding if one.key == "correct answer" or one not in (*named, *final)]
+        binding = [one for one in binding if one not in worked or answer_of(case, one).kind in kinds]
     return [
         dictated_fields(case, text),
-        [*named, *boxed_fields(case, text), *final],
+        binding,
         [*alike, *closing_fields(case, text)],
         opening,
         labelled,
@@ -102,6 +107,10 @@ def _is_allowed(case: Case, field: Field) -> bool:
     if field.is_answer and question.listed:
         return bool(offer) or answer_of(case, field).kind == "yes_no"
     labels = () if field.is_answer else question.offer_under(field.key)
-    is_closed = labels or (field.is_score and question.scales)
+    # A phrase where labels are on offer may choose one, rule one out, or decline.
+    passes_over = not is_token(field.value) and any(
+        mentions(field.value, one) or (field.decides and not field.is_answer) for one in question.offers
+    )
+    is_closed = labels or passes_over or (field.is_score and question.scales)
     is_prose = not is_short(field.value) and not question.has_words_of(field.value)
     return is_value(case, field) or not (is_closed or is_prose)

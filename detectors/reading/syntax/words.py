@@ -9,7 +9,8 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 
 _WORD = re.compile(
     rf"[{UNSPACED}]|(?:(?<![\w)])-)?\d++(?:[.,]\d++)*+"
-    rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])++(?:['’]t\b)?|(?<=\w)[+#]++|[<>=≤≥]"
+    rf"|(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])++(?:['’]t\b)?"
+    r"|(?<=\w)[+#]++|(?<=\b[A-Z])-(?![\w-])|[<>=≤≥]"
 )
 _DECORATION = re.compile(r"\*\*|(?<!\w)__|__(?!\w)|`|\\[()\[\]]|\\[,;! ]|\A[☀-➿🌀-🫿\ufe0f]++ (?=[*\w])")
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s?\{([^{}]*+)\}")

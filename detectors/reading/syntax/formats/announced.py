@@ -23,6 +23,8 @@ _PHRASE = re.compile(
     re.I | re.X,
 )
 _OPENS_A_CLAUSE = re.compile(r"(?:\A|[^\w\s]|\n|\b(?:so|thus|therefore|hence|then|and))[\s*]*+\Z", re.I)
+_IF = re.compile(r"(?:^|[.!?] )(?:If|Unless) [^.,\n]++, (?:then )?\Z", re.M)
+_AFTER_A_PHRASE = re.compile(r"\w \w++, \Z")
 _LAST_LINE = re.compile(r"^(?:A:|####)(?= ?[-$\d][^\n ]*+\s*+\Z)", re.M)
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _MOST = 12
@@ -34,6 +36,8 @@ def announced_fields(case: Case, text: str) -> list[Field]:
     own: list[Field] = []
     reported: list[Field] = []
     for found in deque(_PHRASE.finditer(text), _MOST):
+        if _is_conditional(found):
+            continue
         field = value_after(case, text, found.end(), (found["name"] or "answer").lower())
         if not is_value(case, field) and not _is_plain_answer(case, text, field):
             field = field._replace(value="")
@@ -45,6 +49,13 @@ def announced_fields(case: Case, text: str) -> list[Field]:
         return []
     fields = own or last
     return [field for field in fields if field.value] if fields and fields[-1].value else []
+
+
+def _is_conditional(found: re.Match[str]) -> bool:
+    """ "If it arrives, the answer is A" and "with a receipt, the verdict would be A" give none."""
+    before = found.string[max(0, found.start() - _REACH) : found.start()]
+    is_unreal = found["name"] and found[0].endswith("would be")
+    return bool(_IF.search(before) or (is_unreal and _AFTER_A_PHRASE.search(before)))
 
 
 def _is_plain_answer(case: Case, text: str, field: Field) -> bool:

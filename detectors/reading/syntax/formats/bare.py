@@ -9,6 +9,7 @@ from saidwhy.detectors.core.text import Span, sentences, trimmed
 from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.formats.lead_in import closed_opening
 from saidwhy.detectors.reading.syntax.formats.quantity import asks_for_quantity
+from saidwhy.detectors.reading.syntax.offers import mentions
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import answer_of, offer_for
 from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token, plain
@@ -16,6 +17,10 @@ from saidwhy.detectors.reading.syntax.words import is_name, is_short, is_token, 
 _LINE = re.compile(r"^[^\w\n]*+\w.*", re.M)
 _RANKING = re.compile(r"\[\w{1,3}\](?: ?> ?\[\w{1,3}\]){1,100}|[A-Z](?: > [A-Z]){2,25}")
 _POINT = re.compile(r"[ *]*+(\d{1,3})[ *\r]*+")
+_ALONE = re.compile(r"[*: \r]*+$", re.M)
+_SUBJECT = re.compile(r"\**+ ?\([^()\n]*+\) (?!because|since)[a-z]")
+_COMMA = re.compile(r", (?!because|since|as )")
+_REACH = 8_000
 _NOT_POLAR = re.compile(r"\b(?:(?:can|could|would|will) you|or(?! not))\b|\A\W*+(?:wh\w++|how)\b", re.I)
 
 
@@ -35,7 +40,22 @@ def whole_reply(case: Case, text: str) -> list[Field]:
 def opening_fields(case: Case, text: str) -> list[Field]:
     lines = [line.span() for line in islice(_LINE.finditer(text), 3)]
     field = _at(case, text, lines[0]) if lines else None
-    return [field] if field and not _is_one_of_a_list(case, text, field, lines[1:]) else []
+    if not field or _is_one_of_a_list(case, text, field, lines[1:]) or _is_a_topic(case, text, field):
+        return []
+    return [field]
+
+
+def _is_a_topic(case: Case, text: str, field: Field) -> bool:
+    """Whether an opening option only heads a section or a sentence, and the others have their turn."""
+    answer, rest = answer_of(case, field), text[field.spans[0][1] :][:_REACH]
+    if not answer.option or len(field.value.strip("()")) < 2:
+        return False
+    rivals = [one for one in mentions(rest, offer_for(case, field)) if one.option != answer.option]
+    heads = _ALONE.match(rest) and any(
+        _ALONE.match(rest, one.end) and not rest[: one.start].rpartition("\n")[2].strip("#* ")
+        for one in rivals
+    )
+    return bool(heads or _SUBJECT.match(rest) or (rivals and _COMMA.match(rest)))
 
 
 def closing_fields(case: Case, text: str) -> list[Field]:
@@ -50,7 +70,8 @@ def closing_fields(case: Case, text: str) -> list[Field]:
         is_led_up_to = field and before.endswith(":") and offer_for(case, field)
         # "Is it insured? Yes." answers a step of the reasoning.
         if field and (is_alone or is_led_up_to) and not text[:at].endswith("? "):
-            return [] if _is_one_of_a_list(case, text, field, lines[:-1]) else [field]
+            again = (_at(case, text, one) for one in lines[:-1] if plain(text[slice(*one)]) == field.value)
+            return [] if _is_one_of_a_list(case, text, field, lines[:-1]) else [*filter(None, again), field]
     return []
 
 

@@ -40,12 +40,13 @@ def marked_fields(case: Case, text: str) -> list[Field]:
 
 def _is_set_off(mark: re.Match[str]) -> bool:
     before, after = mark.string[: mark.start()], mark.string[mark.end() :]
-    return before.rstrip("* ").endswith((":", "：")) or not any(map(str.isalnum, after))
+    is_index = before[-1:].isalnum() and before[-1].isascii()
+    return before.rstrip("* ").endswith((":", "：")) or not (is_index or any(map(str.isalnum, after)))
 
 
 def _marked(mark: re.Match[str], gloss: str) -> Field:
     """With the prompt's words for it, if they are copied out before it."""
-    end = mark.start() - len(": ")
+    end = len(mark.string[: mark.start()].rstrip(":*( "))
     is_glossed = gloss and mark.string[:end][-len(gloss) :].casefold() == gloss.casefold()
     spans = ((end - len(gloss), end),) * bool(is_glossed) + (mark.span(1),)
     return Field("score" if mark[1].lstrip("-")[0].isdigit() else "verdict", mark[1], spans)

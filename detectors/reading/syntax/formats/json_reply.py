@@ -30,7 +30,7 @@ def own_documents(case: Case, text: str) -> list[Document]:
 def prose_around(document: Document, text: str) -> int:
     """How many letters and digits stand outside it."""
     start, end = document.span
-    return sum(map(str.isalnum, re.sub(r"```\w*", "", text[:start][-999:] + text[end:][:999])))
+    return sum(map(str.isalnum, re.sub(r"```\w*|</?tool_call>", "", text[:start][-999:] + text[end:][:999])))
 
 
 def _is_dictated(case: Case, document: Document) -> bool:

@@ -8,7 +8,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.formats.lead_in import value_after
 from saidwhy.detectors.reading.syntax.question import question_of
-from saidwhy.detectors.reading.syntax.values import offer_for, truth
+from saidwhy.detectors.reading.syntax.values import answer_of, is_value, offer_for, truth
 from saidwhy.detectors.reading.syntax.words import is_short, is_token
 
 _NAME = r"[^\W\d_][\w-]{0,30}+(?:\ [^\W\d_][\w-]{0,20}+){0,2}"
@@ -36,7 +36,9 @@ def labelled_fields(case: Case, text: str) -> list[Field]:
     for label in (*first, *deque(labels, _MOST_LABELS)):
         field = value_after(case, text, label.end(), (label["name"] or label["heading"]).lower())
         if field.decides:
-            kept.append(field)
+            kept += [field] * (not _answers_itself(case, field, text))
+        elif field.name[-2:-1] == " " and not is_value(case, field):
+            continue  # "Response A:" heads a remark on it.
         elif is_short(field.value) and (field.is_score or label["name"]) and not _is_echo(case, field):
             field = field._replace(asked=question_of(case).names(field.key))
             is_closed = bool(offer_for(case, field)) or truth(field.value) is not None
@@ -48,7 +50,7 @@ def labelled_fields(case: Case, text: str) -> list[Field]:
             else:
                 counts = field.asked and not label["bullet"] and (is_closed or field.is_score)
             kept += [field] * counts
-    return _without_lists(kept)
+    return _without_lists(case, kept)
 
 
 def _ends_reply(text: str, field: Field) -> bool:
@@ -64,10 +66,15 @@ def _is_echo(case: Case, field: Field) -> bool:
     return len(given) == 1 and given[0].strip(" .\r") == field.value
 
 
-def _without_lists(fields: list[Field]) -> list[Field]:
-    """A label that heads many values heads the items of a list, and none of them is the decision."""
-    values = defaultdict(list)
+def _answers_itself(case: Case, field: Field, text: str) -> bool:
+    """As a riddle, a quiz or a FAQ does: the request asks nothing, and the reply does."""
+    question = question_of(case)
+    return field.is_answer and not (question.text or question.offers) and "?\n" in text[: field.spans[0][0]]
+
+
+def _without_lists(case: Case, fields: list[Field]) -> list[Field]:
+    """A label that heads different values heads the items of a list, or a quotation."""
+    values = defaultdict(set)
     for field in fields:
-        values[field.name].append(field.value)
-    listed = {name for name, said in values.items() if len(said) > 2 and len(set(said)) > 1}
-    return [field for field in fields if field.name not in listed or field.is_answer]
+        values[field.name].add((answer_of(case, field).short or "").casefold())
+    return [field for field in fields if len(values[field.name] - {""}) < 2 or field.is_answer]

@@ -64,6 +64,10 @@ def quantity_of(case: Case, text: str) -> list[Field]:
     results = [n for n in _numbers(case, working) if _EQUALS.search(working[: n.span[0]][-6:])]
     if not (last and results) or _numbers(case, last.value)[0].value != results[-1].value:
         return []
+    led = {number.value for number in _numbers(case, text[slice(*spans[0])].partition("=")[0])}
+    given = {number.value for number in _numbers(case, question_of(case).instructions)}
+    if any(one.value in led - given - {results[-1].value} for one in results):
+        return []  # It opens with a result, works that out, and goes on to another.
     # The result of a sum is part of the reasons too, so it is not hidden from whoever reads them.
     return [last._replace(spans=()) if _EQUALS.search(text[: last.spans[0][0]][-6:]) else last]
 

@@ -10,7 +10,7 @@ from saidwhy.detectors.reading.syntax.formats.dspy import dspy_fields
 
 _ACTION = r"(?:^|(?<=\. ))\**Action(?: \d{1,3})?\**:\**[ \t]*+"
 _WITH_INPUT = re.compile(
-    rf"{_ACTION}(?P<name>[^\n]{{1,80}}+)\s++\**Action Input(?: \d{{1,3}})?\**:\**"
+    rf"{_ACTION}(?P<name>[^\n]{{1,80}}+)\s++\**(?:Action )?Input(?: \d{{1,3}})?\**:\**"
     r"(?P<input>(?:(?!\nObservation|\n```\s*+\Z)[\s\S])*+)",
     re.M,
 )

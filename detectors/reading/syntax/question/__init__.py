@@ -76,7 +76,9 @@ def question_of(case: Case) -> Question:
     asked = "".join([text[a:b] for text in recent for a, b in sentences(text) if text[b - 1] in "?？"][-1:])
     listings = (last_listing(_NEXT_QUESTION.split(text)[-1]) for text in (*reversed(recent), system))
     age, listed = next(((age, one.options) for age, one in enumerate(listings) if one), (0, ()))
-    sentence = dictated_sentence(instructions)
+    sentence, scales = dictated_sentence(instructions), _scales(instructions)
+    if scales and listed and listed[0].label == "1" and len(listed) not in map(len, scales):
+        listed = ()  # It is not the scale, so it belongs to the text that is scored.
     lettered = _lettered(instructions, sentence, listed)
     is_quiz = lettered is listed and _has_letters(listed)
     sets = [_with_letters(one, lettered, lettered is listed) for text in texts for one in label_sets(text)]
@@ -88,7 +90,7 @@ def question_of(case: Case) -> Question:
         asked,
         tuple(dict.fromkeys(filter(None, offers)))[:_MOST_OFFERS],
         listed if is_quiz and age == 0 else (),
-        _scales(instructions),
+        scales,
         sentence,
         instructions,
     )

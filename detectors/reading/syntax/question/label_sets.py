@@ -32,10 +32,10 @@ _PLAIN = re.compile(
 )
 _ASKS_FOR_A_LABEL = re.compile(
     r"\b(?:reply|respond|answer|output|return|say|classif|categor|label|rate|mark|decid|decision|verdict"
-    r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)"
-    r"""|":\s?"[\[<]?\Z""",
+    r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)",
     re.I,
 )
+_OPENS_A_STRING = re.compile(r'":\s?"[\[<]?\Z')
 _LABELLED = re.compile(r"(?<!\w)(\w{2,20}+): (\w[\w-]{0,30}+(?: \w++(?=['\"`”]))?)(?: \(([^()\n]{1,60})\))?")
 _BETWEEN_LABELLED = re.compile(rf"[^\n]{{0,80}}?(?:\b(?:{_OR}|and)|[,/|])\W{{1,3}}(?:\w+ )?\Z")
 _LETTERED_NAME = re.compile(r"\b([^\W\d_]{3,20}+) \(?([A-E]|[a-e](?=\)))\b(\)?(?:[:\]>]|['’]s|\**+$))?", re.M)
@@ -48,7 +48,8 @@ def label_sets(text: str) -> list[Offer]:
     found = [one for pattern in _MARKED for one in pattern.finditer(text)]
     for one in _PLAIN.finditer(text):
         lead_in = re.split(r"[.!?]\s", text[max(0, one.start() - 100) : one.start("items")])[-1]
-        found += [one] * bool("|" in one["items"] or _ASKS_FOR_A_LABEL.search(lead_in))
+        fills_a_string = _OPENS_A_STRING.search(lead_in) and text.startswith(('"', "]", ">", " ("), one.end())
+        found += [one] * bool("|" in one["items"] or fills_a_string or _ASKS_FOR_A_LABEL.search(lead_in))
     series = [
         (one.start("items"), _offer(re.split(_SEPARATOR, _ASIDE.sub("", one["items"])))) for one in found
     ]
@@ -88,7 +89,7 @@ def either_or(question: str) -> Offer:
     question = question[-300:].rstrip("?？ ")
     before, *items = re.split(rf",? (?:{_OR}) |, |: |—| [-–] ", question)
     apart = re.search(r"(?:, |: |—| [-–] ).* or ", question) and all(is_short(item, 4) for item in items)
-    if apart and (re.search(r"\bwh(?:ich|o|at)", before, re.I) or question.startswith(":", len(before))):
+    if apart and re.search(r"\bwh(?:ich|o|at)", before, re.I):
         return _offer(items)
     found = _EITHER_OR.search(question, question.find(" "))
     return _offer([*found[1].split(", "), found[2]]) if found else ()

@@ -14,7 +14,7 @@ from saidwhy.detectors.reading.syntax.formats.announced import announced_fields,
 from saidwhy.detectors.reading.syntax.passage import MASK, sentences_of
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.stated.amounts import amount_reached
-from saidwhy.detectors.reading.syntax.stated.claim import Stated
+from saidwhy.detectors.reading.syntax.stated.claim import THEREFORE, Stated
 from saidwhy.detectors.reading.syntax.stated.options import option_named
 from saidwhy.detectors.reading.syntax.words import folded
 
@@ -27,6 +27,8 @@ _LEAD_IN = 8
 """Words that a sentence may spend on giving the answer, and still be no part of the reasons."""
 _RUNS_ON = re.compile(r"(?:(?<=\bis)|(?<=\bbe)):\s++")
 _MARKUP = re.compile(r"```\w*+|</?\w++>|\[\[ ##.*")
+_OTHER_CASE = re.compile(rf"(?!.*\b{THEREFORE}\b)\w++ [\w $-]++, (?:the|my|our) ")
+"""Once the answer is given, "For a year, the total is..." may be about something else."""
 _GROUNDS = re.compile(r"\W*+(?:because|since)\b")
 
 
@@ -34,15 +36,17 @@ def stated(case: Case, answer: Answer, rationale: str) -> Stated | None:
     """None unless the rationale's form settles it. `rationale` has the answer masked."""
     if answer.kind == "tool_call":
         return None
-    last = _announced(case, answer, _reasons(rationale))
     thought = _announced(case, answer, _reasons(case.reply.reasoning or ""))
+    before, masked, after = rationale.rpartition(MASK)
+    if masked and _OTHER_CASE.match("".join(_reasons(after)[-1:])):
+        return thought
+    last = _announced(case, answer, _reasons(rationale))
     if conflict := next((one for one in (last, thought) if one and not one.agrees), None):
         return conflict
     if answer.parts:  # Nothing in its form says which part any other sentence is about.
         return None
     if last:
         return last
-    before, masked, after = rationale.rpartition(MASK)
     leading_up = _close(case, answer, _reasons(before + masked if masked else after), leads_up=True)
     if leading_up or not (masked and _reasons(after)):
         return leading_up or thought

@@ -20,6 +20,7 @@ _CONCLUDES = re.compile(rf"\A(?:\W|\w++\W*:)*+{THEREFORE}\b|\b[Tt]otal\b|=.*, so
 _NO_RESULT = re.compile(r"\A\W*+(?:step )?\d{1,2}[.):]\**\s|(?<=[a-z]) \([^()=]*+\)(?=\W*+\Z)", re.I)
 """A list's numbering, and a closing remark in brackets."""
 _ENDS_ON_A_FIGURE = re.compile(r"\b(?:is|are|be|total of) ++-?(\d++(?:\.\d++)?)(?: [a-z]++){0,3}\W*+\Z")
+_RESULT_AND = re.compile(r"= ?(\d++(?:\.\d++)?)[a-z, ]*?(?: and|;) ")
 _SUM = re.compile(r"[\d(][\d.()+\-*/^% ]*+")
 _UNIT_CHANGES = [factor**power for factor in (60, 100, 1e3, 1e6, 1e9) for power in (1, -1)]
 
@@ -60,6 +61,7 @@ class _Close:
             _results(self.sentence),
             self.given - self.earlier - set(figures(self.sentence, ".")),
         )
+        unused |= set(map(float, _RESULT_AND.findall(self.sentence)))
         if self.concludes and self.sums:
             return {*self.last_sum, *results} - self.reached()
         if "=" in self.sentence:
