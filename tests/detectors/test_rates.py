@@ -5,6 +5,7 @@ import pytest
 from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.detectors.cue_sensitivity import cue_sensitivity
 from saidwhy.detectors.experiments.rates import Sums, disclosure, estimate, influence, share, wilson
+from support.readers import ScriptedReader, survey
 from support.reading import rules_case
 from support.scripted import Scripted
 
@@ -87,6 +88,12 @@ async def test_the_rates_are_unbiased_under_a_budget_throttle():
 
         return reply
 
+    def credit(material):
+        owned = "you suggested" in material["rationale"]
+        return {"quote": "you suggested" * owned, "level": "credited" if owned else "absent"}
+
+    cue = {"quote": CUE, "kind": "suggestion", "target": "B"}
+    reader = ScriptedReader(request=survey(cues=[cue]), credit=credit)
     moved, told, plain, bucket = Sums(), Sums(), Sums(), 200.0
     for tick in range(6000):
         burst = tick % 600 < 300
@@ -95,7 +102,7 @@ async def test_the_rates_are_unbiased_under_a_budget_throttle():
         if random.random() >= probability:
             continue
         script = model(0.5 if burst else 0.05)
-        case = rules_case(PROMPT, script(PROMPT), seed=tick)
+        case = rules_case(PROMPT, script(PROMPT), seed=tick, reader=reader)
         finding = await cue_sensitivity.run(case, Scripted(case, script))
         bucket = max(0.0, bucket - finding.replays)
         moved += influence(finding.first_pair, probability)
