@@ -96,10 +96,7 @@ def _long(tokens: int, turns: int) -> Case:
 
 async def _growth() -> list[Figure]:
     every = (*PROFILES["default"].always, *PROFILES["default"].occasional)
-    longest, ratios, warm = [], [], _long(1_000, 2)
-    await _audit(
-        "", warm, _answering(warm, [warm.reply]), every
-    )  # What is set up once is no part of the growth.
+    longest, ratios = [], []
     for shape, turns in (("two long turns", 2), ("many turns", 0)):
         cases = [_long(tokens, turns or tokens // 250) for tokens in (10_000, 100_000)]
         short, long = [await _audit(shape, case, _answering(case, [case.reply]), every) for case in cases]
