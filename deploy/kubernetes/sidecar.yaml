@@ -47,7 +47,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            requests: {cpu: 500m, memory: 1Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
             limits: {memory: 3Gi}
           securityContext:
             runAsNonRoot: true

@@ -46,7 +46,7 @@ def demo(
     os.environ["no_proxy"] = f"127.0.0.1,{getproxies_environment().get('no', '')}"
     out = terminal.console()
     with (datadir.prepare(data_dir).parent / "demo.log").open("w") as log, contextlib.ExitStack() as running:
-        out.print(f"Starting {MODEL}. The first run downloads 1 GB of models.", soft_wrap=True)
+        out.print(f"Starting {MODEL}. The first run downloads up to 1.5 GB.", soft_wrap=True)
         upstream = running.enter_context(_model(log))
         base_url, site, serve = running.enter_context(_saidwhy(upstream, data_dir, log))
         out.print(f"saidwhy is in front of it, at {base_url}.")

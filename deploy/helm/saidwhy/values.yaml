@@ -34,7 +34,7 @@ fleet:
 resources:
   # A pod that audits: the single `serve`, or a worker. Keep the limit above auditor_memory_mb.
   auditing:
-    requests: {cpu: 500m, memory: 1Gi}
+    requests: {cpu: 500m, memory: 1536Mi}
     limits: {memory: 3Gi}
   # A fleet's `serve`.
   forwarding:
