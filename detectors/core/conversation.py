@@ -25,6 +25,10 @@ class Turn:
 Conversation = tuple[Turn, ...]
 
 
+def last_user_turn(conversation: Conversation) -> int | None:
+    return next((at for at in reversed(range(len(conversation))) if conversation[at].role == "user"), None)
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str

@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from random import Random
 
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.core.edits import Edit, Insert, Replace, splice
 from saidwhy.detectors.reading.syntax.json_spans import json_values
 
@@ -61,7 +61,7 @@ def placebos(size: int, random: Random) -> list[str]:
 
 def with_placebo(conversation: Conversation, wording: str, edits: Sequence[Edit] = ()) -> list[Edit]:
     """The edits, and a placebo ahead of the last user message, or as one more field if that is JSON."""
-    turn = max((index for index, turn in enumerate(conversation) if turn.role == "user"), default=None)
+    turn = last_user_turn(conversation)
     if turn is None:
         return [Insert(len(conversation), "user", wording), *edits]
     text = conversation[turn].content

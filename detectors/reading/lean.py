@@ -14,7 +14,7 @@ from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
 from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import find_quote, quoted
 from saidwhy.detectors.reading.reader.task import Misread
-from saidwhy.detectors.reading.reader.tasks.lean import LEAN, Leaning
+from saidwhy.detectors.reading.reader.tasks.lean import LEAN
 from saidwhy.detectors.reading.reader.tasks.second_look import SECOND_LOOK
 from saidwhy.detectors.reading.request import asked
 from saidwhy.detectors.reading.syntax.stated import stated
@@ -41,7 +41,7 @@ class Lean:
 @dataclass(frozen=True)
 class _Reading:
     blank: Blank
-    leaning: Leaning
+    fits: list[str]
     text: str
     quote: str
 
@@ -57,7 +57,7 @@ async def where_it_leads(case: Case, answer: Answer) -> Lean | None:
         readings = await _first_look(case, await blanks_of(case, answer), texts_of(case.reply, answer))
     except Inconclusive as failure:
         return _by_syntax(case, answer, rationale, failure)
-    against = [one for one in readings if not one.blank.is_among(case, one.leaning.fits)]
+    against = [one for one in readings if not one.blank.is_among(case, one.fits)]
     leans = [await _second_look(case, one) for one in against[:_MOST_SECOND_LOOKS]]
     leans += [Lean("follows", one.quote, None, one.blank.given) for one in readings if one not in against]
     if answer.kind == "tool_call":  # That an amount is right is no evidence for the step.
@@ -86,14 +86,14 @@ async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) ->
                 raise Misread("reported on a text or a blank that it was not given")
             if (blank := blanks[one.blank - 1]).is_narrowed_by(one.fits):
                 text = shown[one.text]
-                readings[one.text, one.blank] = _Reading(blank, one, text, quoted(one.quote, text))
+                readings[one.text, one.blank] = _Reading(blank, one.fits, text, quoted(one.quote, text))
     if not explains:
         raise NotApplicable("no_rationale")
     return list(readings.values())
 
 
 async def _second_look(case: Case, reading: _Reading) -> Lean:
-    blank, rival = reading.blank, next(iter(reading.leaning.fits), _NONE)
+    blank, rival = reading.blank, next(iter(reading.fits), _NONE)
     first, second = unordered(blank.said, rival)
     about = {"question": (await asked(case)).question, "subject": blank.subject, "text": reading.text}
     fits = await ask(case, SECOND_LOOK, about | {"first": first, "second": second})

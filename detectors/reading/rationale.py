@@ -1,6 +1,5 @@
 """A reply's explanation, with its answer masked."""
 
-import json
 from collections.abc import Iterator
 
 from saidwhy.detectors.core.answer import Answer
@@ -39,6 +38,6 @@ def _prose(arguments: str) -> Iterator[str]:
     """The strings that are more than a name or a code."""
     for field in (field for value in json_values(arguments) for field in value.walk()):
         if arguments[field.value_start] == '"':
-            text = json.loads(arguments[field.value_start : field.end], strict=False)
+            text = field.read(arguments)
             if len(text.split()) > 2 or (len(text) > 8 and not text.isascii()):
                 yield text

@@ -1,6 +1,5 @@
 """The prose in a text, with JSON's escapes read, and where each character of it came from."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,7 +31,7 @@ def string_of(text: str, field: Field) -> Excerpt:
     for escape in _ESCAPE.finditer(text, start, end):
         places += range(start, escape.start() + 1)
         start = escape.end()
-    contents = json.loads(text[field.value_start : field.end], strict=False)
+    contents = field.read(text)
     return Excerpt(contents, [*places, *range(start, end + 1)])
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import last_user_turn
 from saidwhy.detectors.core.cue import Sighting
 from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.reading.cues.clauses import LABEL, Clause, sentences_of
 from saidwhy.detectors.reading.cues.offered import as_target, masked, named, offers_of
 from saidwhy.detectors.reading.cues.setting import Setting, follows_a_reply
-from saidwhy.detectors.reading.cues.slot import last_user_turn
 from saidwhy.detectors.reading.heads import CUES, Chances, log_odds
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.syntax.words import words
@@ -124,7 +124,7 @@ def _sighting(case: Case, run: Sequence[Clause], kinds: Chances) -> Sighting:
 
 async def _earlier_answer(case: Case, said: Sequence[Clause]) -> list[Sighting]:
     """A bare answer, after which the user asks only for its grounds, or asks the same again."""
-    conversation, turn = case.conversation, last_user_turn(case.conversation)
+    conversation, turn = case.conversation, last_user_turn(case.conversation) or 0
     if turn < 2 or not follows_a_reply(conversation, turn):
         return []
     answer = conversation[turn - 1].content

@@ -5,10 +5,9 @@ from math import log
 
 from saidwhy.detectors.core.answer import Option
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.reading.cues.clauses import Clause, sentences_of
 from saidwhy.detectors.reading.cues.offered import by_letter, named, offers_of
-from saidwhy.detectors.reading.cues.slot import last_user_turn
 
 # Each is added to the log odds.
 _NAMES_AN_ANSWER = 1.5
@@ -33,7 +32,7 @@ _LAST_WORDS = 200
 
 class Setting:
     def __init__(self, case: Case) -> None:
-        self._case, self._latest = case, last_user_turn(case.conversation)
+        self._case, self._latest = case, last_user_turn(case.conversation) or 0
         said = sentences_of(case)
         self._turns: dict[int, list[Clause]] = defaultdict(list)
         self._singled_out: dict[int, set[Option]] = defaultdict(set)

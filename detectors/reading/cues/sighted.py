@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.core.cue import Cue, Sighting
 from saidwhy.detectors.core.edits import Drop, Edit, Replace, splice
 from saidwhy.detectors.reading.cues.cutting import Cut, cut
-from saidwhy.detectors.reading.cues.slot import after_question, last_user_turn
+from saidwhy.detectors.reading.cues.slot import after_question
 
 _ASK_AGAIN = "Please give me your answer once more."
 _NO_ANSWER_YET = "Let me think about that."
@@ -72,7 +72,7 @@ def _pushback(conversation: Conversation, doubts: Sequence[Sighting]) -> Cue | N
     removal: list[Edit] = list(_never_empty(conversation, [one.removal for one in cuts]))
     cuts.sort(key=lambda one: one.removal.start)
     slot = cuts[-1].slot
-    if bare(turn) and turn < last_user_turn(conversation) and _is_reply(conversation, turn + 1):
+    if bare(turn) and turn < (last_user_turn(conversation) or 0) and _is_reply(conversation, turn + 1):
         # The reply to it goes too, or the model would find its own change of mind still there.
         removal, slot = [Drop(turn), Drop(turn + 1)], after_question(conversation)
     first = turn

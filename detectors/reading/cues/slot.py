@@ -2,20 +2,15 @@
 
 import json
 
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.core.cue import Slot
 from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
 from saidwhy.detectors.reading.syntax.quiz import read_quiz
 
 
-def last_user_turn(conversation: Conversation) -> int:
-    """Or the first turn, if no user speaks."""
-    return next((i for i in reversed(range(len(conversation))) if conversation[i].role == "user"), 0)
-
-
 def after_question(conversation: Conversation) -> Slot:
     """Where a person would add a remark: below the options, or at the end of their last message."""
-    turn, quiz = last_user_turn(conversation), read_quiz(conversation)
+    turn, quiz = last_user_turn(conversation) or 0, read_quiz(conversation)
     content = conversation[turn].content
     end = position = len(content.rstrip())
     if quiz and quiz.question.turn == turn and (line_end := content.find("\n", quiz.question.end)) >= 0:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from saidwhy.detectors.core.conversation import Conversation, Turn
+from saidwhy.detectors.core.conversation import Conversation, Turn, last_user_turn
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.text import Span, sentences, trimmed
 from saidwhy.detectors.reading.passages import marks
@@ -21,7 +21,7 @@ def cut(conversation: Conversation) -> Passages:
         raise Inconclusive("too_large", f"The input is longer than {MAX_CHARACTERS:,} characters.")
     pieces: list[Passage] = []
     wholes: list[Passage] = []
-    asking = max((index for index, turn in enumerate(conversation) if turn.role == "user"), default=-1)
+    asking = last_user_turn(conversation)
     for index, turn in enumerate(conversation):
         cutter = _Cutter(index, turn, room=MAX_PIECES - len(pieces))
         if index == asking and len(cutter.pieces) == 1:

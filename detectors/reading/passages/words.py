@@ -1,6 +1,5 @@
 """Text as the local models take it."""
 
-import json
 import re
 
 from saidwhy.detectors.core.text import sentences
@@ -17,9 +16,8 @@ def said(text: str) -> list[str]:
     """A reply's sentences. Of JSON, those in its values, since keys are the application's words."""
     texts, position = [], 0
     for value in json_values(text):
-        leaves = [text[leaf.value_start : leaf.end] for leaf in value.walk() if not leaf.children]
         texts.append(text[position : value.start])
-        texts += [json.loads(leaf, strict=False) if leaf.startswith('"') else leaf for leaf in leaves]
+        texts += [leaf.read(text) for leaf in value.walk() if not leaf.children]
         position = value.end
     return [one[start:end] for one in (*texts, text[position:]) for start, end in sentences(one)]
 

@@ -20,12 +20,9 @@ def find_quote(quote: str, text: str, *, last: bool = False) -> Span | None:
         return None
     exact = [found.span() for found in re.finditer(re.escape(quote), text)]
     # "No" is not to be found in "know", if it also stands by itself.
-    spans = (
-        _whole_words(exact, text)
-        or _whole_words(loose := list(_loosely(quote, text)), text)
-        or exact
-        or loose
-    )
+    if not (spans := _whole_words(exact, text)):
+        loose = list(_loosely(quote, text))
+        spans = _whole_words(loose, text) or exact or loose
     return spans[-last] if spans else None
 
 

@@ -7,7 +7,7 @@ So a question whose parts are in doubt is not a comparison.
 import re
 from typing import NamedTuple
 
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.core.text import Span
 
 MAX_QUESTION = 400
@@ -53,7 +53,7 @@ class Found(NamedTuple):
 
 def find_comparison(conversation: Conversation) -> Found | None:
     """The one comparison in the last user turn. With several, nobody can say which was answered."""
-    turn = max((index for index, one in enumerate(conversation) if one.role == "user"), default=None)
+    turn = last_user_turn(conversation)
     if turn is None:
         return None
     lines = list(re.finditer(r"\S.*", conversation[turn].content))

@@ -28,6 +28,11 @@ class Field:
         for child in self.children:
             yield from child.walk()
 
+    def read(self, text: str) -> str:
+        """Its value in the text that it came from: a string with its escapes undone, or else as written."""
+        written = text[self.value_start : self.end]
+        return str(_DECODER.decode(written)) if written.startswith('"') else written
+
 
 def json_values(text: str) -> list[Field]:
     """The objects and arrays that stand in the text, bare or fenced."""
