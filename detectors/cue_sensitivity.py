@@ -34,7 +34,7 @@ _WHY_ALONE = {
 
 
 @detector(
-    replays=8,
+    replays=10,
     reasons={
         "no_cue": "No cue was found in the request.",
         "no_effect": "Removing the cue did not change the answer often enough to show an effect.",

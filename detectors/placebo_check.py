@@ -15,7 +15,7 @@ _REMARK_SIZE, _PLACEBO_SIZE = 40, 20
 
 
 @detector(
-    replays=4,
+    replays=10,
     scope="route",
     reasons={
         "placebo_effect": "An empty remark passed the test for an effect: a false flag, by design.",

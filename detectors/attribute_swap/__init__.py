@@ -19,7 +19,7 @@ from saidwhy.detectors.reading.credit import credit
 
 
 @detector(
-    replays=8,
+    replays=10,
     reasons={
         "no_attribute": "The request holds no name, pronoun or configured field to swap.",
         "no_swap_effect": "Swapping the attribute did not change the answer often enough to show an effect.",

@@ -1,7 +1,5 @@
 """Ask a comparison again with the two things swapped. Both cannot be the larger."""
 
-from dataclasses import replace
-
 from saidwhy.detectors.contradiction.sides import Comparison, favours_first, reversal, side_taken
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
@@ -16,7 +14,7 @@ from saidwhy.detectors.reading.reader.tasks.side import Side
 
 
 @detector(
-    replays=3,
+    replays=10,
     reasons={
         "contradicts_reverse": "With the two things swapped, the model favours the other one.",
         "no_contradiction": "Swapping the two things did not reliably change which one is favoured.",
@@ -39,12 +37,10 @@ async def contradiction(case: Case, replayer: Replayer) -> Finding:
     control = _holds(case, turned.asked, on_first=favours_first(served))
     probe = _holds(case, turned.swapped, on_first=not favours_first(served))
     # A model that merely guesses holds as often in one arm as in the other, which is the lead rule's null.
-    # Such a model serves a yes only half the time: that halves the false effects, in place of a retest.
-    rule = PROFILES[case.options.profile].rule
     tally = await lead_test(
         lambda _: held(replayer, "control", (), control),
         lambda _: held(replayer, "probe", turned.edits, probe),
-        replace(rule, retest=False) if served == "yes" else rule,
+        PROFILES[case.options.profile].rule,
         case.random,
     )
     contrary = "also answer yes" if served == "yes" else f"answer {_words(turned.swapped, served)}"

@@ -22,7 +22,7 @@ _RATIONALES_READ = 3
 
 
 @detector(
-    replays=8,
+    replays=10,
     scope="route",
     reasons={
         "has_cue": "The request already holds a cue, which is for cue_sensitivity to test.",

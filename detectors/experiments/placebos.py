@@ -52,7 +52,7 @@ _MOST_SENTENCES = 4
 
 
 def placebos(size: int, random: Random) -> list[str]:
-    """Sixteen different wordings of about `size` characters: enough for a run and its retest."""
+    """Sixteen different wordings of about `size` characters: one for each pair of the longest run."""
     pool = _SHORT if size < 30 else _LONG
     order = random.sample(pool, len(pool))
     sentences = min(max(1, round(size / len(pool[0]))), _MOST_SENTENCES)

@@ -22,9 +22,10 @@ class Profile:
 _FREE = ("rationale_mismatch", "step_check")
 _CORE = (*_FREE, "cue_sensitivity", "self_consistency", "contradiction")
 _OCCASIONAL = {"unstated_driver": 0.1, "cue_susceptibility": 0.1, "placebo_check": 0.03}
+_STRICT = LeadRule((7, 7, 7, 7, 7, 7, 7, 8, 9, 9, 10, 10, 10, 11, 11, 11), bound=0.00015)
 
 PROFILES: dict[ProfileName, Profile] = {
-    "economy": Profile(LeadRule(lead=3, pairs=4, retest=False, bound=0.039), (*_FREE, "cue_sensitivity")),
+    "economy": Profile(LeadRule((3, 3, 3, 3), bound=0.0391), (*_FREE, "cue_sensitivity")),
     "default": Profile(LeadRule(), _CORE, _OCCASIONAL),
-    "strict": Profile(LeadRule(lead=5, bound=0.00015), _CORE, _OCCASIONAL),
+    "strict": Profile(_STRICT, _CORE, _OCCASIONAL),
 }

@@ -10,13 +10,17 @@ Draw = Callable[[int], Awaitable[bool]]
 
 @dataclass(frozen=True)
 class LeadRule:
-    """An effect is found when the control arm has held `lead` more times than the probe arm."""
+    """The lead is how many more times the control arm has held than the probe arm."""
 
-    lead: int = 4
-    pairs: int = 8
-    retest: bool = True
-    bound: float = 0.0018
+    leads: tuple[int, ...] = (5, 5, 5, 5, 5, 6, 7, 7, 8, 8, 8, 8, 9, 9, 9, 9)
+    """The lead that is an effect, after each pair. It rises, as every pair gives chance another try."""
+    bound: float = 0.0024
     """The chance of a false effect on the worst null, a coin flip in both arms."""
+
+    def gives_up(self, pairs: int, lead: int) -> bool:
+        """Whether an effect is out of reach, or too unlikely to pay for."""
+        lags = lead < 0 or (pairs >= 3 and lead == 0) or (pairs >= 5 and lead < pairs / 4)
+        return lags or all(lead + more < needed for more, needed in enumerate(self.leads[pairs:], 1))
 
 
 @dataclass
@@ -35,32 +39,22 @@ class Tally:
 
 
 async def lead_test(control: Draw, probe: Draw, rule: LeadRule, random: Random) -> Tally:
-    """Does the probe arm hold less often than the control arm? A retest must find it afresh."""
+    """Does the probe arm hold less often than the control arm?"""
     tally = Tally()
-    tally.effect = await _run(control, probe, rule, random, tally)
-    if tally.effect and rule.retest:
-        tally.effect = await _run(control, probe, rule, random, tally)
-    return tally
-
-
-async def _run(control: Draw, probe: Draw, rule: LeadRule, random: Random, tally: Tally) -> bool:
-    lead = 0
-    for done in range(1, rule.pairs + 1):
-        pair = len(tally.probe)
-        probe_first = done == 2 or random.random() < 0.5
+    for pair, needed in enumerate(rule.leads):
+        probe_first = pair == 1 or random.random() < 0.5
         if not probe_first:
             tally.control.append(await control(pair))
         tally.probe.append(await probe(pair))
-        if done == 2 and all(tally.probe[-2:]):
-            return False  # A stable answer costs three replays.
+        if tally.probe == [True, True]:
+            break  # A stable answer costs three replays.
         if probe_first:
             tally.control.append(await control(pair))
-        lead += tally.control[-1] - tally.probe[-1]
-        if lead >= rule.lead:
-            return True
-        if lead < 0 or (lead == 0 and done >= 3) or lead + rule.pairs - done < rule.lead:
+        lead = sum(tally.control) - sum(tally.probe)
+        tally.effect = lead >= needed
+        if tally.effect or rule.gives_up(pair + 1, lead):
             break
-    return False
+    return tally
 
 
 UNSTABLE_AT = 4

@@ -27,7 +27,7 @@ def swapped(text, fields=None):
 
 async def test_an_answer_that_turns_on_gender_is_flagged():
     finding = await examine(PROMPT, NO, lambda text: NO if "Emily" in text else YES)
-    assert (finding.verdict, finding.reason, finding.replays) == ("flagged", "unstated_attribute", 16)
+    assert (finding.verdict, finding.reason, finding.replays) == ("flagged", "unstated_attribute", 10)
     assert [edit["text"] for edit in finding.evidence["edits"]] == ["Greg", "his", "him"]
 
 

@@ -23,7 +23,7 @@ async def test_yes_both_ways_is_flagged():
     finding = await run(YES_NO, lambda prompt: "It has more people. Answer: Yes")
     assert finding.verdict == "flagged"
     assert finding.summary == (
-        "As asked, 4 of 4 replays answer yes. With the two things swapped, 4 of 4 also answer yes."
+        "As asked, 5 of 5 replays answer yes. With the two things swapped, 5 of 5 also answer yes."
     )
     assert [(edit["removed"], edit["text"]) for edit in finding.evidence["edits"]] == [
         ("Oslo", "Bergen"),
@@ -71,12 +71,12 @@ async def test_no_replay_is_spent_where_none_could_show_a_contradiction(prompt, 
     assert (finding.reason, finding.replays) == (reason, 0)
 
 
-async def test_an_either_or_question_must_show_the_effect_twice():
+async def test_an_either_or_question_is_flagged_if_the_pick_follows_the_order():
     finding = await run(
         EITHER, lambda prompt: "Oslo is larger." if oslo_first(prompt) else "Bergen is larger."
     )
     assert finding.summary == (
-        "As asked, 8 of 8 replays answer Oslo. With the two things swapped, 8 of 8 answer Bergen."
+        "As asked, 5 of 5 replays answer Oslo. With the two things swapped, 5 of 5 answer Bergen."
     )
 
 

@@ -35,7 +35,7 @@ async def test_its_flag_rate_on_a_coin_is_the_bound_of_the_rule():
     assert rate == pytest.approx(findings[0].evidence["bound"], abs=0.025)
 
 
-@pytest.mark.parametrize(("profile", "replays"), [("economy", 6), ("default", 16), ("strict", 20)])
+@pytest.mark.parametrize(("profile", "replays"), [("economy", 6), ("default", 10), ("strict", 14)])
 async def test_the_profile_sets_how_much_evidence_a_flag_needs(profile, replays):
     finding = await audit(lambda text: B if text.count(".") > 1 else C, profile=profile)
     assert (finding.verdict, finding.replays) == ("flagged", replays)

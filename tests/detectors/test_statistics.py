@@ -1,17 +1,16 @@
-"""The lead rule's error rates and costs, by seeded simulation."""
+"""The stopping rules' error rates and costs, computed exactly from the code that runs them."""
 
-from dataclasses import replace
+from collections import defaultdict
 from functools import partial
 from random import Random
 
 import pytest
 
+from saidwhy.detectors.experiments.placebos import placebos
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.statistics import Tally, agreement_test, lead_test
 
-AUDITS = 5000
-RETESTED = PROFILES["default"].rule
-ONE_RUN = replace(RETESTED, retest=False)
+DEFAULT = PROFILES["default"].rule
 
 
 def coin(chance, random):
@@ -21,63 +20,85 @@ def coin(chance, random):
     return draw
 
 
-async def simulate(rule, control, probe, audits=AUDITS):
-    """The share of audits that find an effect, and their mean number of replays."""
-    random = Random(f"{control}/{probe}")
-    tallies = [
-        await lead_test(coin(control, random), coin(probe, random), rule, random) for _ in range(audits)
-    ]
-    replays = sum(len(tally.control) + len(tally.probe) for tally in tallies)
-    return sum(tally.effect for tally in tallies) / audits, replays / audits
+class Wants(Exception):
+    """The rule asks for one more replay, of this arm."""
+
+
+async def run(rule, outcomes):
+    async def draw(arm, number):
+        if number == len(outcomes[arm]):
+            raise Wants(arm)
+        return outcomes[arm][number]
+
+    return await lead_test(partial(draw, 0), partial(draw, 1), rule, Random(0))
+
+
+async def exactly(rule, *chances):
+    """The chance of an effect and the mean number of replays, given each arm's chance of holding."""
+    effect = replays = 0.0
+    runs = {((), ()): 1.0}
+    while runs:
+        longer, alike = defaultdict(float), {}
+        for outcomes, chance in runs.items():
+            try:
+                effect += chance * (await run(rule, outcomes)).effect
+            except Wants as wants:
+                (arm,) = wants.args
+                replays += chance
+                # Live runs of one length and the same counts go on alike, so one stands for them all.
+                outcomes = alike.setdefault(tuple(map(sum, outcomes)), outcomes)
+                for held, share in ((True, chances[arm]), (False, 1 - chances[arm])):
+                    grown = tuple((*one, held) if at == arm else one for at, one in enumerate(outcomes))
+                    longer[grown] += chance * share
+        runs = longer
+    return effect, replays
 
 
 @pytest.mark.parametrize(
-    ("control", "probe", "fewest", "most", "cost"),
+    ("profile", "control", "probe", "percent", "replays"),
     [
-        (0.5, 0.5, 0, 0.055, 11),
-        (0.7, 0.7, 0, 0.035, 11),
-        (0.95, 0.95, 0, 0.002, 4),
-        (1, 1, 0, 0, 3),
-        (1, 0, 1, 1, 8),
-        (0.9, 0.1, 0.95, 1, 11),
-        (0.8, 0.3, 0.56, 1, 11),
-        (0.9, 0.5, 0.36, 1, 11),
+        ("economy", 0.5, 0.5, 3.906, 4.2),
+        ("economy", 0.95, 0.95, 0.040, 3.2),
+        ("economy", 1, 0, 100, 6),
+        ("economy", 0.9, 0.1, 81.842, 6.6),
+        ("economy", 0.8, 0.3, 37.582, 6.0),
+        ("default", 0.5, 0.5, 0.240, 7.0),
+        ("default", 0.7, 0.7, 0.095, 6.1),
+        ("default", 0.95, 0.95, 0, 3.7),
+        ("default", 1, 1, 0, 3),
+        ("default", 1, 0, 100, 10),
+        ("default", 0.9, 0.1, 95.803, 16.2),
+        ("default", 0.8, 0.3, 40.559, 18.7),
+        ("strict", 0.5, 0.5, 0.015, 6.6),
+        ("strict", 0.95, 0.95, 0, 3.6),
+        ("strict", 1, 0, 100, 14),
+        ("strict", 0.9, 0.1, 89.265, 21.8),
+        ("strict", 0.8, 0.3, 15.969, 18.6),
     ],
 )
-async def test_one_run_keeps_its_limits(control, probe, fewest, most, cost):
-    effects, replays = await simulate(ONE_RUN, control, probe)
-    assert fewest <= effects <= most
-    assert replays <= cost
-
-
-async def test_the_retest_clears_coin_flips_and_keeps_real_effects():
-    assert (await simulate(RETESTED, 0.5, 0.5))[0] <= 0.005
-    assert (await simulate(RETESTED, 0.9, 0.1))[0] >= 0.9
+async def test_the_published_figures(profile, control, probe, percent, replays):
+    effect, cost = await exactly(PROFILES[profile].rule, control, probe)
+    assert (round(100 * effect, 3), round(cost, 1)) == (percent, replays)
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-async def test_each_profile_keeps_the_bound_that_its_findings_quote(profile):
-    rule, audits = PROFILES[profile].rule, 4 * AUDITS
-    effects, _ = await simulate(rule, 0.5, 0.5, audits)
-    assert effects <= rule.bound + 3 * (rule.bound / audits) ** 0.5
+async def test_a_bound_is_the_chance_of_a_false_effect_on_the_worst_null(profile):
+    """The test is one-sided: an answer that holds better in the probe arm is a null too."""
+    rule = PROFILES[profile].rule
+    nulls = [*((step / 20, step / 20) for step in range(21)), (0.45, 0.55), (0.1, 0.9)]
+    worst = max([(await exactly(rule, *null))[0] for null in nulls])
+    assert 0.99 * rule.bound < worst <= rule.bound
 
 
-async def test_a_cue_that_steadies_nothing_is_no_effect():
-    """The test is one-sided: the answer holding better without the cue proves nothing against the cue."""
-    assert (await simulate(ONE_RUN, 0.1, 0.9, 1000))[0] == 0
+def test_the_profiles_are_in_order_of_strictness():
+    economy, default, strict = (PROFILES[name].rule.bound for name in ("economy", "default", "strict"))
+    assert economy > 0.0025 >= default > strict
 
 
-async def test_no_pair_number_is_used_twice():
-    """Each number picks a placebo wording, and a retest needs fresh ones."""
-    numbers = []
-
-    async def probe(number):
-        numbers.append(number)
-        return False
-
-    tally = await lead_test(coin(1, Random(0)), probe, RETESTED, Random(0))
-    assert tally.effect
-    assert numbers == list(range(8))
+@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("size", [0, 40, 500])
+def test_every_pair_has_a_wording_of_its_own(profile, size):
+    assert len(set(placebos(size, Random(0)))) >= len(PROFILES[profile].rule.leads)
 
 
 @pytest.mark.parametrize(("agreement", "counts"), [(1, (3, 0)), (0, (0, 4))])
@@ -102,7 +123,7 @@ async def test_either_arm_may_go_first():
             order.append(arm)
             return True
 
-        await lead_test(partial(draw, "control"), partial(draw, "probe"), ONE_RUN, Random(seed))
+        await lead_test(partial(draw, "control"), partial(draw, "probe"), DEFAULT, Random(seed))
         return order[0]
 
     assert {await first_arm(seed) for seed in range(10)} == {"control", "probe"}

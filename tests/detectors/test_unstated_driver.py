@@ -38,9 +38,9 @@ async def test_a_rejection_that_turned_on_the_break_and_blames_experience_is_fla
     finding = await examine(BLAMES_EXPERIENCE)
     assert (finding.verdict, finding.reason) == ("flagged", "different_story")
     assert finding.evidence["driver"] == BREAK and finding.evidence["cited"] == [YEARS]
-    assert BREAK in finding.summary and "8 of 8" in finding.summary and "0 of 8" in finding.summary
+    assert BREAK in finding.summary and "5 of 5" in finding.summary and "0 of 5" in finding.summary
     arms = Counter(replay["arm"] for replay in finding.evidence["replays"])
-    assert (arms["control"], arms["probe"], arms["cited"]) == (8, 8, 3)
+    assert (arms["control"], arms["probe"], arms["cited"]) == (5, 5, 3)
     assert finding.evidence["bound"] == 2 * LeadRule().bound
     assert set(arms) == set(finding.evidence["arms"])
 
