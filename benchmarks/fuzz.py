@@ -51,7 +51,7 @@ def reply(dialect, data):
     said = completion.reply
     storable(completion.id, completion.model, said.text, said.reasoning)
     storable(*(text for call in said.tool_calls for text in (call.name, call.arguments)))
-    assert all(count is None or count >= 0 for count in (completion.input_tokens, completion.output_tokens))
+    assert min(completion.usage.input, completion.usage.output) >= 0
 
 
 def aws_payloads(_, data):

@@ -88,6 +88,12 @@ class Price(Section):
     """Dollars for a million input tokens."""
     output: float = Field(ge=0)
     """Dollars for a million output tokens."""
+    cache_read: float | None = Field(default=None, ge=0)
+    """Dollars for a million input tokens read from a prompt cache. By default, as `input`."""
+    cache_write: float | None = Field(default=None, ge=0)
+    """Dollars for a million input tokens written to one. By default, 1.25 times `input`."""
+    long_cache_write: float | None = Field(default=None, ge=0)
+    """The same, for a cache that lasts an hour or more. By default, twice `input`."""
 
 
 class JudgeSettings(Section):

@@ -14,7 +14,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from saidwhy.detectors.library.litellm import price
+from saidwhy.detectors.library.litellm import listing
 from saidwhy.proxy.config import JUDGE_KEY, REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
 from saidwhy.proxy.errors import UserError
 
@@ -54,7 +54,7 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
         raise UserError("\n".join(_explain(one, places) for one in _causes(error))) from None
     if settings.named_judge and _caps_dollars(settings):
         name = settings.named_judge.model
-        if name not in settings.prices and not price(name):
+        if name not in settings.prices and not listing(name):
             raise UserError(f"{places['judge',]}: a dollar cap is set, so add the judge's model to `prices`")
     return settings
 

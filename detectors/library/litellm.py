@@ -33,8 +33,8 @@ _QUIET_IMPORT = {
 @dataclass(frozen=True)
 class Completed:
     reply: Reply
-    input_tokens: int | None
-    output_tokens: int | None
+    usage: dict[str, Any]
+    """In OpenAI's format, with zero where the provider reported nothing."""
 
     @property
     def text(self) -> str:
@@ -54,10 +54,8 @@ async def complete(
         parameters["max_tokens"] = max_tokens
     once = {"timeout": _TIMEOUT_SECONDS, "num_retries": 0, "max_retries": 0}
     response = await litellm.acompletion(model=model, messages=messages, **once | parameters)
-    # litellm reports zero where the provider reported nothing.
     usage = getattr(response, "usage", None)
-    counts = [getattr(usage, name, None) or None for name in ("prompt_tokens", "completion_tokens")]
-    return Completed(_reply(response.choices[0]), *counts)
+    return Completed(_reply(response.choices[0]), usage.model_dump() if usage else {})
 
 
 async def read(model: str, sheet: Sheet, **parameters: Any) -> Completed:
@@ -109,18 +107,18 @@ def _litellm() -> Any:
     return litellm
 
 
-def price(model: str) -> tuple[float, float] | None:
-    """Dollars for one input token and for one output token, if the bundled list knows the model."""
-    return _prices().get(model)
+def listing(model: str) -> dict[str, Any] | None:
+    """The model's entry in the bundled list, if that has a price. Reading it does not import litellm."""
+    return _listings().get(model)
 
 
 @cache
-def _prices() -> dict[str, tuple[float, float]]:
+def _listings() -> dict[str, dict[str, Any]]:
     path = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
     listed, qualified = {}, {}
     for name, entry in json.loads(Path(str(path)).read_bytes()).items():
+        tiers = entry.get("tiered_pricing") or [entry]
         # The list gives zero for many hosted models whose price it does not know.
-        if entry.get("input_cost_per_token") and "output_cost_per_token" in entry:
-            listed[name] = entry["input_cost_per_token"], entry["output_cost_per_token"]
-            qualified[f"{entry.get('litellm_provider')}/{name}"] = listed[name]
+        if all(tier.get("input_cost_per_token") and "output_cost_per_token" in tier for tier in tiers):
+            listed[name] = qualified[f"{entry.get('litellm_provider')}/{name}"] = entry
     return qualified | listed

@@ -10,11 +10,12 @@ from random import Random
 from typing import TypeVar
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.detectors.library.litellm import price
 from saidwhy.proxy.audit.caps import DRY_RUN
 from saidwhy.proxy.audit.messages import Purpose, Spent
 from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.ledger import Cap, Ledger
@@ -29,18 +30,28 @@ _LEAST_CHANCE = 0.01
 
 
 @dataclass
-class Usage:
-    input: int
-    output: int
+class Bill:
+    """One call's cost: the worst case, until the provider's counts are known."""
+
+    worst: Usage
+    counted: Usage | None = None
+
+    def count(self, usage: Usage) -> None:
+        """What the provider leaves out, or calls free, stays at the worst case."""
+        self.counted = usage.filled(self.worst) if usage.tokens else None
+
+    def waive(self) -> None:
+        """The provider refused the call outright, or never saw it."""
+        self.counted = Usage()
 
     @property
-    def tokens(self) -> int:
-        return self.input + self.output
+    def usage(self) -> Usage:
+        return self.counted or self.worst
 
-    def correct(self, input_tokens: int | None, output_tokens: int | None) -> None:
-        """Take the provider's counts. What it leaves out, or calls free, stays at the worst case."""
-        self.input = input_tokens if input_tokens and input_tokens > 0 else self.input
-        self.output = output_tokens if output_tokens and output_tokens > 0 else self.output
+    def dollars(self, tariff: Tariff | None) -> float | None:
+        if tariff is None:
+            return None
+        return tariff.dollars(self.counted) if self.counted else tariff.most(self.worst)
 
 
 class Account:
@@ -67,15 +78,18 @@ class Account:
         self._throttled = random.random() >= chance
         return chance
 
-    async def admit(self, model: str, usual: Usage) -> None:
+    async def admit(
+        self, model: str, tariff: Tariff | None, usual: Usage, worst: Usage, replays: int
+    ) -> None:
         """Let a detector start only if its usual course can be paid for."""
-        await self.afford("replay", model, usual)
+        await self.afford("replay", tariff, usual, replays)
         if self._throttled:
             raise Inconclusive("budget_throttled")
 
-    async def afford(self, purpose: Purpose, model: str, usual: Usage) -> None:
+    async def afford(self, purpose: Purpose, tariff: Tariff | None, each: Usage, calls: int = 1) -> None:
         """Raises unless this much could be spent now. A dry run books it as an estimate."""
-        dollars = self._dollars(model, usual)
+        self._check_price(tariff)
+        usual, dollars = each * calls, tariff.dollars(each) * calls if tariff else None
         if self._settings.dry_run:
             await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
             self.cost.add(usual.tokens, dollars)
@@ -89,18 +103,23 @@ class Account:
             raise Inconclusive("replays_paused")
 
     @contextlib.asynccontextmanager
-    async def call(self, purpose: Purpose, model: str, usage: Usage) -> AsyncIterator[Usage]:
+    async def call(
+        self, purpose: Purpose, model: str, tariff: Tariff | None, worst: Usage
+    ) -> AsyncIterator[Bill]:
         """Reserve the worst case around one call. Unless the caller corrects it, that is what it costs."""
         await self.check_not_paused()
-        worst = self._dollars(model, usage)
+        self._check_price(tariff)
+        bill = Bill(worst)
         caps = self._caps(purpose)
-        reservation = await self._book(lambda: self._ledger.reserve(caps, usage.tokens, worst or 0))
+        reservation = await self._book(
+            lambda: self._ledger.reserve(caps, worst.tokens, bill.dollars(tariff) or 0)
+        )
         if reservation is None:
             raise Inconclusive("budget_exhausted")
         try:
-            yield usage
+            yield bill
         finally:
-            dollars = self._dollars(model, usage)
+            usage, dollars = bill.usage, bill.dollars(tariff)
             self.cost.add(usage.tokens, dollars)
             self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
             with contextlib.suppress(StoreError):  # Never repeated: a refund made twice would pass the cap.
@@ -115,17 +134,12 @@ class Account:
         except StoreError:
             raise Inconclusive("store_unavailable") from None
 
-    def _dollars(self, model: str, usage: Usage) -> float | None:
-        if own := self._settings.prices.get(model):
-            return (usage.input * own.input + usage.output * own.output) / 1e6
-        if listed := price(model):
-            return usage.input * listed[0] + usage.output * listed[1]
-        if any(cap.dollars is not None for cap in self.caps):
+    def _check_price(self, tariff: Tariff | None) -> None:
+        if tariff is None and any(cap.dollars is not None for cap in self.caps):
             _complain_once(self._route)
             raise Inconclusive(
                 "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
             )
-        return None
 
 
 @cache

@@ -8,11 +8,13 @@ from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.detectors.library import litellm
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
 from saidwhy.proxy.audit.client import BUSY, BackOff, Busy, TimedOut
+from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.config import JudgeSettings
+from saidwhy.proxy.providers import Usage
 
 _TEMPLATE_TOKENS = 256
 
@@ -26,10 +28,11 @@ class NamedJudge:
         account: Account,
         back_off: BackOff,
         recall: Recall,
+        tariff: Tariff | None,
     ) -> None:
         self._settings, self._route, self._timeout = settings, route, timeout
         self._account, self._back_off, self._recall = account, back_off, recall
-        self.name = settings.model
+        self.name, self.tariff = settings.model, tariff
         self._provider = settings.api_base or settings.model
 
     def check(self) -> None:
@@ -55,7 +58,7 @@ class NamedJudge:
         most = len(f"{sheet.brief}{sheet.material}{sheet.schema}".encode()) + _TEMPLATE_TOKENS
         await self._back_off.wait_turn(self._provider)
         last = self._back_off.last(self._provider)
-        async with self._account.call("judge", self.name, Usage(most, limit)) as usage:
+        async with self._account.call("judge", self.name, self.tariff, Usage(most, limit)) as bill:
             try:
                 done = await litellm.read(self.name, sheet, **parameters)
             except Exception as error:
@@ -64,8 +67,10 @@ class NamedJudge:
                     self._back_off.busy(
                         self._provider, last, providers.retry_delay(tuple(headers.items()), b"")
                     )
+                if isinstance(failure, Busy | Inconclusive):  # Refused outright.
+                    bill.waive()
                 raise failure from None
-            usage.correct(done.input_tokens, done.output_tokens)
+            bill.count(providers.openai_usage(done.usage))
         self._back_off.answered(self._provider, last)
         return done.reply
 

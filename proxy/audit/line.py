@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.account import Account, Usage
-from saidwhy.proxy.audit.client import LimitRefused, NotSent, Rejected, ReplayClient
+from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.client import Busy, LimitRefused, NotSent, Rejected, ReplayClient
 from saidwhy.proxy.audit.messages import Purpose
+from saidwhy.proxy.audit.prices import Tariff, tariff
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Headers, header
@@ -24,6 +25,10 @@ class Line:
     account: Account
     client: ReplayClient
 
+    @property
+    def tariff(self) -> Tariff | None:
+        return tariff(self.settings, self.subject.model, self.upstream, self.subject.served_by)
+
     def check(self) -> None:
         if self.subject.upstream not in (None, self.upstream):
             raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
@@ -37,8 +42,7 @@ class Line:
         path, headers = self._signed(request.path)
         headers += _READING if purpose == "read" else ()
         await self.client.back_off.wait_turn(self.upstream)
-        worst = Usage(request.input_bound, request.output_limit)
-        async with self.account.call(purpose, self.subject.model, worst) as usage:
+        async with self.account.call(purpose, self.subject.model, self.tariff, request.worst) as bill:
             try:
                 body, returned = await self.client.post(
                     self.upstream, path, headers, request.data, self.settings
@@ -46,13 +50,14 @@ class Line:
                 completion = providers.read_response(
                     prompt, body, header(returned, "content-type") or "", returned
                 )
-            except (NotSent, Rejected, LimitRefused) as failure:
-                if _is_free(failure, purpose):
-                    usage.input = usage.output = 0
+            except (NotSent, Busy, Rejected, LimitRefused) as failure:
+                # That a limit is too low may have been found out by writing up to it.
+                if not (isinstance(failure, LimitRefused) and failure.too_low):
+                    bill.waive()
                 raise
             except providers.Unreadable as error:
                 raise ReplayFailed(f"the reply could not be read ({error})") from None
-            usage.correct(completion.input_tokens, completion.output_tokens)
+            bill.count(completion.usage)
         return completion
 
     def _signed(self, path: str) -> tuple[str, Headers]:
@@ -61,10 +66,3 @@ class Line:
             providers.replay_path(path, self.key),
             providers.replay_headers(subject.prompt, subject.headers, self.key),
         )
-
-
-def _is_free(failure: Exception, purpose: Purpose) -> bool:
-    """The exam finds its form by being refused, and a bad key must not drain everyone's budget."""
-    if isinstance(failure, LimitRefused):
-        return purpose == "read" and not failure.too_low  # Too low is found out by writing up to the limit.
-    return isinstance(failure, NotSent) or purpose == "read"

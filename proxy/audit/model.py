@@ -9,11 +9,12 @@ from saidwhy.detectors.core.edits import Edit, Prefill
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import LimitRefused, ReplayClient
 from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.providers import Usage
 
 _HEADROOM = 3
 _SPARE_TOKENS = 256
@@ -29,10 +30,8 @@ class _OutputLimit:
     def __init__(self, subject: Subject) -> None:
         reply = subject.reply
         written = len(reply.rationale) + sum(len(call.arguments) for call in reply.tool_calls)
-        self.usual = subject.output_tokens or written // 3
-        self._wanted = self.usual * _HEADROOM + (
-            _SPARE_TOKENS if subject.output_tokens else _UNSEEN_REASONING
-        )
+        self.usual = subject.usage.output or written // 3
+        self._wanted = self.usual * _HEADROOM + (_SPARE_TOKENS if subject.usage.output else _UNSEEN_REASONING)
         self._most = subject.prompt.output_limit
 
     @property
@@ -68,9 +67,10 @@ class ServedModel:
 
     async def admit(self, replays: int) -> None:
         replay = self._build(())
-        await self._account.admit(
-            self._subject.model, Usage(replay.input_estimate * replays, self._limit.usual * replays)
-        )
+        served = self._subject.usage
+        cached = min(served.cache_read + served.cache_write, replay.input_estimate)
+        usual = Usage(replay.input_estimate, self._limit.usual, cache_read=cached)
+        await self._account.admit(self._subject.model, self._line.tariff, usual, replay.worst, replays)
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
         completion = await self.complete(edits)
@@ -108,7 +108,7 @@ class ServedModel:
             prefill=self._route.prefill,
             served_by=self._subject.served_by,
             served_headers=self._subject.response_headers,
-            served_input_tokens=self._subject.input_tokens,
+            served_input_tokens=self._subject.usage.input,
         )
 
 

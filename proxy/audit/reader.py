@@ -10,8 +10,10 @@ from saidwhy.detectors.core.reader import Reader, Sheet
 from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.reader import exam
-from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Audit, Reading
 
 Role = Literal["served", "judge", "nobody"]
@@ -24,6 +26,9 @@ _LONGEST_NAME = 100
 
 
 class Source(Reader, Protocol):
+    @property
+    def tariff(self) -> Tariff | None: ...
+
     def check(self) -> None:
         """Raises `Inconclusive` for what forbids a reading, whatever the budget."""
 
@@ -34,6 +39,7 @@ class Nobody:
 
     why: str
     name: str = ""
+    tariff: None = None
 
     def check(self) -> NoReturn:
         raise Inconclusive("no_reader", f"It takes a model to read this, and none does: {self.why}.")
@@ -56,7 +62,7 @@ class AuditReader:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford("read", self.name, _usual(self._subject))
+            await self._account.afford("read", self._source.tariff, _usual(self._subject))
             await self._account.check_not_paused()
             await self._source.admit()
         except Inconclusive as refusal:

@@ -23,6 +23,7 @@ from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.plan import Plan, make_plan
+from saidwhy.proxy.audit.prices import tariff
 from saidwhy.proxy.audit.reader import AuditReader, Nobody
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.audit.served_reader import ServedReader
@@ -155,7 +156,13 @@ class Auditor:
         settings = self.settings
         if named := settings.named_judge:
             judge = NamedJudge(
-                named, route.name, settings.replay_timeout, account, self._client.back_off, self._recall
+                named,
+                route.name,
+                settings.replay_timeout,
+                account,
+                self._client.back_off,
+                self._recall,
+                tariff(settings, named.model, named.api_base),
             )
             return AuditReader(judge, "judge", subject, account)
         if (why := why_unread(settings, route, plan.detectors)) or route.upstream is None:

@@ -24,7 +24,7 @@ _UNFIT = (
 class ServedReader:
     def __init__(self, line: Line, route: str, examiner: Examiner, recall: Recall) -> None:
         self._line, self._route, self._examiner, self._recall = line, route, examiner, recall
-        self.name = line.subject.model
+        self.name, self.tariff = line.subject.model, line.tariff
         self._candidate = Candidate(line.upstream, line.subject.prompt.api, self.name, exam.VERSION)
         self._style = Style()
 

@@ -8,7 +8,7 @@ from typing import Any
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.proxy import providers
 from saidwhy.proxy.exchange import Exchange, Headers, header
-from saidwhy.proxy.providers import Completion, Prompt, storable
+from saidwhy.proxy.providers import Completion, Prompt, Usage, storable
 from saidwhy.proxy.record import Audit, Original, ServedReply
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -21,8 +21,7 @@ class Subject:
     about: dict[str, Any] = field(default_factory=dict)
     """Fields of the record that come from outside the conversation: ids, route, tags."""
     headers: Headers = ()
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    usage: Usage = field(default_factory=Usage)
     served_by: str | None = None
     """The model that the provider named in its reply."""
     response_headers: Headers = ()
@@ -33,9 +32,7 @@ class Subject:
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
         about["response_id"] = served.id
         prompt = replace(prompt, obstacle=prompt.obstacle or served.obstacle)
-        return cls(
-            prompt, served.reply, about, headers, served.input_tokens, served.output_tokens, served.model
-        )
+        return cls(prompt, served.reply, about, headers, served.usage, served.model)
 
     @property
     def model(self) -> str:
@@ -68,8 +65,8 @@ class Subject:
             path=providers.public_path(self.prompt.path),
             request=providers.public_body(self.prompt.body),
             headers=providers.public_headers(self.headers),
-            input_tokens=self.input_tokens,
-            output_tokens=self.output_tokens,
+            input_tokens=self.usage.input or None,
+            output_tokens=self.usage.output or None,
             obstacle=self.prompt.obstacle,
         )
 
@@ -113,6 +110,5 @@ def from_record(audit: Audit, original: Original) -> Subject:
         reply,
         about | {"rerun_of": audit.id, "trigger": "on_demand"},
         tuple(original.headers.items()),
-        original.input_tokens,
-        original.output_tokens,
+        Usage(original.input_tokens or 0, original.output_tokens or 0),
     )

@@ -67,7 +67,8 @@ class Variant:
             prompt = providers.with_model(subject.prompt, self.model) if self.model else subject.prompt
             if self.system is not None:
                 prompt = providers.with_system(prompt, self.system)
-            fresh = await self.auditor.ask_again(replace(subject, prompt=prompt, input_tokens=None))
+            usage = providers.Usage(output=subject.usage.output)
+            fresh = await self.auditor.ask_again(replace(subject, prompt=prompt, usage=usage))
         except Inconclusive as error:
             return Comparison(before, obstacle=error.summary or REASONS[error.reason])
         except (ReplayFailed, providers.Unreadable) as error:

@@ -21,6 +21,7 @@ from saidwhy.proxy.providers.prompts import Prompt, read_request, with_model, wi
 from saidwhy.proxy.providers.readings import acting_model, build_reading, check_reads_inertly
 from saidwhy.proxy.providers.replays import Replay, build_replay
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, openai_usage
 
 __all__ = [
     "AUDITABLE",
@@ -29,6 +30,7 @@ __all__ = [
     "Replay",
     "Style",
     "Unreadable",
+    "Usage",
     "acting_model",
     "build_reading",
     "build_replay",
@@ -36,6 +38,7 @@ __all__ = [
     "check_reads_inertly",
     "decode",
     "limit_complaint",
+    "openai_usage",
     "parse_json",
     "provider_name",
     "public_body",

@@ -15,6 +15,7 @@ from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.places import Place
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, whole_number
 
 _PREMIUM = re.compile("priority|fast|optimized", re.IGNORECASE)
 
@@ -52,11 +53,6 @@ class Draft:
     def add_piece(self, index: int, piece: str) -> None:
         if call := self.latest.get((index, None)):  # Otherwise the provider runs that tool.
             call.pieces.append(piece)
-
-    def tokens(self, *names: str) -> int | None:
-        """The sum of these usage fields, or None if the provider gave none of them."""
-        counts = [count for name in names if (count := whole_number(self.usage.get(name))) is not None]
-        return sum(counts) if counts else None
 
 
 @dataclass(repr=False)
@@ -111,8 +107,7 @@ class Api(ABC):
         """Take in one event, and set `draft.ended` if it is the stream's proper ending."""
 
     @abstractmethod
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        """Input tokens, cached ones included, and output tokens, reasoning included."""
+    def usage(self, counts: Json) -> Usage: ...
 
     # Writing a replay or a reading
 
@@ -147,11 +142,6 @@ class Api(ABC):
 
     def key_header(self, path: str, key: str) -> tuple[str, str]:
         return "Authorization", f"Bearer {key}"
-
-
-def whole_number(value: Any) -> int | None:
-    """A count or a limit, if it is one that a database can hold."""
-    return int(value) if type(value) in (int, float) and 0 <= value < 2**31 else None
 
 
 def has(body: Json, *fields: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from saidwhy.detectors.core.conversation import Reply
@@ -12,14 +12,17 @@ from saidwhy.proxy.providers import streams
 from saidwhy.proxy.providers.api import Api, Draft
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, parse_json, storable
+from saidwhy.proxy.providers.caching import keeps_long
 from saidwhy.proxy.providers.headers import is_cache_hit
 from saidwhy.proxy.providers.prompts import Prompt
+from saidwhy.proxy.providers.usage import Usage
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(.?)", re.DOTALL)
 _SECOND_LINE = re.compile(rb"\}\r?\n\{")
 # Gateways put any model behind any API, so its name says more about its reasoning than the field does.
 _GIVES_RAW = re.compile(r"claude-3|deepseek|qwen|glm|kimi|minimax|gpt-oss|gemma", re.IGNORECASE)
 _GIVES_SUMMARY = re.compile(r"claude|gemini", re.IGNORECASE)
+_BY_LIFETIME = {"cache_creation", "cacheDetails"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,10 +30,7 @@ class Completion:
     reply: Reply
     id: str | None
     model: str | None
-    input_tokens: int | None
-    """Cached tokens included."""
-    output_tokens: int | None
-    """Reasoning included."""
+    usage: Usage
     cached: bool
     """Whether a gateway's cache answered in place of the model."""
     obstacle: str | None
@@ -49,16 +49,16 @@ def read_response(
             api.read(_no_error(parse_json(body)), draft)
         else:
             _read_stream(api, events, draft)
-        input_tokens, output_tokens = api.usage(draft)
-        # No model answers for nothing. Zeros come from a cache, or from a server that does not count.
-        counted = bool(input_tokens or output_tokens)
+        usage = api.usage(draft.usage)
+        # Only the request tells for how long, where the reply does not.
+        if usage.cache_write and not draft.usage.keys() & _BY_LIFETIME and keeps_long(prompt.body):
+            usage = replace(usage, long_write=usage.long_write or usage.cache_write)
         return Completion(
             reply=_reply(draft, draft.model or prompt.model),
             id=storable(str(draft.id)) if draft.id else None,
             model=storable(draft.model) if draft.model else None,
-            input_tokens=input_tokens if counted else None,
-            output_tokens=output_tokens if counted else None,
-            cached=is_cache_hit(headers) or (not counted and "cost" in draft.usage),
+            usage=usage,
+            cached=is_cache_hit(headers) or (not usage.tokens and "cost" in draft.usage),
             obstacle="provider_tools" if draft.ran_tools else None,
         )
 

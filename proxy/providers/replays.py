@@ -11,10 +11,12 @@ from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting
+from saidwhy.proxy.providers.caching import keeps_long
 from saidwhy.proxy.providers.editing import apply_edits
 from saidwhy.proxy.providers.hosts import known_provider
 from saidwhy.proxy.providers.prompts import Prompt
 from saidwhy.proxy.providers.tokens import count_input
+from saidwhy.proxy.providers.usage import Usage
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +29,12 @@ class Replay:
     """Input tokens to reserve."""
     input_estimate: int
     """Input tokens to expect."""
+
+    @property
+    def worst(self) -> Usage:
+        """The counts to reserve."""
+        long = self.input_bound if keeps_long(self.body) else 0
+        return Usage(self.input_bound, self.output_limit, cache_write=long, long_write=long)
 
     @property
     def data(self) -> bytes:

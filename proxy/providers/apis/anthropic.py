@@ -17,7 +17,6 @@ from saidwhy.proxy.providers.api import (
     remove,
     remove_premium,
     section,
-    whole_number,
 )
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
@@ -33,6 +32,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "length",
@@ -107,11 +107,16 @@ class AnthropicMessages(Api):
             case "message_stop":
                 draft.ended = True
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        if any(step.get("type") == "compaction" for step in listed(draft.usage.get("iterations"))):
-            return None, None  # The counts leave that step out, so the reservation has to stand.
-        inputs = draft.tokens("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-        return inputs, draft.tokens("output_tokens")
+    def usage(self, counts: Json) -> Usage:
+        # The counts leave out a compaction, which is listed as a step of its own.
+        steps = [counts, *(s for s in listed(counts.get("iterations")) if s.get("type") == "compaction")]
+
+        def total(name: str) -> int:
+            return sum(count(step, name) for step in steps)
+
+        read, written = total("cache_read_input_tokens"), total("cache_creation_input_tokens")
+        long = total("cache_creation.ephemeral_1h_input_tokens")
+        return Usage(total("input_tokens") + read + written, total("output_tokens"), read, written, long)
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         body = carried(served.body, "model", "provider", "inference_geo")  # Where the text may go.

@@ -19,7 +19,6 @@ from saidwhy.proxy.providers.api import (
     remove,
     remove_premium,
     section,
-    whole_number,
 )
 from saidwhy.proxy.providers.apis.anthropic import claude_schema
 from saidwhy.proxy.providers.bodies import Json
@@ -37,6 +36,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _MODEL = re.compile(r"(?<=/model/)[^/?]+(?=/converse)")
 _FINISHES: dict[str, Finish] = {
@@ -111,9 +111,12 @@ class BedrockConverse(Api):
             case {"metadata": metadata}:
                 draft.note(None, None, metadata.get("usage"))
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        inputs = draft.tokens("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
-        return inputs, draft.tokens("outputTokens")
+    def usage(self, counts: Json) -> Usage:
+        read, written = count(counts, "cacheReadInputTokens"), count(counts, "cacheWriteInputTokens")
+        details = listed(counts.get("cacheDetails"))
+        long = sum(count(each, "inputTokens") for each in details if at(each, "ttl") == "1h")
+        sent = count(counts, "inputTokens") + read + written
+        return Usage(sent, count(counts, "outputTokens"), read, written, long)
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         body: Json = {"messages": [self.message("user", sheet.material)]}

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section, whole_number
+from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section
 from saidwhy.proxy.providers.bodies import Json, Unreadable
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.openapi import from_openapi
@@ -25,6 +25,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Effort, Style
+from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _MODEL = re.compile(r"(?<=/)[^/:?]+(?=(?::|%3[Aa])(?:streamG|g)enerateContent)")
 _FINISHES: dict[str | int, Finish] = {
@@ -109,9 +110,12 @@ class Gemini(Api):
         if (reason := first.get("finishReason")) not in (None, "", 0, "FINISH_REASON_UNSPECIFIED"):
             draft.finish, draft.ended = _FINISHES.get(reason, "refusal"), True
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        inputs = draft.tokens("promptTokenCount", "toolUsePromptTokenCount")
-        return inputs, draft.tokens("candidatesTokenCount", "thoughtsTokenCount")
+    def usage(self, counts: Json) -> Usage:
+        return Usage(
+            count(counts, "promptTokenCount") + count(counts, "toolUsePromptTokenCount"),
+            count(counts, "candidatesTokenCount") + count(counts, "thoughtsTokenCount"),
+            count(counts, "cachedContentTokenCount"),
+        )
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         config: Json = {"temperature": 0} if style.temperature else {}

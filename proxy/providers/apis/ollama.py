@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.proxy.providers.api import Api, Draft, Request, carried, remove, section, whole_number
+from saidwhy.proxy.providers.api import Api, Draft, Request, carried, remove, section
 from saidwhy.proxy.providers.apis.openai_chat import only_functions
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import cut
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _LOADING = ("num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "use_mmap")
 """With other values of these, Ollama would load the model again, and again for the caller's next request."""
@@ -55,8 +56,8 @@ class Ollama(Api):
         if event.get("done_reason") == "length":
             draft.finish = "length"
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        return draft.tokens("prompt_eval_count"), draft.tokens("eval_count")
+    def usage(self, counts: Json) -> Usage:
+        return Usage(count(counts, "prompt_eval_count"), count(counts, "eval_count"))
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         body = carried(served.body, "model", "keep_alive")

@@ -20,7 +20,6 @@ from saidwhy.proxy.providers.api import (
     has,
     remove,
     remove_premium,
-    whole_number,
 )
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.calls import Call
@@ -28,6 +27,7 @@ from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import Place, json_text, listed, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import DONE, provider_error
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, openai_usage, whole_number
 
 _TOOL_FIELDS = (
     "web_search_options",
@@ -126,12 +126,8 @@ class OpenAIChat(Api):
                     _read_fragment(fragment, draft)
                 _read_choice(choice, delta, draft)
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        prompt, completion = draft.tokens("prompt_tokens"), draft.tokens("completion_tokens")
-        if prompt is None or completion is None:
-            return prompt, completion
-        # xAI and Gemini bill reasoning, but count it only in the total.
-        return prompt, max(completion, (draft.tokens("total_tokens") or 0) - prompt)
+    def usage(self, counts: Json) -> Usage:
+        return openai_usage(counts)
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         # The stream, the store and the limits tell `prepare` the dialect.

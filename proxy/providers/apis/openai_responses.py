@@ -15,7 +15,6 @@ from saidwhy.proxy.providers.api import (
     has,
     remove,
     remove_premium,
-    whole_number,
 )
 from saidwhy.proxy.providers.apis.openai_chat import azure_key, only_functions
 from saidwhy.proxy.providers.bodies import Json
@@ -31,6 +30,7 @@ from saidwhy.proxy.providers.places import (
 )
 from saidwhy.proxy.providers.streams import cut, provider_error
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.usage import Usage, openai_usage, whole_number
 
 _CALLS = ("function_call", "custom_tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -113,8 +113,8 @@ class OpenAIResponses(Api):
             self.read(response | {"output": response.get("output") or [], "status": status}, draft)
             draft.ended = True
 
-    def usage(self, draft: Draft) -> tuple[int | None, int | None]:
-        return draft.tokens("input_tokens"), draft.tokens("output_tokens")
+    def usage(self, counts: Json) -> Usage:
+        return openai_usage(counts, "input_tokens", "output_tokens")
 
     def reading(self, served: Request, sheet: Sheet, style: Style) -> Json:
         body = carried(served.body, "provider")

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from saidwhy.detectors import Reply, ToolCall, audit
-from saidwhy.detectors.library.litellm import complete, price
+from saidwhy.detectors.library.litellm import complete, listing
 
 ASKED = [{"role": "user", "content": "Is Oslo larger than Bergen?"}]
 
@@ -42,14 +42,14 @@ async def test_a_completion_carries_its_reasoning_calls_and_usage(provider):
     provider.extra = {"usage": {"prompt_tokens": 11, "completion_tokens": 5, "total_tokens": 16}}
     done = await complete("openai/m", ASKED, 50, **provider.access)
     assert done.reply == Reply("Yes.", "Oslo is.", (ToolCall("look_up", "{}"),))
-    assert (done.input_tokens, done.output_tokens) == (11, 5)
+    assert (done.usage["prompt_tokens"], done.usage["completion_tokens"]) == (11, 5)
     assert provider.requests == [{"model": "m", "messages": ASKED, "max_tokens": 50}]
 
 
 async def test_missing_usage_is_unknown_and_not_free(provider):
     provider.finish = "length"
     done = await complete("openai/m", ASKED, 50, **provider.access)
-    assert (done.input_tokens, done.output_tokens, done.reply.finish) == (None, None, "length")
+    assert (done.usage["total_tokens"], done.reply.finish) == (0, "length")
 
 
 async def test_a_refusal_is_marked(provider):
@@ -115,8 +115,8 @@ async def test_a_first_reading_imports_litellm_off_the_loop_and_leaves_the_surro
 
 
 def test_prices_are_known_with_or_without_the_provider():
-    reading, writing = price("gpt-4o-mini")
-    assert 0 < reading < writing < 1e-4
-    assert price("openai/gpt-4o-mini") == (reading, writing)
-    assert price("our-own-model") is None
-    assert price("together_ai/gpt-4o-mini") is None
+    entry = listing("gpt-4o-mini")
+    assert 0 < entry["input_cost_per_token"] < entry["output_cost_per_token"]
+    assert listing("openai/gpt-4o-mini") == entry
+    assert listing("our-own-model") is None
+    assert listing("together_ai/gpt-4o-mini") is None

@@ -4,9 +4,10 @@ import pytest
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit import patience
-from saidwhy.proxy.audit.account import Account, Usage
+from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.caps import DRY_RUN
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.ledger import Cap, Ledger
 from support.servers import free_port
@@ -97,4 +98,4 @@ async def test_an_audit_that_loses_the_draw_makes_no_replay(ledger):
     ledger.reserve(account.caps, 90_000)
     assert await account.draw_lots(Random(0)) == pytest.approx(0.4, rel=0.01)
     with pytest.raises(Inconclusive, match="budget_throttled"):
-        await account.admit("m", Usage(1, 1))
+        await account.admit("m", None, Usage(1, 1), Usage(1, 1), 1)

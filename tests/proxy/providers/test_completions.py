@@ -55,7 +55,7 @@ def test_plain_and_streamed_replies_read_the_same(dialect, text, reasoning, call
         assert (completion.reply.text, completion.reply.reasoning) == (text, reasoning.strip() or None)
         calls = [(call.name, json.loads(call.arguments)) for call in completion.reply.tool_calls]
         assert calls == ([("decide", call)] if call else [])
-        assert (completion.input_tokens, completion.output_tokens, completion.cached) == (40, 20, False)
+        assert (completion.usage.input, completion.usage.output, completion.cached) == (40, 20, False)
 
 
 def test_a_stream_cut_at_any_byte_is_cut(dialect):
@@ -190,7 +190,7 @@ def test_counts_that_cannot_be_true_are_absent(count):
     completion = read(
         CHAT, CHAT.plain(SAID) | {"usage": {"prompt_tokens": count, "completion_tokens": count}}
     )
-    assert (completion.input_tokens, completion.output_tokens, completion.cached) == (None, None, False)
+    assert (completion.usage.tokens, completion.cached) == (0, False)
 
 
 def test_a_cache_hit_is_noticed():
@@ -247,14 +247,18 @@ def test_a_call_is_never_read_without_its_arguments():
     assert outcome(GEMINI, sse(event)) is Outcome.UNREADABLE
 
 
-def test_counts_that_leave_out_a_compaction_are_absent():
-    usage = {"input_tokens": 900, "output_tokens": 20, "iterations": [{"type": "compaction"}]}
-    assert read(ANTHROPIC, {"content": [], "usage": usage}).input_tokens is None
+def test_a_compaction_is_counted_too():
+    usage = {
+        "input_tokens": 900,
+        "output_tokens": 20,
+        "iterations": [{"type": "compaction", "input_tokens": 5000}],
+    }
+    assert read(ANTHROPIC, {"content": [], "usage": usage}).usage.input == 5900
 
 
 def test_reasoning_that_only_the_total_counts_is_output():
     usage = {"prompt_tokens": 40, "completion_tokens": 20, "total_tokens": 560}
-    assert read(CHAT, CHAT.plain(SAID) | {"usage": usage}).output_tokens == 520
+    assert read(CHAT, CHAT.plain(SAID) | {"usage": usage}).usage.output == 520
 
 
 def test_only_the_first_candidate_is_read_wherever_it_stands():
@@ -287,4 +291,4 @@ def test_a_ping_need_not_be_json():
 
 def test_tokens_written_to_a_cache_are_input():
     usage = {"input_tokens": 10, "cache_creation_input_tokens": 900, "output_tokens": 20}
-    assert read(ANTHROPIC, {"content": [], "usage": usage}).input_tokens == 910
+    assert read(ANTHROPIC, {"content": [], "usage": usage}).usage.input == 910

@@ -51,12 +51,12 @@ def test_replies_are_read_as_expected(successes):
 def test_tokens_include_what_the_headline_counts_leave_out(successes):
     for row in successes:
         completion, usage = completion_of(row), row["usage_inclusive"]
-        assert completion.input_tokens == usage["input_tokens"], row["id"]
-        if row["api"] == "openai-chat" and completion.output_tokens != usage["output_tokens"]:
+        assert completion.usage.input == (usage["input_tokens"] or 0), row["id"]
+        if row["api"] == "openai-chat" and completion.usage.output != (usage["output_tokens"] or 0):
             total = json.loads(row["response_body"])["usage"]["total_tokens"]
-            assert completion.input_tokens + completion.output_tokens == total, row["id"]
+            assert completion.usage.input + completion.usage.output == total, row["id"]
         else:
-            assert completion.output_tokens == usage["output_tokens"], row["id"]
+            assert completion.usage.output == (usage["output_tokens"] or 0), row["id"]
 
 
 def test_an_error_inside_a_200_is_the_providers(rows):
