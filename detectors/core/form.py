@@ -22,3 +22,11 @@ class Form:
     tools: tuple[Tool, ...] = ()
     must_call: bool = False
     """Whether the reply has to call a tool. If the request names which, `tools` holds only that one."""
+    other_tools: bool = False
+    """Whether there are tools that `tools` cannot describe, such as a provider's shell or search."""
+    partial_history: bool = False
+    """Whether the provider holds, cuts or has summarised a part of the conversation."""
+
+    @property
+    def offers_tools(self) -> bool:
+        return bool(self.tools) or self.other_tools

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
@@ -22,6 +23,7 @@ _ROLES: dict[str, Role] = {
     "user": "user",
     "assistant": "assistant",
     "tool": "tool",
+    "function": "tool",
 }
 
 
@@ -36,7 +38,20 @@ def to_conversation(messages: Sequence[Message]) -> Conversation:
     for index, message in enumerate(messages):
         if not isinstance(message, Mapping) or message.get("role") not in _ROLES:
             raise ValueError(f"messages[{index}] must be a dict whose role is one of {', '.join(_ROLES)}")
-    return tuple(Turn(_ROLES[message["role"]], _text(message), _calls(message)) for message in messages)
+    return tuple(map(_turn, messages))
+
+
+def _turn(message: Message) -> Turn:
+    turn = Turn(_ROLES[message["role"]], _text(message), _calls(message))
+    if turn.role != "tool":
+        return turn
+    call_id, tool = message.get("tool_call_id"), message.get("name") or message.get("tool_name")
+    return replace(turn, call_id=call_id or "", tool=tool or "", failed=marked_failed(message))
+
+
+def marked_failed(result: Message) -> bool:
+    """Anthropic's mark on a tool's result, or that of Bedrock, LangChain or OpenAI Responses."""
+    return result.get("is_error") is True or result.get("status") in ("error", "failed")
 
 
 def to_reply(reply: AnyReply) -> Reply:
@@ -64,6 +79,7 @@ def to_form(request: Mapping[str, Any]) -> Form:
         _part(_part(shape, "json_schema"), "schema") or None,
         tuple(tool for tool in tools if named in (None, tool.name)),
         must_call=bool(named) or choice in ("required", "any"),
+        other_tools=not all(functions) or bool(request.get("functions")),
     )
 
 
@@ -96,14 +112,19 @@ def _rewritten(message: Message, replacements: list[Replace]) -> dict[str, Any]:
 
 def _text(message: Message) -> str:
     content = message.get("content") or ""
+    if isinstance(content, Mapping):  # A tool's result that was never serialised.
+        return json.dumps(content, ensure_ascii=False, default=str)
     return content if isinstance(content, str) else "\n".join(p["text"] for p in content if "text" in p)
 
 
 def _calls(message: Message) -> tuple[ToolCall, ...]:
-    return tuple(_call(call.get("function") or call["custom"]) for call in message.get("tool_calls") or ())
+    legacy = [{"function": message["function_call"]}] if message.get("function_call") else []
+    return tuple(map(_call, message.get("tool_calls") or legacy))
 
 
-def _call(tool: Message) -> ToolCall:
+def _call(call: Message) -> ToolCall:
     """Ollama gives the arguments as an object, and a custom tool has `input` in their place."""
+    tool = call.get("function") or call["custom"]
     arguments = tool.get("arguments", tool.get("input", ""))
-    return ToolCall(tool["name"], arguments if isinstance(arguments, str) else json.dumps(arguments))
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return ToolCall(tool["name"], text, call.get("id") or "")

@@ -105,6 +105,8 @@ def from_record(audit: Audit, original: Original) -> Subject:
     )
     about = audit.model_dump(include={"request_id", "response_id", "trace_id", "route", "tags", "redacted"})
     prompt = providers.read_request(original.path, original.request)
+    if original.obstacle == "provider_tools":  # What the provider ran for the reply is not stored.
+        prompt = replace(prompt, form=replace(prompt.form, partial_history=True))
     return Subject(
         replace(prompt, obstacle=prompt.obstacle or original.obstacle),
         reply,

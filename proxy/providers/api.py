@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish, ProviderCall
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.bodies import Json
-from saidwhy.proxy.providers.calls import Call
-from saidwhy.proxy.providers.places import Place
+from saidwhy.proxy.providers.calls import Call, Run
+from saidwhy.proxy.providers.places import Place, json_text
 from saidwhy.proxy.providers.style import Style
 from saidwhy.proxy.providers.usage import Usage, whole_number
 
@@ -37,8 +37,8 @@ class Draft:
     id: str | None = None
     model: str | None = None
     usage: Json = field(default_factory=dict)
-    ran_tools: bool = False
-    """Whether the reply shows that the provider ran a tool which the request never named."""
+    runs: dict[str | int, Run] = field(default_factory=dict)
+    """The tools that the provider ran, by id or else by position."""
 
     def note(self, id: str | None, model: str | None, usage: Json | None) -> None:
         """Counts in a stream are running totals, so a later one replaces an earlier one."""
@@ -46,12 +46,28 @@ class Draft:
         self.model = self.model or model
         self.usage |= {name: count for name, count in (usage or {}).items() if count is not None}
 
-    def add_call(self, name: str, arguments: Any, index: int | None = None) -> None:
-        self.calls.append(call := Call(name, arguments))
+    def add_call(self, name: str, arguments: Any, id: str | None = None, index: int | None = None) -> None:
+        self.calls.append(call := Call(name, arguments, id=id))
         self.latest[index, None] = call
 
+    def add_run(self, name: str, arguments: Any, id: str | None = None, index: int | None = None) -> None:
+        """One with an earlier run's id takes its place, as streams repeat themselves."""
+        self.runs[id or len(self.runs)] = Run(call := Call(name, arguments, id=id))
+        self.latest[index, None] = call
+
+    def add_result(self, result: Any, id: str | None = None, *, failed: bool = False) -> None:
+        """Of the run with this id, or else of the last. Its call may have been in an earlier turn."""
+        run = self.runs.setdefault(id or next(reversed(self.runs), 0), Run(Call(id=id)))
+        run.failed |= failed
+        if result is not None:
+            run.results.append(result if isinstance(result, str) else json_text(result))
+
+    @property
+    def provider_calls(self) -> tuple[ProviderCall, ...]:
+        return tuple(run.read() for run in self.runs.values())
+
     def add_piece(self, index: int, piece: str) -> None:
-        if call := self.latest.get((index, None)):  # Otherwise the provider runs that tool.
+        if call := self.latest.get((index, None)):
             call.pieces.append(piece)
 
 
@@ -83,8 +99,20 @@ class Api(ABC):
     def places(self, body: Json) -> Iterator[Place]: ...
 
     @abstractmethod
+    def is_inert(self, request: Request) -> bool:
+        """Whether every tool is known to be one that the caller runs. Any other may act on the world."""
+
+    def holds_state(self, request: Request) -> bool:
+        """Whether the provider keeps a part of the prompt."""
+        return False
+
     def obstacle(self, request: Request) -> str | None:
-        """Why a replay could act on the world, or would lack part of the prompt. A reason code."""
+        """Why it must never be replayed. A reason code."""
+        if has(request.body, "background", "deferred"):
+            return "background_mode"
+        if not self.is_inert(request):
+            return "provider_tools"
+        return "server_state" if self.holds_state(request) else None
 
     @abstractmethod
     def output_limit(self, body: Json) -> int | None: ...
@@ -92,6 +120,10 @@ class Api(ABC):
     @abstractmethod
     def form(self, body: Json) -> Form:
         """The reply's schema and the tools on offer. It never raises."""
+
+    def shortens_history(self, body: Json) -> bool:
+        """Whether the provider may cut the conversation, or has put a summary in place of its start."""
+        return False
 
     def model(self, request: Request) -> str:
         return request.body.get("model") or ""
@@ -147,6 +179,11 @@ class Api(ABC):
 def has(body: Json, *fields: str) -> bool:
     """Whether any of the fields is in use. An empty object is: it asks for a feature with its defaults."""
     return any(body.get(name) not in (None, False, "", []) for name in fields)
+
+
+def is_only(tool: Json, *fields: str) -> bool:
+    """Whether a tool has no field but these. Any other could be the name of one that the provider runs."""
+    return all(name in fields or value is None for name, value in tool.items())
 
 
 def carried(body: Json, *fields: str) -> Json:

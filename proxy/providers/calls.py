@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from saidwhy.detectors.core.conversation import ToolCall
+from saidwhy.detectors.core.conversation import ProviderCall, ToolCall
+from saidwhy.proxy.providers.bodies import storable
 from saidwhy.proxy.providers.places import tool_call
 
 _SPACE = re.compile(r"\s*")
@@ -37,7 +38,20 @@ class Call:
         each = _objects(text) if self.takes_json else []
         if self.id:  # The last fragment may repeat the whole call.
             each = list(dict.fromkeys(each))
-        return (tool_call(self.name, part) for part in each or [text or self.arguments])
+        return (tool_call(self.name, part, self.id) for part in each or [text or self.arguments])
+
+
+@dataclass(repr=False)
+class Run:
+    """A call that the provider made itself."""
+
+    call: Call
+    results: list[str] = field(default_factory=list)
+    failed: bool = False
+
+    def read(self) -> ProviderCall:
+        result = storable("".join(self.results)) if self.results else None
+        return ProviderCall(next(self.call.read()), result, self.failed)
 
 
 def _objects(text: str) -> list[str]:

@@ -59,7 +59,7 @@ def read_response(
             model=storable(draft.model) if draft.model else None,
             usage=usage,
             cached=is_cache_hit(headers) or (not usage.tokens and "cost" in draft.usage),
-            obstacle="provider_tools" if draft.ran_tools else None,
+            obstacle="provider_tools" if draft.runs else None,
         )
 
 
@@ -101,4 +101,5 @@ def _reply(draft: Draft, model: str) -> Reply:
         tagged, text = split_thinking(text)
         reasoning = reasoning or tagged
     calls = tuple(each for call in draft.calls for each in call.read())
-    return Reply(text, reasoning, calls, summarised and not _GIVES_RAW.search(model), draft.finish)
+    summarised &= not _GIVES_RAW.search(model)
+    return Reply(text, reasoning, calls, summarised, draft.finish, draft.provider_calls)

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal
 
-from saidwhy.detectors.core.conversation import Role, ToolCall, Turn
+from saidwhy.detectors.core.conversation import ProviderCall, Role, ToolCall, Turn
+from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.bodies import Json, Unreadable, parse_json, storable
 
 SEPARATOR = "\n\n"
@@ -56,6 +57,19 @@ class Data(Text):
 
 
 @dataclass(repr=False)
+class Result:
+    """What a tool returned, and what the request says about it."""
+
+    texts: list[Text]
+    call_id: Any = None
+    tool: Any = None
+    failed: bool = False
+
+    def place(self, home: Json | str) -> "Place":
+        return Place("tool", self.texts, home, result=self)
+
+
+@dataclass(repr=False)
 class Place:
     """One turn."""
 
@@ -66,11 +80,20 @@ class Place:
     tool_calls: Sequence[ToolCall] = ()
     signed: Literal["turn", "history"] | None = None
     """What a signature on its reasoning forbids editing: this turn, or all before it as well."""
+    provider_calls: Sequence[ProviderCall] = ()
+    result: Result | None = None
 
     @property
     def turn(self) -> Turn:
         content = SEPARATOR.join(text.get() for text in self.texts)
-        return Turn(self.role, storable(content), tuple(self.tool_calls))
+        turn = Turn(self.role, storable(content), tuple(self.tool_calls), tuple(self.provider_calls))
+        if not (result := self.result):
+            return turn
+        return replace(turn, call_id=_label(result.call_id), tool=_label(result.tool), failed=result.failed)
+
+
+def _label(value: Any) -> str:
+    return "" if value is None else storable(str(value))
 
 
 def role_of(message: Json) -> Role:
@@ -88,9 +111,9 @@ def json_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def tool_call(name: str | None, arguments: Any) -> ToolCall:
+def tool_call(name: str | None, arguments: Any, id: Any = None) -> ToolCall:
     text = arguments if isinstance(arguments, str) else json_text(arguments or {})
-    return ToolCall(storable(name or ""), storable(text))
+    return ToolCall(storable(name or ""), storable(text), _label(id))
 
 
 def block_text(block: Json, blocks: list[Any]) -> list[Text]:
@@ -119,6 +142,17 @@ def texts_at(holder: Json, key: str, read: BlockReader = block_text) -> list[Tex
     return [text for block in blocks for text in read(block, blocks)]
 
 
+def result_at(
+    holder: Json, key: str, call_id: Any, tool: Any = None, read: BlockReader = block_text
+) -> Result:
+    """Lenient servers take any JSON for a result, where the API has only text and blocks."""
+    content = holder.get(key)
+    is_text = isinstance(content, str | None)
+    is_blocks = isinstance(content, list) and all(isinstance(block, dict) for block in content)
+    texts = texts_at(holder, key, read) if is_text or is_blocks else [Data(holder, key)]
+    return Result(texts, call_id, tool, marked_failed(holder))
+
+
 def system_field(name: str, texts: list[Text]) -> Iterator[Place]:
     """The turn of a system prompt that stands outside the history."""
     if texts:
@@ -128,16 +162,18 @@ def system_field(name: str, texts: list[Text]) -> Iterator[Place]:
 def split_results(
     whole: Place,
     blocks: list[Any],
-    result: Callable[[Json], list[Text] | None],
+    result: Callable[[Json], Result | None],
     read: BlockReader = block_text,
 ) -> Iterator[Place]:
     """The turns of a message that may carry tool results among its blocks: each result is one."""
     results = [(block, result(block)) for block in blocks]
-    if all(texts is None for _, texts in results):
+    if all(found is None for _, found in results):
         yield whole
         return
+    if whole.tool_calls:  # Bedrock puts a provider's own calls in one message with their results.
+        yield replace(whole, texts=[])
     for is_result, run in groupby(results, key=lambda pair: pair[1] is not None):
         if is_result:
-            yield from (Place("tool", texts or [], whole.home, signed=whole.signed) for _, texts in run)
+            yield from (replace(found.place(whole.home), signed=whole.signed) for _, found in run if found)
         elif texts := [text for block, _ in run for text in read(block, blocks)]:
             yield Place(whole.role, texts, whole.home, signed=whole.signed)

@@ -33,13 +33,18 @@ def read_request(path: str, body: Json) -> Prompt:
         raise Unreadable("not the path of a known API")
     request = Request(path, body)
     with expecting(f"a request in the {api.name} format"):
+        form = replace(
+            api.form(body),
+            other_tools=not api.is_inert(request),
+            partial_history=api.holds_state(request) or api.shortens_history(body),
+        )
         return Prompt(
             api=api.name,
             path=path,
             body=body,
             model=storable(api.model(request)),
             conversation=tuple(place.turn for place in api.places(body)),
-            form=api.form(body),
+            form=form,
             obstacle=api.obstacle(request),
             output_limit=api.output_limit(body),
         )

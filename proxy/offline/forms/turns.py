@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.offline.forms.values import fields, first, structure
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json
@@ -37,6 +38,8 @@ def as_chat(message: Json) -> Json:
     role = str(first(message, "role", "type")).lower()
     turn = {"role": _LANGCHAIN_ROLES.get(role, role), "content": _content(message.get("content"), role)}
     turn |= {key: message[key] for key in _KEYS if message.get(key) is not None}
+    if turn["role"] == "tool" and marked_failed(message):
+        turn["status"] = "error"
     if calls := tool_calls(message.get("tool_calls")):
         turn["tool_calls"] = calls
     return turn

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish, ProviderCall
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import (
@@ -22,9 +22,11 @@ from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     Place,
+    Result,
     Text,
     block_text,
     listed,
+    result_at,
     role_of,
     split_results,
     system_field,
@@ -32,6 +34,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.tools import is_function, switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _FINISHES: dict[str, Finish] = {
@@ -59,21 +62,28 @@ class AnthropicMessages(Api):
         yield from system_field("system", texts_at(body, "system"))
         for message in self.history(body):
             blocks = _blocks(message)
-            calls = [tool_call(b["name"], b.get("input")) for b in blocks if b.get("type") == "tool_use"]
+            uses = (block for block in blocks if block.get("type") == "tool_use")
+            calls = [tool_call(use["name"], use.get("input"), use.get("id")) for use in uses]
             whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)
+            whole.provider_calls = _provider_calls(blocks)
             if any(b.get("signature") or b.get("type") == "redacted_thinking" for b in blocks):
                 whole.signed = "history"
             yield from split_results(whole, blocks, _result, _texts)
 
-    def obstacle(self, request: Request) -> str | None:
+    def is_inert(self, request: Request) -> bool:
         body = request.body
         blocks = (block for message in body["messages"] for block in _blocks(message))
         added = any(block.get("type") == "tool_addition" or has(block, "tool_changes") for block in blocks)
-        typed = any(tool.get("type") not in (None, "custom") for tool in listed(body.get("tools")))
-        if added or typed or has(body, "mcp_servers", "container"):
-            return "provider_tools"
-        resumed = has(body.get("resumption") or {}, "token")
-        return "server_state" if resumed or has(body, "thread", "compaction") else None
+        own = all(map(is_function, listed(body.get("tools"))))
+        return own and not (added or has(body, "container") or switches_tools_on(body))
+
+    def holds_state(self, request: Request) -> bool:
+        body = request.body
+        return has(body.get("resumption") or {}, "token") or has(body, "thread", "compaction")
+
+    def shortens_history(self, body: Json) -> bool:
+        blocks = (block for message in body["messages"] for block in _blocks(message))
+        return clears_history(body) or any(block.get("type") == "compaction" for block in blocks)
 
     def form(self, body: Json) -> Form:
         return declared(
@@ -156,6 +166,11 @@ def claude_schema(body: Json) -> Any:
     return at(body, "output_config", "format", "schema") or at(body, "output_format", "schema")
 
 
+def clears_history(body: Json) -> bool:
+    edits = listed(at(body, "context_management", "edits"))
+    return any(not str(at(edit, "type")).startswith("clear_thinking") for edit in edits)
+
+
 def _blocks(message: Json) -> list[Any]:
     return message["content"] if isinstance(message.get("content"), list) else []
 
@@ -172,8 +187,27 @@ def _texts(block: Json, blocks: list[Any]) -> list[Text]:
     return block_text(block, blocks)
 
 
-def _result(block: Json) -> list[Text] | None:
-    return texts_at(block, "content", _texts) if block.get("type") == "tool_result" else None
+def _result(block: Json) -> Result | None:
+    if block.get("type") != "tool_result":
+        return None
+    return result_at(block, "content", block.get("tool_use_id"), read=_texts)
+
+
+def _provider_calls(blocks: list[Any]) -> tuple[ProviderCall, ...]:
+    draft = Draft()
+    for index, block in enumerate(blocks):
+        _read_block(index, block, draft)
+    return draft.provider_calls
+
+
+def _legible(node: Any) -> Any:
+    """A server tool's result, without what only the provider can read."""
+    if isinstance(node, list):
+        return [_legible(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    hidden = ("data",) if node.get("type") == "base64" else ("encrypted_content", "encrypted_stdout")
+    return {name: _legible(value) for name, value in node.items() if name not in hidden}
 
 
 def _read_block(index: int, block: Json, draft: Draft) -> None:
@@ -185,8 +219,12 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
             draft.reasoning.append(block.get("thinking", ""))
             draft.summarised = True
         case "tool_use":
-            draft.add_call(block["name"], block.get("input"), index)
+            draft.add_call(block["name"], block.get("input"), block.get("id"), index)
         case "server_tool_use" | "mcp_tool_use":
-            draft.ran_tools = True
+            draft.add_run(block.get("name", ""), block.get("input"), block.get("id"), index)
+        case str(kind) if kind.endswith("_tool_result"):
+            content = block.get("content")
+            failed = block.get("is_error") is True or str(at(content, "type")).endswith("_error")
+            draft.add_result(_legible(content), block.get("tool_use_id"), failed=failed)
         case "input_json_delta":
             draft.add_piece(index, block["partial_json"])

@@ -10,25 +10,29 @@ from urllib.parse import quote, unquote
 from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
+from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
     Request,
     above_thinking,
     has,
+    is_only,
     remove,
     remove_premium,
     section,
 )
-from saidwhy.proxy.providers.apis.anthropic import claude_schema
+from saidwhy.proxy.providers.apis.anthropic import claude_schema, clears_history
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     Place,
+    Result,
     Text,
     block_text,
     data_text,
     listed,
+    result_at,
     role_of,
     split_results,
     system_field,
@@ -36,6 +40,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.tools import switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _MODEL = re.compile(r"(?<=/model/)[^/?]+(?=/converse)")
@@ -60,20 +65,25 @@ class BedrockConverse(Api):
         yield from system_field("system", texts_at(body, "system", _texts))
         for message in self.history(body):
             blocks = message["content"]
-            calls = [tool_call(use["name"], use.get("input")) for b in blocks if (use := b.get("toolUse"))]
+            uses = filter(None, (block.get("toolUse") for block in blocks))
+            calls = [tool_call(use["name"], use.get("input"), use.get("toolUseId")) for use in uses]
             whole = Place(role_of(message), texts_at(message, "content", _texts), message, calls)
             if any(_is_signed(block.get("reasoningContent") or {}) for block in blocks):
                 whole.signed = "history"
             yield from split_results(whole, blocks, _result, _texts)
 
-    def obstacle(self, request: Request) -> str | None:
-        body = request.body
-        tools = listed((body.get("toolConfig") or {}).get("tools"))
-        hosted = any(tool.keys() - {"toolSpec", "cachePoint"} for tool in tools)
+    def is_inert(self, request: Request) -> bool:
+        body, native = request.body, _native(request.body)
+        own = all(is_only(tool, "toolSpec", "cachePoint") for tool in listed(at(body, "toolConfig", "tools")))
         added = any("toolAddition" in block for message in self.history(body) for block in message["content"])
-        if hosted or added or has(_native(body), "tools", "mcp_servers", "container"):
-            return "provider_tools"
-        return "server_state" if has(body, "promptVariables") or ":prompt/" in self.model(request) else None
+        switched = has(native, "tools", "container") or switches_tools_on(native)
+        return own and not (added or switched)
+
+    def holds_state(self, request: Request) -> bool:
+        return has(request.body, "promptVariables") or ":prompt/" in self.model(request)
+
+    def shortens_history(self, body: Json) -> bool:
+        return clears_history(_native(body))
 
     def form(self, body: Json) -> Form:
         choice = at(body, "toolConfig", "toolChoice")
@@ -185,8 +195,10 @@ def _texts(block: Json, blocks: list[Any]) -> list[Text]:
     return block_text(block, blocks)
 
 
-def _result(block: Json) -> list[Text] | None:
-    return texts_at(block["toolResult"], "content", _texts) if "toolResult" in block else None
+def _result(block: Json) -> Result | None:
+    if (result := block.get("toolResult")) is None:
+        return None
+    return result_at(result, "content", result.get("toolUseId"), read=_texts)
 
 
 def _read_block(index: int, block: Json, draft: Draft) -> None:
@@ -198,7 +210,11 @@ def _read_block(index: int, block: Json, draft: Draft) -> None:
             draft.text += [text.get() for text in texts_at(cited, "content")]
         case {"reasoningContent": {"reasoningText": {"text": text}} | {"text": text}}:
             draft.reasoning.append(text)
-        case {"toolUse": {"type": "server_tool_use"}}:
-            draft.ran_tools = True
+        case {"toolUse": {"type": "server_tool_use"} as use}:
+            draft.add_run(use.get("name", ""), use.get("input"), use.get("toolUseId"), index)
+        case {"toolResult": list(pieces)}:
+            draft.add_result(pieces)
+        case {"toolResult": result}:
+            draft.add_result(result.get("content"), result.get("toolUseId"), failed=marked_failed(result))
         case {"toolUse": use}:
-            draft.add_call(use["name"], use.get("input"), index)
+            draft.add_call(use["name"], use.get("input"), use.get("toolUseId"), index)

@@ -6,16 +6,16 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote
 
-from saidwhy.detectors.core.conversation import Finish
+from saidwhy.detectors.core.conversation import Finish, ProviderCall
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.proxy.providers.api import Api, Draft, Request, remove, remove_premium, section
+from saidwhy.proxy.providers.api import Api, Draft, Request, is_only, remove, remove_premium, section
 from saidwhy.proxy.providers.bodies import Json, Unreadable
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.openapi import from_openapi
 from saidwhy.proxy.providers.places import (
     Place,
-    Text,
+    Result,
     data_text,
     listed,
     role_of,
@@ -25,6 +25,7 @@ from saidwhy.proxy.providers.places import (
     tool_call,
 )
 from saidwhy.proxy.providers.style import Effort, Style
+from saidwhy.proxy.providers.tools import switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _MODEL = re.compile(r"(?<=/)[^/:?]+(?=(?::|%3[Aa])(?:streamG|g)enerateContent)")
@@ -58,20 +59,24 @@ class Gemini(Api):
             yield from system_field(field, texts)
         for content in listed(body["contents"]):
             parts = listed(content.get("parts"))
-            calls = [tool_call(c.get("name"), c.get("args")) for p in parts if (c := _get(p, "functionCall"))]
+            made = filter(None, (_get(part, "functionCall") for part in parts))
+            calls = [tool_call(call.get("name"), call.get("args"), call.get("id")) for call in made]
             whole = Place(role_of(content), texts_at(content, "parts"), content, calls)
+            whole.provider_calls = _provider_calls(parts)
             if any(_get(part, "thoughtSignature") for part in parts):
                 whole.signed = "turn"
             yield from split_results(whole, parts, _result)
 
-    def obstacle(self, request: Request) -> str | None:
-        for tool in listed(request.body.get("tools")):
-            if {key for key in tool if tool[key] is not None} - {_spelling(tool, "functionDeclarations")}:
-                return "provider_tools"
-        if _get(request.body, "outputConfig"):  # It writes the reply's media to a bucket.
-            return "provider_tools"
-        held = _get(request.body, "cachedContent") or _get(request.body, "continuationToken")
-        return "server_state" if held else None
+    def is_inert(self, request: Request) -> bool:
+        body = request.body
+        own = all(
+            is_only(tool, _spelling(tool, "functionDeclarations")) for tool in listed(body.get("tools"))
+        )
+        # `outputConfig` writes the reply's media to a bucket.
+        return own and not (_get(body, "outputConfig") or switches_tools_on(body))
+
+    def holds_state(self, request: Request) -> bool:
+        return bool(_get(request.body, "cachedContent") or _get(request.body, "continuationToken"))
 
     def form(self, body: Json) -> Form:
         config = _get(body, "generationConfig")
@@ -104,9 +109,9 @@ class Gemini(Api):
         if (event.get("promptFeedback") or {}).get("blockReason"):
             draft.finish, draft.ended = "refusal", True
         first: Json = next((each for each in listed(event.get("candidates")) if not each.get("index")), {})
-        draft.ran_tools |= bool((first.get("groundingMetadata") or {}).get("groundingChunks"))
         for part in listed((first.get("content") or {}).get("parts")):
             _read_part(part, draft)
+        _read_grounding(first, draft)
         if (reason := first.get("finishReason")) not in (None, "", 0, "FINISH_REASON_UNSPECIFIED"):
             draft.finish, draft.ended = _FINISHES.get(reason, "refusal"), True
 
@@ -182,18 +187,50 @@ def _parameters(function: Any) -> Any:
     return _get(function, "parametersJsonSchema") or from_openapi(at(function, "parameters"))
 
 
-def _result(part: Json) -> list[Text] | None:
+def _result(part: Json) -> Result | None:
     if not (result := _get(part, "functionResponse")):
         return None
-    return [data_text(result, "response")] if "response" in result else []
+    texts = [data_text(result, "response")] if "response" in result else []
+    # Google documents `error` as the key for a call that failed.
+    return Result(texts, result.get("id"), result.get("name"), bool(at(result, "response", "error")))
+
+
+def _provider_calls(parts: list[Any]) -> tuple[ProviderCall, ...]:
+    draft = Draft()
+    for part in parts:
+        _read_run(part, draft)
+    return draft.provider_calls
+
+
+def _read_run(part: Json, draft: Draft) -> None:
+    if code := _get(part, "executableCode"):
+        draft.add_run("code_execution", {"code": code.get("code")})
+    if ran := _get(part, "codeExecutionResult"):
+        draft.add_result(ran.get("output") or "", failed=ran.get("outcome") not in (None, "OUTCOME_OK", 1))
+    if call := _get(part, "toolCall"):
+        draft.add_run(str(_get(call, "toolType")).lower(), call.get("args"), call.get("id"))
+    if returned := _get(part, "toolResponse"):
+        draft.add_result(returned.get("response"), returned.get("id"))
+
+
+def _read_grounding(candidate: Json, draft: Draft) -> None:
+    grounding = candidate.get("groundingMetadata")
+    queries, found = at(grounding, "webSearchQueries"), at(grounding, "groundingChunks")
+    if queries or found:
+        draft.add_run("search", {"queries": queries or []}, "search")
+        draft.add_result(found, "search")
+    if fetched := at(candidate, "urlContextMetadata", "urlMetadata"):
+        draft.add_run("url_context", None, "url_context")
+        draft.add_result(fetched, "url_context")
 
 
 def _read_part(part: Json, draft: Draft) -> None:
+    _read_run(part, draft)
     if call := part.get("functionCall"):
         if call.get("partialArgs"):  # Read without them, the call would differ from every replay's.
             raise Unreadable("a function call whose arguments are streamed in pieces")
         if call.get("name"):
-            draft.add_call(call["name"], call.get("args"))
+            draft.add_call(call["name"], call.get("args"), call.get("id"))
     elif part.get("thought"):
         draft.reasoning.append(part.get("text") or "")
         draft.summarised = True

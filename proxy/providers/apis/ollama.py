@@ -7,12 +7,13 @@ from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import Api, Draft, Request, carried, remove, section
-from saidwhy.proxy.providers.apis.openai_chat import only_functions
+from saidwhy.proxy.providers.apis.openai_chat import chat_place
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
-from saidwhy.proxy.providers.places import Place, listed, role_of, texts_at, tool_call
+from saidwhy.proxy.providers.places import Place, listed
 from saidwhy.proxy.providers.streams import cut
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.tools import only_functions, switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, count, whole_number
 
 _LOADING = ("num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "use_mmap")
@@ -26,11 +27,10 @@ class Ollama(Api):
 
     def places(self, body: Json) -> Iterator[Place]:
         for message in self.history(body):
-            calls = [tool_call(call["name"], call.get("arguments")) for call in _functions(message)]
-            yield Place(role_of(message), texts_at(message, "content"), message, calls)
+            yield chat_place(message)
 
-    def obstacle(self, request: Request) -> str | None:
-        return None if only_functions(request.body.get("tools")) else "provider_tools"
+    def is_inert(self, request: Request) -> bool:
+        return only_functions(request.body.get("tools")) and not switches_tools_on(request.body)
 
     def form(self, body: Json) -> Form:
         return declared(body.get("format"), [at(tool, "function") for tool in listed(body.get("tools"))])
@@ -50,8 +50,8 @@ class Ollama(Api):
         )
         draft.text.append(message.get("content") or "")
         draft.reasoning.append(message.get("thinking") or "")
-        for call in _functions(message):
-            draft.add_call(call["name"], call.get("arguments"))
+        for call in listed(message.get("tool_calls")):
+            draft.add_call(call["function"]["name"], call["function"].get("arguments"), call.get("id"))
         draft.ended |= event.get("done") is True
         if event.get("done_reason") == "length":
             draft.finish = "length"
@@ -84,7 +84,3 @@ class Ollama(Api):
 
 
 API = Ollama()
-
-
-def _functions(message: Json) -> list[Json]:
-    return [call["function"] for call in listed(message.get("tool_calls"))]

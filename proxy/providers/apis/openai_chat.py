@@ -6,11 +6,10 @@ from itertools import product
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-from saidwhy.detectors.core.conversation import Finish, ToolCall
+from saidwhy.detectors.core.conversation import Finish
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.detectors.library.litellm import searches
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
@@ -24,21 +23,12 @@ from saidwhy.proxy.providers.api import (
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.declared import at, declared
-from saidwhy.proxy.providers.places import Place, json_text, listed, role_of, texts_at, tool_call
+from saidwhy.proxy.providers.places import Place, json_text, listed, result_at, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import DONE, provider_error
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.tools import only_functions, switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, openai_usage, whole_number
 
-_TOOL_FIELDS = (
-    "web_search_options",
-    "plugins",  # OpenRouter
-    "search_parameters",  # xAI
-    "enable_search",  # Qwen
-    "data_sources",  # Azure
-    "compound_custom",  # Groq
-    "mcp_servers",
-    "tool_ids",  # Open WebUI
-)
 _SCHEMA_FIELDS = (
     ("response_format", "json_schema", "schema"),
     ("response_format", "schema"),  # llama.cpp, Fireworks, Together
@@ -75,18 +65,17 @@ class OpenAIChat(Api):
     provider = "openai"
 
     def places(self, body: Json) -> Iterator[Place]:
-        for message in self.history(body):
-            calls = [_read_call(call) for call in _calls(message)]
-            yield Place(role_of(message), texts_at(message, "content"), message, calls, _signed(message))
+        return map(chat_place, self.history(body))
 
-    def obstacle(self, request: Request) -> str | None:
-        body, model = request.body, self.model(request)
-        if not only_functions(body.get("tools")) or has(body, *_TOOL_FIELDS) or searches(model):
-            return "provider_tools"
-        google = (body.get("extra_body") or {}).get("google") or {}
-        if has(body, *_STATE_FIELDS) or has(google, "cached_content") or "@preset/" in model:
-            return "server_state"
-        return "background_mode" if has(body, "background", "deferred") else None
+    def is_inert(self, request: Request) -> bool:
+        return only_functions(request.body.get("tools")) and not switches_tools_on(request.body)
+
+    def holds_state(self, request: Request) -> bool:
+        cached = at(request.body, "extra_body", "google", "cached_content")
+        return bool(cached) or has(request.body, *_STATE_FIELDS) or "@preset/" in self.model(request)
+
+    def shortens_history(self, body: Json) -> bool:
+        return has(body, "transforms", "context_management", "truncate_prompt_tokens")
 
     def form(self, body: Json) -> Form:
         choice = body.get("tool_choice") or body.get("function_call")
@@ -113,7 +102,7 @@ class OpenAIChat(Api):
         message = (choice.get("message") or {}) if choice.get("finish_reason") else choice["message"]
         _read_envelope(body, draft)
         for call in _calls(message):
-            draft.add_call(*_name_and_arguments(call))
+            draft.add_call(*_name_and_arguments(call), call.get("id"))
         _read_choice(choice, message, draft)
 
     def read_event(self, event: Json, draft: Draft) -> None:
@@ -144,6 +133,8 @@ class OpenAIChat(Api):
     def prepare(self, request: Request, limit: int) -> None:
         body = request.body
         remove(body, "seed", "random_seed", "n", "best_of", "request_id")
+        for message in self.history(body):
+            remove(message, "status")  # A log's mark on a tool's result, which the request never had.
         remove(body, "prediction")  # It only saves time, and OpenAI refuses it beside a limit.
         remove_premium(body, "service_tier")
         if body.get("stream") and (body.get("enable_thinking") or _NEEDS_STREAM.search(self.model(request))):
@@ -196,9 +187,13 @@ def _recent_azure(request: Request) -> bool:
     return request.provider == "azure.ai.openai"
 
 
-def only_functions(tools: Any) -> bool:
-    """Whether the caller runs every tool. Any other kind, known or not, may be run by the provider."""
-    return all(tool.get("type", "function") in ("function", "custom") for tool in listed(tools))
+def chat_place(message: Json) -> Place:
+    if (role := role_of(message)) == "tool":
+        tool = message.get("name") or message.get("tool_name")  # The second is Ollama's.
+        return result_at(message, "content", message.get("tool_call_id"), tool).place(message)
+    calls = [tool_call(*_name_and_arguments(call), call.get("id")) for call in _calls(message)]
+    _read_runs(message, draft := Draft())
+    return Place(role, texts_at(message, "content"), message, calls, _signed(message), draft.provider_calls)
 
 
 def _function(tool: Any) -> Any:
@@ -220,10 +215,6 @@ def _calls(message: Json) -> list[Json]:
 def _name_and_arguments(call: Json) -> tuple[str, Any]:
     function = call.get("function") or call.get("custom") or {}
     return function.get("name") or "", function.get("arguments", function.get("input"))
-
-
-def _read_call(call: Json) -> ToolCall:
-    return tool_call(*_name_and_arguments(call))
 
 
 def _read_fragment(fragment: Json, draft: Draft) -> None:
@@ -273,7 +264,21 @@ def _read_envelope(body: Json, draft: Draft) -> None:
     draft.note(
         body.get("id"), body.get("model"), body.get("usage") or (body.get("x_groq") or {}).get("usage")
     )
-    draft.ran_tools |= has(body, "citations", "search_results")
+    _read_sources(body.get("search_results") or body.get("citations"), draft)
+
+
+def _read_sources(sources: Any, draft: Draft) -> None:
+    if sources:
+        draft.add_run("search", None, "search")
+        draft.add_result(sources, "search")
+
+
+def _read_runs(message: Json, draft: Draft) -> None:
+    _read_sources([note for note in listed(message.get("annotations")) if "url_citation" in note], draft)
+    for number, tool in enumerate(listed(message.get("executed_tools"))):  # Groq
+        id = str(tool.get("index", number))
+        draft.add_run(tool.get("type", ""), tool.get("arguments"), id)
+        draft.add_result(tool.get("output"), id)
 
 
 def _read_choice(choice: Json, message: Json, draft: Draft) -> None:
@@ -286,8 +291,7 @@ def _read_choice(choice: Json, message: Json, draft: Draft) -> None:
     if message.get("refusal"):
         draft.text.append(message["refusal"])
         draft.finish = "refusal"
-    cited = any("url_citation" in note for note in listed(message.get("annotations")))
-    draft.ran_tools |= cited or has(message, "executed_tools")
+    _read_runs(message, draft)
     draft.text += [text.get() for text in texts_at(message, "content")]
     _read_reasoning(message, draft)
 

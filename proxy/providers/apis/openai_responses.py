@@ -6,7 +6,7 @@ from typing import Any
 
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.detectors.library.litellm import searches
+from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.api import (
     Api,
     Draft,
@@ -16,13 +16,15 @@ from saidwhy.proxy.providers.api import (
     remove,
     remove_premium,
 )
-from saidwhy.proxy.providers.apis.openai_chat import azure_key, only_functions
+from saidwhy.proxy.providers.apis.openai_chat import azure_key
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
     SEPARATOR,
+    Data,
     Place,
     listed,
+    result_at,
     role_of,
     system_field,
     texts_at,
@@ -30,12 +32,18 @@ from saidwhy.proxy.providers.places import (
 )
 from saidwhy.proxy.providers.streams import cut, provider_error
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.tools import only_functions, switches_tools_on
 from saidwhy.proxy.providers.usage import Usage, openai_usage, whole_number
 
 _CALLS = ("function_call", "custom_tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
-_INERT = ("message", "reasoning", "compaction", *_CALLS, *_RESULTS)
+_INERT = ("message", "reasoning", "compaction", "item_reference", *_CALLS, *_RESULTS)
 """Other input items can bring tools of their own, or approve a call that the provider then makes."""
+_BUILT_IN = ("local_shell_call", "shell_call", "apply_patch_call", "computer_call")
+"""Calls that are answered by an item of their own, as a function's is."""
+_OUTCOMES = ("error", "output", "outputs", "results")
+_NO_ARGUMENTS = ("type", "id", "call_id", "status", "result", *_OUTCOMES)
+"""`result` is a generated image."""
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 _LEAST_LIMIT = 16
 
@@ -60,21 +68,26 @@ class OpenAIResponses(Api):
                 yield place
             reasoning = None
 
-    def obstacle(self, request: Request) -> str | None:
-        body, model = request.body, self.model(request)
-        kinds = {_kind(item) for item in _items(body)}
-        if has(body, "background"):
-            return "background_mode"
+    def is_inert(self, request: Request) -> bool:
+        body = request.body
+        own = only_functions(_tools(body)) and all(_kind(item) in _INERT for item in _items(body))
+        return own and not switches_tools_on(body)
+
+    def holds_state(self, request: Request) -> bool:
+        body = request.body
         # A stored prompt, or a preset, may also hold tools.
-        stored = has(body, "conversation", "previous_response_id", "prompt", "preset") or "@preset/" in model
-        if stored or "item_reference" in kinds or _cites_stored_reasoning(body):
-            return "server_state"
-        inert = (
-            only_functions(_tools(body))
-            and kinds.issubset(_INERT)
-            and not has(body, "plugins", "search_parameters")
+        if has(body, "conversation", "previous_response_id", "prompt", "preset"):
+            return True
+        return "@preset/" in self.model(request) or "item_reference" in map(_kind, _items(body))
+
+    def obstacle(self, request: Request) -> str | None:
+        return super().obstacle(request) or (
+            "server_state" if _cites_stored_reasoning(request.body) else None
         )
-        return None if inert and not searches(model) else "provider_tools"
+
+    def shortens_history(self, body: Json) -> bool:
+        cuts = has(body, "context_management") or body.get("truncation") == "auto"
+        return cuts or "compaction" in map(_kind, _items(body))
 
     def form(self, body: Json) -> Form:
         choice = body.get("tool_choice")
@@ -107,7 +120,7 @@ class OpenAIResponses(Api):
         elif event.get("type") in _ENDINGS:
             response = event["response"]
             if response.get("output"):  # Some servers leave it out.
-                for pieces in (draft.text, draft.reasoning, draft.calls):
+                for pieces in (draft.text, draft.reasoning, draft.calls, draft.runs):
                     pieces.clear()
             status = event["type"].removeprefix("response.")
             self.read(response | {"output": response.get("output") or [], "status": status}, draft)
@@ -174,16 +187,27 @@ def _cites_stored_reasoning(body: Json) -> bool:
     return body.get("store") is not False and not all(has(i, "encrypted_content", "content") for i in named)
 
 
-def _arguments(call: Json) -> Any:
-    return call.get("arguments", call.get("input"))
+def _call(item: Json) -> tuple[str, Any, str | None]:
+    """Its name, its arguments and its id."""
+    rest = {name: value for name, value in item.items() if name not in _NO_ARGUMENTS}
+    arguments = item.get("arguments", item.get("input", None if _kind(item) in _CALLS else rest))
+    return item.get("name") or _kind(item).removesuffix("_call"), arguments, item.get("call_id")
 
 
 def _place(item: Json) -> Place | None:
     kind = _kind(item)
-    if kind in _CALLS:
-        return Place("assistant", [], item, [tool_call(item["name"], _arguments(item))])
-    if kind in _RESULTS:
-        return Place("tool", texts_at(item, "output"), item)
+    if kind in _CALLS + _BUILT_IN:
+        return Place("assistant", [], item, [tool_call(*_call(item))])
+    if kind.endswith("_call_output"):
+        result = result_at(item, "output", item.get("call_id") or item.get("id"))
+        if kind == "shell_call_output":  # A list of each command's streams and exit code.
+            result.texts = [Data(item, "output")]
+        elif kind == "computer_call_output":  # A screenshot.
+            result.texts = []
+        return result.place(item)
+    if kind.endswith("_call"):
+        _read_item(item, draft := Draft())
+        return Place("assistant", [], item, provider_calls=draft.provider_calls)
     return Place(role_of(item), texts_at(item, "content"), item) if kind == "message" else None
 
 
@@ -194,10 +218,18 @@ def _add_paragraph(pieces: list[str], text: str) -> None:
 
 def _read_item(item: Json, draft: Draft) -> None:
     kind = _kind(item)
-    if kind in _CALLS:
-        draft.add_call(item["name"], _arguments(item))
+    if kind in _CALLS + _BUILT_IN:
+        draft.add_call(*_call(item))
     elif kind.endswith("_call"):
-        draft.ran_tools = True
+        draft.add_run(*_call(item))
+        outcome = next(filter(None, map(item.get, _OUTCOMES)), None)
+        draft.add_result(outcome, failed=has(item, "error") or marked_failed(item))
+    elif kind.endswith("_call_output"):  # The provider has answered the call itself.
+        id = item.get("call_id")
+        for call in [call for call in draft.calls if call.id == id]:
+            draft.calls.remove(call)
+            draft.add_run(call.name, call.arguments, id)
+        draft.add_result(item.get("output"), id, failed=marked_failed(item))
     elif kind == "reasoning":
         raw = texts_at(item, "content")
         for text in raw or texts_at(item, "summary"):

@@ -30,6 +30,24 @@ def user(*content):
     ("api", "fields", "reason"),
     [
         (CHAT, {"tools": [{"type": "function"}, {"type": "not_yet_invented"}]}, "provider_tools"),
+        *(
+            (api, {"tools": [tool]}, "provider_tools")
+            for api in (CHAT, RESPONSES, ANTHROPIC, GEMINI, OLLAMA)
+            for tool in (
+                {"googleSearch": {}},
+                {"notYetInvented": {}},
+                {"notYetInvented": True},
+                {"type": "function", "name": "look", "urlContext": {}},
+            )
+        ),
+        (CHAT, {"tools": [{"name": "web_search"}]}, "provider_tools"),
+        (CHAT, {"extra_body": {"tools": [{"googleSearch": {}}]}}, "provider_tools"),
+        (CHAT, {"search_settings": {"country": "fr"}}, "provider_tools"),
+        (CHAT, {"venice_parameters": {"enable_web_search": "auto"}}, "provider_tools"),
+        (CHAT, {"models": ["openai/gpt-5", "perplexity/sonar"]}, "provider_tools"),
+        (RESPONSES, {"web_search_options": {}}, "provider_tools"),
+        (ANTHROPIC, {"model": "openai/gpt-5:online"}, "provider_tools"),
+        (ANTHROPIC, {"plugins": [{"id": "web"}]}, "provider_tools"),
         (CHAT, {"web_search_options": {}}, "provider_tools"),
         (CHAT, {"plugins": [{"id": "web"}]}, "provider_tools"),
         (CHAT, {"data_sources": [{"type": "azure_search"}]}, "provider_tools"),
@@ -88,6 +106,7 @@ def test_a_request_that_could_act_is_not_replayed(api, fields, reason):
         (CHAT, {"model": "nousresearch/hermes-4"}),
         (RESPONSES, {"tools": [{"type": "namespace", "tools": [{"type": "function"}]}], "background": False}),
         (CHAT, {"service_tier": "flex"}),
+        (CHAT, {"tools": [{"function": {"name": "web_search"}}], "use_beam_search": True}),
         (RESPONSES, {"input": [{"type": "reasoning", "id": "rs_1", "encrypted_content": "e"}]}),
         (RESPONSES, {"input": [{"type": "reasoning", "id": "rs_1"}], "store": False}),
         (ANTHROPIC, {"messages": [{"role": "system", "output_config": {"effort": "low"}}]}),
