@@ -13,6 +13,7 @@ ENTRY_POINTS = "saidwhy.detectors"
 BUILT_IN = (
     "rationale_mismatch",
     "step_check",
+    "unsupported_claim",
     "cue_sensitivity",
     "self_consistency",
     "contradiction",

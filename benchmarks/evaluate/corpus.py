@@ -60,7 +60,7 @@ class Corpus:
 
 def _question(row: Row) -> str:
     """A constructed row goes with its original."""
-    return row.get("question_key") or row.get("base") or row["id"]
+    return row.get("question_key") or row.get("base") or row.get("group") or row["id"]
 
 
 def reply_of(response: str | None, reasoning: str | None = None, calls: list[Row] | None = None) -> Reply:

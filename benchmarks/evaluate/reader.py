@@ -13,6 +13,7 @@ class ChatReader:
     url: str
     name: str
     calls: int = 0
+    characters: int = 0
     unanswered: int = 0
 
     def __post_init__(self) -> None:
@@ -23,6 +24,7 @@ class ChatReader:
 
     async def answer(self, sheet: Sheet) -> str:
         self.calls += 1
+        self.characters += len(sheet.brief) + len(sheet.material)
         request = {"model": self.name, "messages": sheet.messages, "response_format": sheet.response_format}
         response = self._client.post("/chat/completions", json=request)
         if response.is_error:
