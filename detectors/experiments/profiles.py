@@ -19,7 +19,8 @@ class Profile:
         return (*self.always, *(name for name, share in self.occasional.items() if random.random() < share))
 
 
-_FREE = ("rationale_mismatch", "step_check", "unsupported_claim")
+_FREE = ("unsupported_claim", "rationale_mismatch", "step_check")
+"""The first reads a small part of a long run, so it goes before those that read all of it."""
 _CORE = (*_FREE, "cue_sensitivity", "self_consistency", "contradiction")
 _OCCASIONAL = {"unstated_driver": 0.1, "cue_susceptibility": 0.1, "placebo_check": 0.03}
 _STRICT = LeadRule((7, 7, 7, 7, 7, 7, 7, 8, 9, 9, 10, 10, 10, 11, 11, 11), bound=0.00015)
