@@ -50,7 +50,7 @@ def load(name: str) -> Detector:
     return replace(found, name=name) if isinstance(found, Detector) else Detector(name, found)
 
 
-def cheapest_first(chosen: Iterable[str | Detector]) -> list[Detector]:
-    """So that a budget which runs out costs the fewest findings."""
+def in_order(chosen: Iterable[str | Detector]) -> list[Detector]:
+    """Routine checks last, and otherwise the cheapest first: a budget that runs out then costs the least."""
     detectors = [load(one) if isinstance(one, str) else one for one in chosen]
-    return sorted({one.name: one for one in detectors}.values(), key=lambda one: one.replays)
+    return sorted({one.name: one for one in detectors}.values(), key=lambda one: (one.routine, one.replays))

@@ -67,6 +67,13 @@ class Cost(BaseModel):
             self.dollars = (self.dollars or 0) + dollars
 
 
+class Draw(BaseModel):
+    """When the budget is short, audits draw lots for the right to spend."""
+
+    chance: float = 1.0
+    won: bool = True
+
+
 class Audit(BaseModel):
     schema_version: int = 1
     id: str = Field(default_factory=new_id)
@@ -84,7 +91,8 @@ class Audit(BaseModel):
     prompt_version: str | None = None
     tags: dict[str, str] = {}
     sampling_probability: float | None = None
-    """Its chance of being sampled and of passing the budget's throttle. None if it is no sample."""
+    """Its chance of being sampled and of winning the budget's draw. None if it is no sample."""
+    draw: Draw = Field(default_factory=Draw)
     redacted: bool = False
     hold: bool = False
     """Retention never drops an audit that is on hold."""

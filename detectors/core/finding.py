@@ -29,8 +29,8 @@ REASONS = {
     "signed_request": "Not replayed: the request is signed with SigV4, and no replay key is set.",
     "signed_reasoning": "Not replayed: the edit would invalidate signed reasoning.",
     "edit_unsupported": "Not replayed: the provider's format cannot express the edit.",
-    "budget_exhausted": "The budget could not pay for the replays.",
-    "budget_throttled": "The budget is running low, and this audit lost the draw for replays.",
+    "budget_exhausted": "Today's budget had too little left.",
+    "budget_throttled": "The budget is short, so only a share of such checks is run.",
     "no_price": "A dollar cap is set and the model has no known price.",
     "store_unavailable": "The store, which keeps the budget, could not be reached.",
     "replays_paused": "Replays are paused.",
@@ -40,6 +40,10 @@ REASONS = {
     "interrupted": "The detector has not finished: the audit is still pending, or its auditor stopped.",
 }
 """Reason codes that any detector may give. Each detector declares its own beside these."""
+
+OVER_BUDGET = ("budget_throttled", "budget_exhausted")
+WITHHELD = (*OVER_BUDGET, "replays_paused", "dry_run")
+"""No call was made because the operator's settings said so: nothing is broken."""
 
 
 class FirstPair(BaseModel):
@@ -69,6 +73,8 @@ class Finding(BaseModel):
     summary: str
     """One or two plain sentences, for someone who has not read the papers."""
     first_pair: FirstPair | None = None
+    chance: float = 1.0
+    """That the budget let this detector spend, once it had let the audit. Below 1 only for routine checks."""
     evidence: dict[str, Any] = {}
 
 

@@ -19,12 +19,14 @@ class Detector:
     name: str
     examine: Examine
     replays: int = 0
-    """Its usual course. It starts only if the budget can pay for this many."""
+    """What a clear result takes. It starts only if the budget can hold this many for it."""
     scope: Scope = "reply"
     reasons: Mapping[str, str] = field(default_factory=dict)
     """Its own reason codes, each with its meaning."""
     limits: str = ""
     """What a flag from it does not show, for the person who reviews one."""
+    routine: bool = False
+    """Whether it replays with no sign of a fault to go on. Such checks give way when the budget is short."""
 
     async def run(
         self,
@@ -63,7 +65,12 @@ class Detector:
 
 
 def detector(
-    *, replays: int = 0, scope: Scope = "reply", reasons: Mapping[str, str] | None = None, limits: str = ""
+    *,
+    replays: int = 0,
+    scope: Scope = "reply",
+    reasons: Mapping[str, str] | None = None,
+    limits: str = "",
+    routine: bool = False,
 ) -> Callable[[Examine], Detector]:
     """Make a detector of an async function, under the function's name."""
-    return lambda examine: Detector(examine.__name__, examine, replays, scope, reasons or {}, limits)
+    return lambda examine: Detector(examine.__name__, examine, replays, scope, reasons or {}, limits, routine)

@@ -1,145 +1,142 @@
 """One audit's spending. Every call to a model, replay or reading, passes through here."""
 
-import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import cache
-from random import Random
 from typing import TypeVar
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.audit.caps import DRY_RUN
+from saidwhy.proxy.audit.budget.bill import Bill, amount_of
+from saidwhy.proxy.audit.budget.caps import DRY_RUN, caps_of
+from saidwhy.proxy.audit.budget.purse import Hold
+from saidwhy.proxy.audit.budget.scheduler import Lot, Scheduler
 from saidwhy.proxy.audit.messages import Purpose, Spent
 from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.prices import Tariff
-from saidwhy.proxy.config import Settings
+from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
 from saidwhy.proxy.store import StoreError
-from saidwhy.proxy.store.ledger import Cap, Ledger
+from saidwhy.proxy.store.ledger import Amount, Page, Priority
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-LOW = 0.25
-"""The share of a full bucket below which audits draw lots for replays."""
-_LEAST_CHANCE = 0.01
-
-
-@dataclass
-class Bill:
-    """One call's cost: the worst case, until the provider's counts are known."""
-
-    worst: Usage
-    counted: Usage | None = None
-
-    def count(self, usage: Usage) -> None:
-        """What the provider leaves out, or calls free, stays at the worst case."""
-        self.counted = usage.filled(self.worst) if usage.tokens else None
-
-    def waive(self) -> None:
-        """The provider refused the call outright, or never saw it."""
-        self.counted = Usage()
-
-    @property
-    def usage(self) -> Usage:
-        return self.counted or self.worst
-
-    def dollars(self, tariff: Tariff | None) -> float | None:
-        if tariff is None:
-            return None
-        return tariff.dollars(self.counted) if self.counted else tariff.most(self.worst)
+_FEWEST_REPLAYS, _USUAL_SHARE = 3, 0.55
+"""An experiment takes from three replays to all that it holds. This share is within a factor of 2 of both."""
 
 
 class Account:
     def __init__(
-        self, ledger: Ledger, settings: Settings, route: str, report: Callable[[Spent], None]
+        self, scheduler: Scheduler, settings: Settings, route: Route, report: Callable[[Spent], None]
     ) -> None:
-        self._ledger, self._settings, self._route, self._report = ledger, settings, route, report
-        self._throttled = False
-        self.caps: list[Cap] = []
-        """What replays are booked against. The runner sets it for each detector in turn."""
-        self.reading_caps: list[Cap] = []
+        self._scheduler, self._purse = scheduler, scheduler.purse
+        self._dry, self._route, self._report = settings.dry_run, route.name, report
+        self._caps = caps_of(settings, route)
+        self._held: Hold | None = None
+        self.lot = Lot("asked")
+        """The draw that lets the work in hand spend."""
         self.cost = Cost()
 
-    async def level(self, caps: list[Cap]) -> float:
-        """How full the tightest of these buckets is."""
-        return await patiently(lambda: min(self._ledger.balance(cap).level for cap in caps))
+    @contextlib.asynccontextmanager
+    async def working(self, priority: Priority | None, usual: Amount | None = None) -> AsyncIterator[Lot]:
+        """Around one piece of work, which draws its own lot if it has a priority of its own."""
+        outer = self.lot
+        if priority and not self._dry:
+            self.lot = await self._scheduler.draw(self._caps, priority, usual or Amount(), outer)
+        try:
+            yield self.lot
+        finally:
+            self.lot = outer
+            self._let_go()
 
-    async def draw_lots(self, random: Random) -> float:
-        """Decide whether this audit may replay, and return the chance that it had.
+    async def admit(self, tariff: Tariff | None, usual: Usage, worst: Usage, replays: int) -> None:
+        """Hold this many replays, so that an experiment which starts can end."""
+        expected = min(replays, max(_FEWEST_REPLAYS, replays * _USUAL_SHARE))
+        await self._allow(tariff, usual, expected)
+        need = amount_of(usual, tariff) * (replays - 1) + Bill(worst, tariff).amount
+        if not (held := await self._take(need)):
+            raise Inconclusive(
+                "budget_exhausted",
+                f"Nothing was spent: {replays} replays need up to {need.tokens:,} tokens, "
+                "and today's budget has no room for that.",
+            )
+        self._held = held
 
-        Serving audits in order of arrival would bias the rates; a known chance can be weighted out.
-        """
-        chance = min(1.0, max(_LEAST_CHANCE, await self.level(self.caps) / LOW))
-        self._throttled = random.random() >= chance
-        return chance
-
-    async def admit(
-        self, model: str, tariff: Tariff | None, usual: Usage, worst: Usage, replays: int
-    ) -> None:
-        """Let a detector start only if its usual course can be paid for."""
-        await self.afford("replay", tariff, usual, replays)
-        if self._throttled:
-            raise Inconclusive("budget_throttled")
-
-    async def afford(self, purpose: Purpose, tariff: Tariff | None, each: Usage, calls: int = 1) -> None:
-        """Raises unless this much could be spent now. A dry run books it as an estimate."""
-        self._check_price(tariff)
-        usual, dollars = each * calls, tariff.dollars(each) * calls if tariff else None
-        if self._settings.dry_run:
-            await self._book(lambda: self._ledger.reserve([DRY_RUN], usual.tokens, dollars or 0))
-            self.cost.add(usual.tokens, dollars)
-            raise Inconclusive("dry_run")
-        balances = await self._book(lambda: [self._ledger.balance(cap) for cap in self._caps(purpose)])
-        if not all(balance.covers(usual.tokens, dollars or 0) for balance in balances):
-            raise Inconclusive("budget_exhausted")
-
-    async def check_not_paused(self) -> None:
-        if await self._book(self._ledger.paused):
-            raise Inconclusive("replays_paused")
+    async def afford(self, tariff: Tariff | None, usual: Usage) -> None:
+        """Raises unless readings of this size could be paid for now."""
+        await self._allow(tariff, usual, 1)
+        self._purse.release(await self._reserve(amount_of(usual, tariff)))
 
     @contextlib.asynccontextmanager
     async def call(
         self, purpose: Purpose, model: str, tariff: Tariff | None, worst: Usage
     ) -> AsyncIterator[Bill]:
         """Reserve the worst case around one call. Unless the caller corrects it, that is what it costs."""
-        await self.check_not_paused()
-        self._check_price(tariff)
-        bill = Bill(worst)
-        caps = self._caps(purpose)
-        reservation = await self._book(
-            lambda: self._ledger.reserve(caps, worst.tokens, bill.dollars(tariff) or 0)
-        )
-        if reservation is None:
-            raise Inconclusive("budget_exhausted")
+        await self._allow(tariff, worst, 1)
+        bill = Bill(worst, tariff)
+        hold = await self._reserve(bill.amount)
         try:
             yield bill
         finally:
-            usage, dollars = bill.usage, bill.dollars(tariff)
+            hold.amount -= bill.amount
+            self._purse.release(hold, into=self._held)
+            self._scheduler.note(self.lot, bill.amount, self.lot.priority)
+            usage, dollars = bill.usage, bill.amount.dollars if tariff else None
             self.cost.add(usage.tokens, dollars)
             self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
-            with contextlib.suppress(StoreError):  # Never repeated: a refund made twice would pass the cap.
-                await asyncio.to_thread(self._ledger.settle, reservation, usage.tokens, dollars or 0)
 
-    def _caps(self, purpose: Purpose) -> list[Cap]:
-        return self.caps if purpose == "replay" else self.reading_caps
-
-    async def _book(self, call: Callable[[], T]) -> T:
-        try:
-            return await patiently(call)
-        except StoreError:
-            raise Inconclusive("store_unavailable") from None
-
-    def _check_price(self, tariff: Tariff | None) -> None:
-        if tariff is None and any(cap.dollars is not None for cap in self.caps):
+    async def _allow(self, tariff: Tariff | None, each: Usage, calls: float) -> None:
+        """Raises for all that forbids spending, short of a cap. A dry run books the estimate here."""
+        if tariff is None and any(cap.dollars is not None for cap in self._caps):
             _complain_once(self._route)
             raise Inconclusive(
                 "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
             )
+        if self._dry:
+            await self._pretend(amount_of(each, tariff) * calls, priced=tariff is not None)
+            raise Inconclusive("dry_run")
+        if await _from_store(self._scheduler.paused()):
+            raise Inconclusive("replays_paused")
+        if not self.lot.chance:
+            self._scheduler.note(self.lot, amount_of(each, tariff) * calls, "refused")
+            raise Inconclusive("budget_exhausted", "Today's budget is spent.")
+        if not self.lot.won:
+            raise Inconclusive(
+                "budget_throttled",
+                f"The budget is short, so such checks had a chance of {self.lot.chance * 100:.2g}%, "
+                "and this one was not drawn.",
+            )
+
+    async def _pretend(self, cost: Amount, priced: bool) -> None:
+        ledger, cost = self._scheduler.ledger, Amount(round(cost.tokens), cost.dollars)
+        await _from_store(patiently(lambda: ledger.book({Page((DRY_RUN,), ledger.today()): cost})))
+        self.cost.add(int(cost.tokens), cost.dollars if priced else None)
+
+    async def _reserve(self, need: Amount) -> Hold:
+        if hold := (self._held and self._purse.split(self._held, need)) or await self._take(need):
+            return hold
+        raise Inconclusive("budget_exhausted")
+
+    async def _take(self, need: Amount) -> Hold | None:
+        self._let_go()
+        if not (hold := await _from_store(self._purse.take(self._caps, need))):
+            self._scheduler.note(self.lot, need, "refused")
+        return hold
+
+    def _let_go(self) -> None:
+        if self._held:
+            self._purse.release(self._held)
+        self._held = None
+
+
+async def _from_store(answer: Awaitable[T]) -> T:
+    try:
+        return await answer
+    except StoreError:
+        raise Inconclusive("store_unavailable") from None
 
 
 @cache

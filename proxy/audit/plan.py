@@ -1,42 +1,29 @@
-"""Which detectors one audit runs, and the caps that each spends under."""
+"""Which detectors one audit runs, and how it ranks when the budget is short."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from random import Random
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.profiles import PROFILES
-from saidwhy.proxy.audit.account import LOW, Account
-from saidwhy.proxy.audit.caps import share_cap, user_caps
-from saidwhy.proxy.config import Route, Settings
-from saidwhy.proxy.store.ledger import Cap
+from saidwhy.proxy.config import Route
+from saidwhy.proxy.exchange import Trigger
+from saidwhy.proxy.store.ledger import Priority
 
 
-@dataclass(frozen=True)
-class Plan:
-    detectors: list[Detector]
-    caps: list[Cap]
-    """What a detector spends under, unless it is in `occasional`."""
-    occasional: dict[str, list[Cap]] = field(default_factory=dict)
-
-    def caps_of(self, detector: Detector) -> list[Cap]:
-        return self.occasional.get(detector.name, self.caps)
-
-
-async def make_plan(
-    settings: Settings, route: Route, named: Sequence[str] | None, account: Account, *, paced: bool
-) -> Plan:
-    """The `named` detectors, or else a draw from the route's profile."""
-    caps, profile = user_caps(settings, route, paced), PROFILES[route.profile]
+def choose_detectors(route: Route, named: Sequence[str] | None) -> list[Detector]:
+    """The `named` ones, or else a draw from the route's profile."""
     if named:
-        return Plan(registry.cheapest_first(named), caps)
-    drawn = registry.cheapest_first(profile.choose(Random()))
-    if route.upstream is None:
-        return Plan([detector for detector in drawn if not detector.replays], caps)
-    if not paced or not profile.occasional:
-        return Plan(drawn, caps)
-    always, occasional = ([*caps, share_cap(settings, share)] for share in ("always", "occasional"))
-    if await account.level(occasional) < LOW:
-        drawn = [detector for detector in drawn if detector.name in profile.always]
-    return Plan(drawn, always, dict.fromkeys(profile.occasional, occasional))
+        return registry.in_order(named)
+    drawn = registry.in_order(PROFILES[route.profile].choose(Random()))
+    return [detector for detector in drawn if route.upstream or not detector.replays]
+
+
+def priority_of(trigger: Trigger) -> Priority:
+    """Of an audit's readings, and of experiments on what they find."""
+    return "lead" if trigger == "sampled" else "asked"
+
+
+def is_routine(detector: Detector, trigger: Trigger) -> bool:
+    """No check that a person is waiting for is routine."""
+    return detector.routine and trigger != "on_demand"

@@ -53,7 +53,7 @@ class Nobody:
 
 class AuditReader:
     def __init__(self, source: Source, role: Role, subject: Subject, account: Account) -> None:
-        self._source, self._role, self._subject, self._account = source, role, subject, account
+        self._source, self.role, self._subject, self._account = source, role, subject, account
         self.name = source.name
         self._consulted = self._admitted = self._answered = self._closed = False
         self._failure: Reading | None = None
@@ -62,8 +62,7 @@ class AuditReader:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford("read", self._source.tariff, _usual(self._subject))
-            await self._account.check_not_paused()
+            await self._account.afford(self._source.tariff, _usual(self._subject))
             await self._source.admit()
         except Inconclusive as refusal:
             self._note(refusal)
@@ -84,12 +83,12 @@ class AuditReader:
     async def sign_off(self, audit: Audit, case: Case) -> None:
         """Fill in the answer and who read, from what the detectors have had read. It buys nothing more."""
         self._closed = True
-        stood_in = self._role == "nobody" or (self._consulted and not self._admitted)
+        stood_in = self.role == "nobody" or (self._consulted and not self._admitted)
         audit.reading = self._reading()
         if stood_in:
             audit.versions.readers |= local_models(case).versions
         elif self._admitted:
-            audit.versions.readers[self._role] = f"{self.name[:_LONGEST_NAME]} (prompts {exam.VERSION})"
+            audit.versions.readers[self.role] = f"{self.name[:_LONGEST_NAME]} (prompts {exam.VERSION})"
         if not (stood_in or self._admitted):
             case = replace(case, reader=None, local_models=False)
         with suppress(Exception):  # The detectors have met the same failure, and reported it.
@@ -102,14 +101,18 @@ class AuditReader:
             return Reading(status="not_needed", summary="No detector needed a reader.")
         if not self._admitted:
             return Reading(status="interrupted", summary="The reading exam had not ended.")
-        who = "The served model" if self._role == "served" else "The judge"
-        return Reading(status=self._role, summary=f"{who} read it.")
+        who = "The served model" if self.role == "served" else "The judge"
+        return Reading(status=self.role, summary=f"{who} read it.")
 
     def _note(self, failure: Inconclusive) -> None:
         self._failure = Reading(status=failure.reason, summary=failure.summary or REASONS[failure.reason])
 
 
-def _usual(subject: Subject) -> Usage:
+def text_tokens(subject: Subject) -> int:
+    """Roughly, of the whole exchange."""
     texts = [subject.reply.rationale, *(turn.content for turn in subject.prompt.conversation)]
-    size = sum(len(text.encode(errors="replace")) for text in texts)
-    return Usage(size // _BYTES_A_TOKEN + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)
+    return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_A_TOKEN
+
+
+def _usual(subject: Subject) -> Usage:
+    return Usage(text_tokens(subject) + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)

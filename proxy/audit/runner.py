@@ -5,16 +5,17 @@ import contextlib
 import re
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from random import Random
 from typing import Self
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.caps import reading_caps, user_caps
+from saidwhy.proxy.audit.budget.bill import amount_of
+from saidwhy.proxy.audit.budget.scheduler import Scheduler
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.examiner import Examiner
 from saidwhy.proxy.audit.judge import NamedJudge
@@ -22,17 +23,19 @@ from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.patience import patiently
-from saidwhy.proxy.audit.plan import Plan, make_plan
+from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
 from saidwhy.proxy.audit.prices import tariff
-from saidwhy.proxy.audit.reader import AuditReader, Nobody
+from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
+from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.readership import why_unread
-from saidwhy.proxy.record import Audit
+from saidwhy.proxy.record import Audit, Draw
 from saidwhy.proxy.store import Store, StoreError
+from saidwhy.proxy.store.ledger import Amount, Priority
 from saidwhy.proxy.store.redaction import redact
 from saidwhy.proxy.telemetry.spans import Spans
 
@@ -52,6 +55,7 @@ class Auditor:
         self.store = store
         self._live, self._report = live, report
         self._client = ReplayClient()
+        self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._recall = Examiner(store.exams), Recall()
         self._spans = Spans(settings.admin_url)
 
@@ -78,31 +82,16 @@ class Auditor:
         """
         started, audit = time.time(), subject.record()
         route = self._route(audit.route)
-        account = self._account(route)
-        named = detectors or route.detectors or progress.detectors_of(earlier)
-        plan = await make_plan(self.settings, route, named, account, paced=self._live)
-        account.caps = plan.caps
-        if audit.sampling_probability:
-            audit.sampling_probability *= await account.draw_lots(Random())
-        reader, prompt = self._reader(subject, route, plan, account), subject.prompt
-        case = Case(
-            prompt.conversation, subject.reply, route, prompt.form, reader, self.settings.local_models
-        )
-        model = self._model(subject, route, account)
-        audit.cost = account.cost
-        progress.begin(audit, plan.detectors, earlier)
-        await self._save(subject, audit)
-
-        async with self._in_progress(subject, audit):
-            shared: Shared = {}
-            for position, detector in enumerate(plan.detectors):
-                if audit.findings[position].reason == "interrupted":
-                    account.caps = plan.caps_of(detector)
-                    finding = await detector.run(case, model, shared, self.settings.detector_timeout)
-                    audit.findings[position] = finding
-                    if finding.replays and audit.interrupted:
-                        await self._save(subject, audit, again=True)
-            await reader.sign_off(audit, case)
+        chosen = choose_detectors(route, detectors or route.detectors or progress.detectors_of(earlier))
+        progress.begin(audit, chosen, earlier)
+        async with self._account(route, priority_of(audit.trigger)) as account:
+            account.cost = audit.cost
+            audit.draw = Draw(chance=account.lot.chance, won=account.lot.won)
+            if audit.sampling_probability and account.lot.chance:
+                audit.sampling_probability *= account.lot.chance
+            await self._save(subject, audit)
+            async with self._in_progress(subject, audit):
+                await self._examine(subject, audit, route, chosen, account)
         audit.status = "done"
         stored = await self._save(subject, audit, again=True)
         traceparent = header(subject.headers, "traceparent")
@@ -112,14 +101,36 @@ class Auditor:
     async def ask_again(self, subject: Subject) -> Subject:
         """The subject with a fresh reply in place of the served one. Raises as a replay does."""
         route = self._route(subject.about["route"])
-        model = self._model(subject, route, self._account(route))
-        if model is None:
-            raise Inconclusive("no_model")
-        await model.admit(1)
-        completion = await model.complete(())
-        if completion.reply.finish == "length":  # Another model may need more room, and now has it.
+        async with self._account(route, "asked") as account:
+            if (model := self._model(subject, route, account)) is None:
+                raise Inconclusive("no_model")
+            await model.admit(1)
             completion = await model.complete(())
+            if completion.reply.finish == "length":  # Another model may need more room, and now has it.
+                completion = await model.complete(())
         return Subject.of(subject.prompt, completion, subject.headers, **subject.about)
+
+    async def _examine(
+        self, subject: Subject, audit: Audit, route: Route, detectors: list[Detector], account: Account
+    ) -> None:
+        reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
+        # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
+        local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
+        case = Case(
+            subject.prompt.conversation, subject.reply, route, subject.prompt.form, reader, local_models
+        )
+        shared: Shared = {}
+        for position, detector in enumerate(detectors):
+            if audit.findings[position].reason != "interrupted":
+                continue
+            priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
+            async with account.working(priority, self._replay_cost(subject, route) * detector.replays) as lot:
+                finding = await detector.run(case, model, shared, self.settings.detector_timeout)
+            chance = lot.chance / account.lot.chance if lot.chance else 0.0
+            audit.findings[position] = finding.model_copy(update={"chance": chance})
+            if finding.replays and audit.interrupted:
+                await self._save(subject, audit, again=True)
+        await reader.sign_off(audit, case)
 
     def _route(self, name: str) -> Route:
         """A live job can outlive its route. Its text must not then go to the default route's provider."""
@@ -146,13 +157,15 @@ class Auditor:
         finally:
             touching.cancel()
 
-    def _account(self, route: Route) -> Account:
-        account = Account(self.store.ledger, self.settings, route.name, self._report)
-        account.caps = user_caps(self.settings, route, paced=self._live)
-        account.reading_caps = reading_caps(self.settings, route, paced=self._live)
-        return account
+    @contextlib.asynccontextmanager
+    async def _account(self, route: Route, priority: Priority) -> AsyncIterator[Account]:
+        account = Account(self._scheduler, self.settings, route, self._report)
+        async with self._scheduler.audit(), account.working(priority):
+            yield account
 
-    def _reader(self, subject: Subject, route: Route, plan: Plan, account: Account) -> AuditReader:
+    def _reader(
+        self, subject: Subject, route: Route, detectors: list[Detector], account: Account
+    ) -> AuditReader:
         settings = self.settings
         if named := settings.named_judge:
             judge = NamedJudge(
@@ -165,12 +178,16 @@ class Auditor:
                 tariff(settings, named.model, named.api_base),
             )
             return AuditReader(judge, "judge", subject, account)
-        if (why := why_unread(settings, route, plan.detectors)) or route.upstream is None:
+        if (why := why_unread(settings, route, detectors)) or route.upstream is None:
             return AuditReader(Nobody(str(why)), "nobody", subject, account)
         line = Line(subject, route.upstream, route.replay_key, settings, account, self._client)
         return AuditReader(
             ServedReader(line, route.name, self._examiner, self._recall), "served", subject, account
         )
+
+    def _replay_cost(self, subject: Subject, route: Route) -> Amount:
+        usage = subject.usage.filled(Usage(text_tokens(subject), 0))
+        return amount_of(usage, tariff(self.settings, subject.model, route.upstream, subject.served_by))
 
     def _model(self, subject: Subject, route: Route, account: Account) -> ServedModel | None:
         if route.upstream is None:

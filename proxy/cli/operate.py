@@ -1,11 +1,12 @@
 """`check`, `budget`, `pause`, `resume` and `copy-store`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from typer import Argument, Context
 
-from saidwhy.proxy.audit.caps import DRY_RUN, limits
+from saidwhy.proxy.audit.budget.caps import DRY_RUN, standing
+from saidwhy.proxy.audit.budget.pace import Unit
 from saidwhy.proxy.cli import flags, selection, terminal
 from saidwhy.proxy.datadir import DATABASE_FILE
 from saidwhy.proxy.errors import UserError
@@ -14,6 +15,7 @@ from saidwhy.proxy.preflight import check_key_stays_home
 from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.copying import copy_store
+from saidwhy.proxy.store.ledger import Amount
 
 
 def check(file: Annotated[Path, Argument(metavar="FILE")]) -> None:
@@ -37,13 +39,19 @@ def budget(
 ) -> None:
     """Show today's spending, and what a dry run would have spent."""
     ledger = selection.existing_store(context).ledger
-    for cap in limits(flags.settings_from(context.params)):
-        balance = ledger.balance(cap)
-        print(f"{cap.scope}: {terminal.cost(balance.spent_tokens, balance.spent_dollars)} spent today (UTC)")
-    if (dry := ledger.balance(DRY_RUN)).spent_tokens:
-        print(f"dry run: calls would have cost about {terminal.cost(dry.spent_tokens, dry.spent_dollars)}")
+    for pace in standing(ledger, flags.settings_from(context.params)).values():
+        print(f"{pace.cap.scope}: {_cost(pace.spent)} spent today (UTC)")
+        for unit in get_args(Unit):
+            if enough := pace.enough(unit):
+                print(f"  The last day's audits wanted more: `daily_{unit}: {enough:.12g}` would be enough.")
+    if (dry := ledger.spent()[DRY_RUN.scope]).tokens:
+        print(f"dry run: calls would have cost about {_cost(dry)}")
     if ledger.paused():
         print("Replays are paused.")
+
+
+def _cost(amount: Amount) -> str:
+    return terminal.cost(int(amount.tokens), amount.dollars)
 
 
 def pause(

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 
 from saidwhy.detectors import registry
-from saidwhy.proxy.audit.caps import limits
+from saidwhy.proxy.audit.budget.caps import standing
 from saidwhy.proxy.audit.progress import STALE_SECONDS
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome, TrafficReport
@@ -78,14 +78,10 @@ class Books:
             raise
 
     async def _read_budget(self) -> None:
-        ledger, caps = self.store.ledger, limits(self._settings)
-        paused, balances = await asyncio.to_thread(
-            lambda: (ledger.paused(), [ledger.balance(cap) for cap in caps])
-        )
+        ledger = self.store.ledger
+        paused, caps = await asyncio.to_thread(lambda: (ledger.paused(), standing(ledger, self._settings)))
         self.metrics.state(replays_paused=paused)
-        scopes = list(zip(caps, balances, strict=True))
-        self.metrics.budget("tokens", {cap.scope: (cap.tokens, now.spent_tokens) for cap, now in scopes})
-        self.metrics.budget("dollars", {cap.scope: (cap.dollars, now.spent_dollars) for cap, now in scopes})
+        self.metrics.budget(caps.values())
 
     def _tidy(self) -> None:
         self.store.audits.close_stale(STALE_SECONDS)

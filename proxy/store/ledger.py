@@ -1,24 +1,45 @@
-"""The budget's books: one hard count for every process that shares the store.
+"""The budget's records: one hard count for every process that shares the store.
 
-A call's worst case is booked before the call is made and corrected after it, so a crash can only
-overcount. Days are UTC. A paced cap is also a bucket, which holds part of the cap and refills
-with the rest over a day.
+Tokens are booked before they are spent, and what is left over is given back, so a crash can only
+overcount. Days are UTC.
 """
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
 from saidwhy.proxy.store.database import Database
-from saidwhy.proxy.store.schema import buckets, spending, switches
+from saidwhy.proxy.store.schema import demand, spending, switches
 
-BURST = 0.1
-_DAY = 86_400
-_SKEW = 600
+Priority = Literal["asked", "lead", "routine"]
+Want = Priority | Literal["refused"]
+
+_BLOCK_CALLS, _BLOCK_SHARE = 200, 0.01
+"""A lease adds this many times what is needed now, up to this share of what the caps have left."""
+
+
+@dataclass(frozen=True)
+class Amount:
+    tokens: float = 0
+    dollars: float = 0.0
+
+    def __add__(self, other: "Amount") -> "Amount":
+        return Amount(self.tokens + other.tokens, self.dollars + other.dollars)
+
+    def __sub__(self, other: "Amount") -> "Amount":
+        return Amount(self.tokens - other.tokens, self.dollars - other.dollars)
+
+    def __mul__(self, times: float) -> "Amount":
+        return Amount(self.tokens * times, self.dollars * times)
+
+    def covers(self, other: "Amount") -> bool:
+        return self.tokens >= other.tokens and self.dollars >= other.dollars
 
 
 @dataclass(frozen=True)
@@ -26,33 +47,31 @@ class Cap:
     scope: str
     tokens: int | None = None
     dollars: float | None = None
-    paced: bool = False
-    burst: float = BURST
-    """The share of the cap that its bucket holds."""
-    overdraws: bool = False
-    """Whether a call may take more than the bucket holds, which other calls then wait for."""
+
+    def left(self, spent: Amount) -> Amount:
+        """Infinite in a unit that is not capped."""
+        return Amount(
+            math.inf if self.tokens is None else max(0, self.tokens - spent.tokens),
+            math.inf if self.dollars is None else max(0.0, self.dollars - spent.dollars),
+        )
 
 
-@dataclass(frozen=True)
-class Reservation:
+class Page(NamedTuple):
+    """Where a booking goes."""
+
     caps: tuple[Cap, ...]
-    day: str
-    tokens: int
-    dollars: float
+    day: date
 
 
-@dataclass(frozen=True)
-class Balance:
-    spent_tokens: int
-    spent_dollars: float
-    tokens_now: float
-    """What may be spent at once; infinite if there is no cap."""
-    dollars_now: float
-    level: float
-    """How full the emptier bucket is, from 0 to 1."""
+class Wanted(NamedTuple):
+    scope: str
+    hour: int
+    """Since the epoch."""
+    kind: Want
 
-    def covers(self, tokens: float, dollars: float) -> bool:
-        return tokens <= self.tokens_now and dollars <= self.dollars_now
+
+Demand = Mapping[Wanted, Amount]
+"""What audits would have spent, had the budget held none back."""
 
 
 @dataclass(frozen=True)
@@ -66,27 +85,48 @@ class Spent:
 class Ledger:
     def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
         self._database = database
-        self._clock = clock
+        self.clock = clock
 
-    def reserve(self, caps: Sequence[Cap], tokens: int, dollars: float = 0.0) -> Reservation | None:
-        """Book this much against every cap, or against none."""
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.clock(), UTC).date()
+
+    def lease(self, page: Page, need: Amount) -> Amount | None:
+        """Book this much and a block beyond it against every cap, or nothing against any."""
         with self._database.write("ledger") as connection:
-            reservation = Reservation(tuple(caps), self._today(), tokens, dollars)
-            if not all(
-                self._balance(connection, cap, reservation.day).covers(tokens, dollars) for cap in caps
-            ):
+            left = self._left(connection, page)
+            if not left.covers(need):
                 return None
-            self._book(connection, reservation, tokens, dollars)
-            return reservation
+            block = (left - need) * _BLOCK_SHARE
+            calls = min(block.tokens / (need.tokens or 1), block.dollars / (need.dollars or 1e-9))
+            calls = min(calls, _BLOCK_CALLS)
+            leased = need + Amount(int(need.tokens * calls), need.dollars * calls)
+            self._book(connection, {page: leased})
+            return leased
 
-    def settle(self, reservation: Reservation, tokens: int, dollars: float = 0.0) -> None:
-        """Correct a booking to what the call really cost, on the day that it was made."""
+    def book(self, amounts: Mapping[Page, Amount], wanted: Demand | None = None) -> None:
+        """Add to the count whatever the caps say. A negative amount gives back part of a lease."""
         with self._database.write("ledger") as connection:
-            self._book(connection, reservation, tokens - reservation.tokens, dollars - reservation.dollars)
+            self._book(connection, amounts)
+            if wanted:
+                rows = [key._asdict() | vars(amount) for key, amount in wanted.items()]
+                connection.execute(self._database.adding(demand), rows)
 
-    def balance(self, cap: Cap) -> Balance:
+    def left(self, page: Page) -> Amount:
+        """What the tightest of the caps still allows."""
         with self._database.read() as connection:
-            return self._balance(connection, cap, self._today())
+            return self._left(connection, page)
+
+    def spent(self) -> dict[str, Amount]:
+        """Today, by scope. It includes what running audits have leased."""
+        with self._database.read() as connection:
+            return self._spent(connection, self.today())
+
+    def demand(self, hours: int) -> Demand:
+        """In this hour and that many before it."""
+        hour = int(self.clock() // 3600)
+        with self._database.read() as connection:
+            rows = connection.execute(select(demand).where(demand.c.hour.between(hour - hours, hour)))
+            return {Wanted(row.scope, row.hour, row.kind): Amount(row.tokens, row.dollars) for row in rows}
 
     def history(self, since: date) -> list[Spent]:
         days = select(spending).where(spending.c.day >= since.isoformat()[:10]).order_by(spending.c.day)
@@ -105,52 +145,20 @@ class Ledger:
         with self._database.write("ledger") as connection:
             connection.execute(on if paused else delete(switches).where(switches.c.name == "paused"))
 
-    def _today(self) -> str:
-        return datetime.fromtimestamp(self._clock(), UTC).date().isoformat()
+    def _spent(self, connection: Connection, day: date) -> dict[str, Amount]:
+        rows = connection.execute(select(spending).where(spending.c.day == day.isoformat()))
+        return defaultdict(Amount, {row.scope: Amount(row.tokens, row.dollars) for row in rows})
 
-    def _balance(self, connection: Connection, cap: Cap, day: str) -> Balance:
-        today = select(spending.c.tokens, spending.c.dollars).where(
-            spending.c.scope == cap.scope, spending.c.day == day
-        )
-        tokens, dollars = connection.execute(today).first() or (0, 0.0)
-        drawn_tokens, drawn_dollars, _ = self._drawn(connection, cap)
-        tokens_now, token_level = _available(cap.tokens, tokens, drawn_tokens, cap)
-        dollars_now, dollar_level = _available(cap.dollars, dollars, drawn_dollars, cap)
-        return Balance(tokens, dollars, tokens_now, dollars_now, min(token_level, dollar_level))
+    def _left(self, connection: Connection, page: Page) -> Amount:
+        spent = self._spent(connection, page.day)
+        lefts = [cap.left(spent[cap.scope]) for cap in page.caps]
+        return Amount(min(left.tokens for left in lefts), min(left.dollars for left in lefts))
 
-    def _drawn(self, connection: Connection, cap: Cap) -> tuple[float, float, float]:
-        """Tokens and dollars that are missing from the bucket, and as of when."""
-        moment = self._clock()
-        row = connection.execute(select(buckets).where(buckets.c.scope == cap.scope)).first()
-        if row is None or row.updated > moment + _SKEW:  # A clock set back must not stop the refill.
-            return 0.0, 0.0, moment
-        # Replicas' clocks differ a little, and must not earn a refill by taking turns.
-        moment = max(moment, row.updated)
-        refill = (moment - row.updated) / _DAY * (1 - cap.burst)
-        tokens = max(0.0, row.tokens - refill * cap.tokens) if cap.tokens else 0.0
-        dollars = max(0.0, row.dollars - refill * cap.dollars) if cap.dollars else 0.0
-        return tokens, dollars, moment
-
-    def _book(self, connection: Connection, reservation: Reservation, tokens: int, dollars: float) -> None:
-        spent = {"day": reservation.day, "tokens": tokens, "dollars": dollars}
-        for cap in reservation.caps:
-            connection.execute(self._database.adding(spending), {"scope": cap.scope, **spent})
-            if cap.paced:
-                drawn_tokens, drawn_dollars, moment = self._drawn(connection, cap)
-                drawn = {
-                    "tokens": drawn_tokens + tokens,
-                    "dollars": drawn_dollars + dollars,
-                    "updated": moment,
-                }
-                row = self._database.upsert(buckets).values(scope=cap.scope, **drawn)
-                connection.execute(row.on_conflict_do_update(index_elements=buckets.primary_key, set_=drawn))
-
-
-def _available(limit: float | None, spent: float, drawn: float, cap: Cap) -> tuple[float, float]:
-    """What may be spent at once, and the share of a full bucket that it makes."""
-    if limit is None:
-        return math.inf, 1.0
-    paced = cap.paced and not cap.overdraws
-    full = limit * cap.burst if paced else limit
-    amount = max(0.0, min(limit - spent, full - drawn if paced else full))
-    return amount, amount / full if full else 0.0
+    def _book(self, connection: Connection, amounts: Mapping[Page, Amount]) -> None:
+        rows = [
+            {"scope": cap.scope, "day": page.day.isoformat(), **vars(amount)}
+            for page, amount in amounts.items()
+            for cap in page.caps
+        ]
+        if rows:
+            connection.execute(self._database.adding(spending), rows)

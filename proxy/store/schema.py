@@ -169,14 +169,15 @@ spending = Table(
     Column("dollars", Double, nullable=False),
 )
 
-# What has been drawn from a paced cap's bucket, and not yet refilled.
-buckets = Table(
-    "buckets",
+# What audits would have spent under each cap, had it held none back.
+demand = Table(
+    "demand",
     metadata,
+    Column("hour", BigInteger, primary_key=True),
     Column("scope", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
     Column("tokens", Double, nullable=False),
     Column("dollars", Double, nullable=False),
-    Column("updated", Double, nullable=False),
 )
 
 switches = Table("switches", metadata, Column("name", Text, primary_key=True))

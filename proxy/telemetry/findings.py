@@ -5,12 +5,10 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter
 
-from saidwhy.detectors.core.finding import Finding, Verdict
+from saidwhy.detectors.core.finding import WITHHELD, Finding, Verdict
 from saidwhy.proxy.telemetry.labels import Slots
 
 JUDGED = ("flagged", "not_flagged")
-_WITHHELD = ("budget_throttled", "budget_exhausted", "replays_paused", "dry_run")
-"""Inconclusive because the operator's settings said so: nothing is broken."""
 
 
 class FindingMetrics:
@@ -40,7 +38,7 @@ class FindingMetrics:
         for detector in self._detectors:
             for result in ("judged", "inconclusive", "withheld", "not_applicable"):
                 self._coverage.labels(route, detector, result)
-        for reason in _WITHHELD:
+        for reason in WITHHELD:
             self._inconclusive.labels(route, reason)
 
     def count(self, route: str, model: str, finding: Finding) -> None:
@@ -48,7 +46,7 @@ class FindingMetrics:
             self._findings.labels(route, model, finding.detector, verdict).inc(verdict == finding.verdict)
         self._coverage.labels(route, finding.detector, _result(finding)).inc()
         if finding.verdict == "inconclusive":
-            withheld = finding.reason in _WITHHELD
+            withheld = finding.reason in WITHHELD
             reason = finding.reason if withheld else self._reasons.label(route, finding.reason)
             self._inconclusive.labels(route, reason).inc()
 
@@ -56,4 +54,4 @@ class FindingMetrics:
 def _result(finding: Finding) -> str:
     if finding.verdict in JUDGED:
         return "judged"
-    return "withheld" if finding.reason in _WITHHELD else finding.verdict
+    return "withheld" if finding.reason in WITHHELD else finding.verdict

@@ -4,7 +4,7 @@ A counter that an alert reads has only labels that the settings fix, and starts 
 `increase()` cannot see the event that creates a series.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Literal, get_args
 
 from prometheus_client import (
@@ -18,6 +18,7 @@ from prometheus_client import (
 )
 
 from saidwhy import __version__
+from saidwhy.proxy.audit.budget.pace import Pace, Unit
 from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.findings import FindingMetrics
@@ -25,9 +26,12 @@ from saidwhy.proxy.telemetry.labels import Slots
 from saidwhy.proxy.telemetry.samples import SampleMetrics
 from saidwhy.proxy.telemetry.traffic import TrafficMetrics
 
-Unit = Literal["tokens", "dollars"]
-
 _LAG_BUCKETS = (0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
+_BUDGET = {
+    "cap": "Each daily cap.",
+    "left": "What is left today.",
+    "enough": "The cap that would have withheld nothing in the last day, and at least the cap itself.",
+}
 _STATES = {
     "ready": "1 while traffic is accepted.",
     "auditor_up": "0 while this process's auditor is down.",
@@ -70,11 +74,9 @@ class Metrics:
             "replay_tokens", "Tokens spent on replays and readings.", *spender, "direction"
         )
         self._dollars = counter("replay_dollars", "What they cost, where the model has a price.", *spender)
-        self._caps = {
-            unit: gauge(f"budget_cap_{unit}", "Each daily cap.", "scope") for unit in get_args(Unit)
-        }
-        self._left = {
-            unit: gauge(f"budget_left_{unit}", "What is left today.", "scope") for unit in self._caps
+        self._budget: dict[Unit, list[Gauge]] = {
+            unit: [gauge(f"budget_{name}_{unit}", meaning, "scope") for name, meaning in _BUDGET.items()]
+            for unit in get_args(Unit)
         }
         self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
         self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
@@ -134,15 +136,16 @@ class Metrics:
         self._waiting.set(waiting)
         self._oldest.set(oldest_seconds)
 
-    def budget(self, unit: Unit, scopes: Mapping[str, tuple[float | None, float]]) -> None:
-        """Every scope's cap and what it has spent. A cap that is gone must leave no series to alert on."""
-        caps, left = self._caps[unit], self._left[unit]
-        caps.clear()
-        left.clear()
-        for scope, (cap, spent) in scopes.items():
-            if cap is not None:
-                caps.labels(scope).set(cap)
-                left.labels(scope).set(max(0, cap - spent))
+    def budget(self, caps: Collection[Pace]) -> None:
+        """A cap that is gone must leave no series to alert on."""
+        for unit, gauges in self._budget.items():
+            for gauge in gauges:
+                gauge.clear()
+            for pace in caps:
+                if (limit := getattr(pace.cap, unit)) is not None:
+                    values = (limit, getattr(pace.cap.left(pace.spent), unit), pace.enough(unit) or limit)
+                    for gauge, value in zip(gauges, values, strict=True):
+                        gauge.labels(pace.cap.scope).set(value)
 
     def restart(self, process: str) -> None:
         self._restarts.labels(process).inc()

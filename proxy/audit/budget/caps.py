@@ -1,0 +1,29 @@
+"""The caps that the settings give."""
+
+from saidwhy.proxy.audit.budget.pace import Pace
+from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.store.ledger import Cap, Ledger
+
+DRY_RUN = Cap("dry_run")
+"""Where a dry run books what it would have spent."""
+
+
+def caps_of(settings: Settings, route: Route) -> tuple[Cap, ...]:
+    """What every call on this route spends under."""
+    return _overall_cap(settings), _route_cap(route)
+
+
+def standing(ledger: Ledger, settings: Settings) -> dict[str | None, Pace]:
+    """The caps that the user set, by route. That on all routes together comes first, under None."""
+    routes = [r for r in settings.routes if r.daily_tokens is not None or r.daily_dollars is not None]
+    caps = [(None, _overall_cap(settings)), *((route.name, _route_cap(route)) for route in routes)]
+    spent, demand, now = ledger.spent(), ledger.demand(hours=24), ledger.clock() / 3600
+    return {route: Pace(cap, spent[cap.scope], demand, now) for route, cap in caps}
+
+
+def _overall_cap(settings: Settings) -> Cap:
+    return Cap("all", settings.daily_tokens, settings.daily_dollars)
+
+
+def _route_cap(route: Route) -> Cap:
+    return Cap(f"route:{route.name}", route.daily_tokens, route.daily_dollars)

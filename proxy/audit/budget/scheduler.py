@@ -1,0 +1,101 @@
+"""Decides, for the audits of one process, which work goes ahead."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from math import inf, prod
+from random import Random
+
+from saidwhy.proxy.audit.budget.pace import LONG_HOURS, Pace
+from saidwhy.proxy.audit.budget.purse import Purse
+from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.store.ledger import Amount, Cap, Demand, Ledger, Priority, Want, Wanted
+
+_FRESH_SECONDS = 1
+"""How old our view of the ledger may be, and its view of us, while audits overlap."""
+
+
+@dataclass(frozen=True)
+class Lot:
+    priority: Priority
+    chances: dict[str, float] = field(default_factory=dict)
+    """By scope. Each cap thins the work that the others let through."""
+    won: bool = True
+
+    @property
+    def chance(self) -> float:
+        return prod(self.chances.values())
+
+
+@dataclass
+class _View:
+    seen: float = -inf
+    spent: dict[str, Amount] = field(default_factory=dict)
+    demand: Demand = field(default_factory=dict)
+
+
+class Scheduler:
+    """One that is not `paced` serves a command, which may spend the whole day's cap at once."""
+
+    def __init__(self, ledger: Ledger, *, paced: bool, random: Random | None = None) -> None:
+        self.ledger, self.purse = ledger, Purse(ledger)
+        self._paced, self._random = paced, random or Random()
+        self._view = _View()
+        self._unsaved: defaultdict[Wanted, Amount] = defaultdict(Amount)
+        self._audits = 0
+        self._saved = self._asked_if_paused = -inf
+        self._paused = False
+
+    @contextlib.asynccontextmanager
+    async def audit(self) -> AsyncIterator[None]:
+        """Around each audit. After the last, the ledger is exact again."""
+        self._audits += 1
+        self._asked_if_paused = -inf
+        try:
+            yield
+        finally:
+            self._audits -= 1
+            if not self._audits or self._is_stale(self._saved):
+                wanted, self._unsaved, self._saved = self._unsaved, defaultdict(Amount), self.ledger.clock()
+                await self.purse.give_back(wanted)
+                self._view.seen = -inf
+
+    async def draw(self, caps: tuple[Cap, ...], priority: Priority, cost: Amount, earlier: Lot) -> Lot:
+        """Only a winner of the `earlier` lot can win this one, whose chance includes that one's."""
+        if not self._paced:
+            return Lot(priority)
+        view = await self._look()
+        demand = defaultdict(Amount, view.demand)
+        for key, amount in self._unsaved.items():
+            demand[key] += amount
+        chances = {}
+        for cap in caps:
+            pace = Pace(cap, view.spent.get(cap.scope, Amount()), demand, self.ledger.clock() / 3600)
+            chances[cap.scope] = min(pace.chance(priority, cost), earlier.chances.get(cap.scope, 1))
+        won = earlier.won and self._random.random() * earlier.chance < prod(chances.values())
+        return Lot(priority, chances, won)
+
+    def note(self, lot: Lot, amount: Amount, kind: Want) -> None:
+        """Work that had one chance in ten stands for ten times its cost."""
+        for scope, chance in lot.chances.items():
+            self._unsaved[Wanted(scope, int(self.ledger.clock() // 3600), kind)] += amount * (
+                1 / (chance or 1)
+            )
+
+    async def paused(self) -> bool:
+        if self._is_stale(self._asked_if_paused):
+            asked = self.ledger.clock()
+            self._paused, self._asked_if_paused = await patiently(self.ledger.paused), asked
+        return self._paused
+
+    async def _look(self) -> _View:
+        if self._is_stale(self._view.seen):
+            demand = await patiently(lambda: self.ledger.demand(LONG_HOURS))
+            booked = await patiently(self.ledger.spent)
+            spent = {scope: amount - self.purse.unspent(scope) for scope, amount in booked.items()}
+            self._view = _View(self.ledger.clock(), spent, demand)
+        return self._view
+
+    def _is_stale(self, since: float) -> bool:
+        return abs(self.ledger.clock() - since) > _FRESH_SECONDS  # A clock can be set back.
