@@ -22,7 +22,7 @@ class Failure:
 
 
 MALFORMED = Failure(400, "malformed_request", "the request is not valid HTTP, or its headers are too large.")
-UNKNOWN_ROUTE = Failure(400, "unknown_route", "X-Saidwhy-Route names a route that is not configured.")
+UNKNOWN_ROUTE = Failure(400, "unknown_route", "X-Saidwhy-Route names no route that this request may take.")
 NO_ROUTE = Failure(404, "no_route", "no route matches this request, and there is no default upstream.")
 
 

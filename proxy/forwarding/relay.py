@@ -71,7 +71,7 @@ class Relay:
 
     def _route(self, request: web.BaseRequest, target: str, name: str | None) -> RoutePlan | None:
         if name:
-            if route := named_route(self.plan, name):
+            if route := named_route(self.plan, name, target, request.headers):
                 self.tally.override(route.name, "route")
                 return route
             if len({route.upstream for route in self.plan.routes}) > 1:

@@ -11,17 +11,20 @@ from saidwhy.proxy.forwarding.plan import Plan, RoutePlan
 
 def match_route(plan: Plan, path: str, headers: CIMultiDictProxy[str]) -> RoutePlan:
     for route in plan.routes[:-1]:
-        if (
-            not route.named_only
-            and path.startswith(route.path or "")
-            and all(value in headers.getall(name, ()) for name, value in route.headers.items())
-        ):
+        if not route.named_only and _admits(route, path, headers):
             return route
     return plan.routes[-1]
 
 
-def named_route(plan: Plan, name: str) -> RoutePlan | None:
-    return next((route for route in plan.routes if route.name == name), None)
+def named_route(plan: Plan, name: str, path: str, headers: CIMultiDictProxy[str]) -> RoutePlan | None:
+    """A name is no way round a match, to which the operator may have tied a key or a budget."""
+    return next((one for one in plan.routes if one.name == name and _admits(one, path, headers)), None)
+
+
+def _admits(route: RoutePlan, path: str, headers: CIMultiDictProxy[str]) -> bool:
+    return path.startswith(route.path or "") and all(
+        value in headers.getall(name, ()) for name, value in route.headers.items()
+    )
 
 
 def draw(

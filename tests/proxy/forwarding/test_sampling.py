@@ -110,11 +110,29 @@ async def test_the_first_route_that_matches_wins(forwarder, provider, path, head
     assert forwarder.counted("overrides") == ({("named", "route"): 1} if route == "named" else {})
 
 
-async def test_an_unknown_route_is_refused_only_where_it_could_pick_the_wrong_provider(forwarder, provider):
+async def test_an_unknown_route_is_ignored_where_there_is_one_provider(forwarder, provider):
     typo = request(b"{}", b"X-Saidwhy-Route: nmaed")
     assert (await pass_through(forwarder, provider, typo, response()))[1].status == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "team", "route"),
+    [(b"/a", b"red", "tied"), (b"/a", b"blue", "wide"), (b"/b", b"red", "default")],
+)
+async def test_a_name_is_no_way_round_a_match(forwarder, provider, path, team, route):
+    wide = RoutePlan("wide", provider.url, 1, path="/a")
+    tied = RoutePlan("tied", provider.url, 1, path="/a", headers={"x-team": "red"})
+    await forwarder.replan(plan(provider.url, wide, tied))
+    sent = request(b"{}", b"X-Saidwhy-Route: tied", b"X-Team: " + team, path=path + b"/chat/completions")
+    await pass_through(forwarder, provider, sent, response())
+    await forwarder.endings()
+    assert [exchange.route for exchange in forwarder.exchanges] == [route]
+
+
+@pytest.mark.parametrize("name", [b"nmaed", b"both"])
+async def test_a_name_that_cannot_be_obeyed_never_picks_another_provider(forwarder, provider, name):
     await forwarder.replan(plan(provider.url, *routes(provider.url)))
-    got = await (await forwarder.call(typo)).message()
+    got = await (await forwarder.call(request(b"{}", b"X-Saidwhy-Route: " + name))).message()
     assert (got.status, b"unknown_route" in got.body) == (400, True)
 
 
