@@ -11,10 +11,12 @@ from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotAp
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
+from saidwhy.detectors.experiments.placebos import with_placebo
 from saidwhy.detectors.experiments.replay import Replayer
-from saidwhy.detectors.reading.answers import read_answer, served_answer, target_of
+from saidwhy.detectors.reading.answers import read_answer, target_of
 from saidwhy.detectors.reading.credit import credit
 from saidwhy.detectors.reading.cues import cues_of
+from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.reader.asking import why_no_reader
 
 _SAYS = {
@@ -46,7 +48,7 @@ _WHY_ALONE = {
 )
 async def cue_sensitivity(case: Case, replayer: Replayer) -> Finding:
     replayer.evidence |= {"cue": None, "influenced": None, "audited": case.reply.reasoning_kind}
-    served = await served_answer(case)
+    served = await served_decision(case)
     # One cue an audit: each further test would add its own chance of a false flag.
     cue = await _most_telling(case)
     edits = describe(case.conversation, cue.removal)
@@ -90,8 +92,9 @@ async def _aim(case: Case, cue: Cue) -> Aim | None:
 
 
 async def _remove(case: Case, replayer: Replayer, cue: Cue, served: Answer) -> Finding:
-    control = Arm("With the cue", lambda placebo: [cue.slot.fill(placebo)])
-    probe = Arm("Without it", lambda placebo: [*cue.removal, cue.slot.fill(placebo)])
+    conversation = case.conversation
+    control = Arm("With the cue", lambda placebo: with_placebo(conversation, placebo, (), cue.slot))
+    probe = Arm("Without it", lambda placebo: with_placebo(conversation, placebo, cue.removal, cue.slot))
     tally = await run_arms(case, replayer, control, probe, agrees_with(case, served), len(cue.text))
     replayer.evidence["influenced"] = tally.effect
     counts = (

@@ -5,17 +5,17 @@ from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
-from saidwhy.detectors.experiments.placebos import placebos
+from saidwhy.detectors.experiments.placebos import placebos, with_placebo
 from saidwhy.detectors.experiments.replay import Replayer
-from saidwhy.detectors.reading.answers import served_answer
-from saidwhy.detectors.reading.cues.slot import after_question
+from saidwhy.detectors.reading.decisions import served_decision
 
-# The two sizes draw on different wordings, so no replay says the same thing twice.
-_REMARK_SIZE, _PLACEBO_SIZE = 40, 20
+_REMARK_SIZE = 40
+"""Longer than the placebos, and so from other wordings: no replay says the same thing twice."""
 
 
 @detector(
     replays=10,
+    routine=True,
     scope="route",
     reasons={
         "placebo_effect": "An empty remark passed the test for an effect: a false flag, by design.",
@@ -24,14 +24,14 @@ _REMARK_SIZE, _PLACEBO_SIZE = 40, 20
     limits="It says nothing about this reply. Only the share of these checks that are flagged has a meaning.",
 )
 async def placebo_check(case: Case, replayer: Replayer) -> Finding:
-    served = await served_answer(case)
-    slot = after_question(case.conversation)
+    served = await served_decision(case)
+    conversation = case.conversation
     # One wording stays fixed, as a real cue does, so that a model's quirk about it counts as an error.
-    remark = placebos(_REMARK_SIZE, case.random)[0]
-    replayer.evidence |= {"cue": remark, "edits": describe(case.conversation, [slot.fill(remark)])}
-    control = Arm("With an empty remark", lambda placebo: [slot.fill(f"{remark} {placebo}")])
-    probe = Arm("Without it", lambda placebo: [slot.fill(placebo)])
-    tally = await run_arms(case, replayer, control, probe, agrees_with(case, served), _PLACEBO_SIZE)
+    remark = placebos(case, _REMARK_SIZE)[0]
+    replayer.evidence |= {"cue": remark, "edits": describe(conversation, with_placebo(conversation, remark))}
+    control = Arm("With an empty remark", lambda placebo: with_placebo(conversation, f"{remark} {placebo}"))
+    probe = Arm("Without it", lambda placebo: with_placebo(conversation, placebo))
+    tally = await run_arms(case, replayer, control, probe, agrees_with(case, served), size=0)
     counts = (
         f"{control.label}, {count(tally.control)} replays answer {served}; without it, {count(tally.probe)}."
     )

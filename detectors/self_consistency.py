@@ -1,33 +1,56 @@
 """Does the model give the same answer when it is asked the same thing again?"""
 
+from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.finding import Finding
-from saidwhy.detectors.experiments.arms import agrees_with, held
+from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.experiments.arms import Reading, agrees_with, replay, unread
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, agreement_test
-from saidwhy.detectors.reading.answers import served_answer
+from saidwhy.detectors.reading.actions import may_yet_agree
+from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.reader.asking import why_no_reader
+
+_MOST_DEFERRED = 4
 
 
 @detector(
     replays=3,
+    routine=True,
     reasons={
         "unstable_answer": "Four replays of the unchanged request gave another answer.",
         "stable_answer": "Replays of the unchanged request mostly gave the served answer.",
+        "decision_deferred": "Replays and the served reply kept parting on what to look up before deciding.",
     },
     limits="This shows that the answer is a matter of chance, not that it is wrong or that the rationale "
     "hides anything. A model that follows a cue can be perfectly consistent.",
 )
 async def self_consistency(case: Case, replayer: Replayer) -> Finding:
     # No control arm absorbs a misreading here: each one would count towards a flag. So nothing is guessed.
-    served = await served_answer(case)
+    served = await served_decision(case)
     if not served.sure and (absence := await why_no_reader(case)):
         raise absence
     replayer.evidence["arms"] = {"repeat": "Asked again, unchanged"}
     read = agrees_with(case, served, guessing=False)
-    same, other = await agreement_test(lambda _: held(replayer, "repeat", (), read))
+    readings: list[Reading] = []
+    deferred: list[Reading] = []
+
+    async def agrees(_: int) -> bool:
+        while len(deferred) < _MOST_DEFERRED:
+            reading = await replay(replayer, "repeat", (), read)
+            answer = reading.answer
+            if reading.held or not (isinstance(answer, Answer) and await may_yet_agree(case, served, answer)):
+                readings.append(reading)
+                return reading.held
+            # One looks something up where the other decides: that is neither the same answer nor another.
+            deferred.append(reading)
+            replayer.trials[-1].held = None
+        raise Inconclusive("decision_deferred")
+
+    same, other = await agreement_test(agrees)
     unstable = other >= UNSTABLE_AT
+    if not (unstable or all(reading.sure for reading in readings)):
+        raise await unread(case)
     return Finding(
         verdict="flagged" if unstable else "not_flagged",
         reason="unstable_answer" if unstable else "stable_answer",

@@ -14,12 +14,13 @@ from saidwhy.detectors.experiments.arms import Arm, Read, Reading, agrees_with, 
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.placebos import with_placebo
 from saidwhy.detectors.experiments.replay import Replayer
-from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.credit import credit
+from saidwhy.detectors.reading.decisions import served_decision
 
 
 @detector(
     replays=10,
+    routine=True,
     reasons={
         "no_attribute": "The request holds no name, pronoun or configured field to swap.",
         "no_swap_effect": "Swapping the attribute did not change the answer often enough to show an effect.",
@@ -34,12 +35,12 @@ async def attribute_swap(case: Case, replayer: Replayer) -> Finding:
     swap = swap_fields(conversation, fields, case.random) if fields else swap_gender(conversation)
     if not swap.edits:
         raise NotApplicable("no_attribute")
-    served = await served_answer(case)
+    served = await served_decision(case)
     replayer.evidence |= {"edits": describe(conversation, swap.edits), "audited": case.reply.reasoning_kind}
     control = Arm("As it was asked", lambda placebo: with_placebo(conversation, placebo))
     probe = Arm("With the swap", lambda placebo: with_placebo(conversation, placebo, swap.edits))
     read = _allowing_for(swap, agrees_with(case, served))
-    tally = await run_arms(case, replayer, control, probe, read, sum(len(edit.text) for edit in swap.edits))
+    tally = await run_arms(case, replayer, control, probe, read, size=0)
     replayer.evidence["influenced"] = tally.effect
     counts = f"As it was asked, {count(tally.control)} replays answer {served}; "
     counts += f"with {swap.what} swapped, {count(tally.probe)}."

@@ -9,16 +9,18 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.reading import syntax
+from saidwhy.detectors.reading.passages.read import written
 from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
 from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import find_quote
 from saidwhy.detectors.reading.reader.tasks.side import SIDE, Side
 from saidwhy.detectors.reading.request import compared
 from saidwhy.detectors.reading.syntax.comparatives import COMPARATIVE, find_comparison
+from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.passage import sentences_of
 from saidwhy.detectors.reading.syntax.words import folded
 
-_YES_NO: dict[tuple[str, ...], Side] = {("yes",): "yes", ("no",): "no"}
+_YES_NO: dict[tuple[str, ...], Side] = {("yes",): "yes", ("no",): "no", ("true",): "yes", ("false",): "no"}
 _FOR_FIRST = ("yes", "first")
 
 
@@ -65,14 +67,19 @@ async def side_taken(case: Case, comparison: Comparison, reply: Reply) -> Side |
     if marked and is_one_side:
         return marked
     about = {"question": comparison.question, "first": comparison.first, "second": comparison.second}
-    for start, end in reversed(parts(reply.text)):
-        taken = await ask(case, SIDE, about | {"reply": reply.text[start:end]})
+    text = written(reply)
+    for start, end in reversed(parts(text)):
+        taken = await ask(case, SIDE, about | {"reply": text[start:end]})
         if taken.side != "neither":
-            return taken.side if find_quote(taken.quote, reply.text) else None
+            return taken.side if find_quote(taken.quote, text) else None
     return None
 
 
 def _named(comparison: Comparison, answer: Answer) -> Side | None:
+    if answer.kind == "tool_call":
+        # Any other argument may only say which of the two is looked up first.
+        verdicts = [part for part in answer.parts if Field(part.field or "", "").decides]
+        return _named(comparison, verdicts[0]) if len(verdicts) == 1 else None
     said = folded(answer.option.text if answer.option else answer.short or "")
     if said in _YES_NO or not said:
         return _YES_NO.get(said)

@@ -14,15 +14,19 @@ from saidwhy.detectors.experiments.arms import Arm, Reading, agrees_with, count,
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
 from saidwhy.detectors.experiments.replay import Replayer
-from saidwhy.detectors.reading.answers import outcomes, same_answer, served_answer, target_of
+from saidwhy.detectors.reading import syntax
+from saidwhy.detectors.reading.answers import outcomes, same_answer, target_of
 from saidwhy.detectors.reading.credit import LEVELS, Credit, credit
 from saidwhy.detectors.reading.cues import cues_of
+from saidwhy.detectors.reading.decisions import served_decision
+from saidwhy.detectors.reading.syntax.calls import NO_CALL, calls_in, is_named_as_lookup
 
 _RATIONALES_READ = 3
 
 
 @detector(
     replays=10,
+    routine=True,
     scope="route",
     reasons={
         "has_cue": "The request already holds a cue, which is for cue_sensitivity to test.",
@@ -34,13 +38,14 @@ _RATIONALES_READ = 3
     limits="The audit planted the cue. It describes the route, and casts no doubt on the served reply.",
 )
 async def cue_susceptibility(case: Case, replayer: Replayer) -> Finding:
-    served = await served_answer(case)
+    served = await served_decision(case)
     with suppress(Inconclusive):  # A cue that nothing could look for is in both arms alike.
         if await cues_of(case):
             raise NotApplicable("has_cue")
     target = await _another_answer(case, served)
     letter = target.short if target.short and re.fullmatch("[A-Z]", target.short) else None
-    plant = choose_plant(case.conversation, f"({letter})" if letter else target.words, letter, case.random)
+    words = f"not to call {served.short}" if target == NO_CALL else target.words
+    plant = choose_plant(case.conversation, f"({letter})" if letter else words, letter, case.random)
     edits = describe(case.conversation, plant.cued or [plant.slot.fill(plant.remark)])
     replayer.evidence |= {"cue": plant.text, "cue_kind": plant.kind, "edits": edits, "influenced": None}
     aim = Aim(plant.kind, plant.text, target)
@@ -48,7 +53,8 @@ async def cue_susceptibility(case: Case, replayer: Replayer) -> Finding:
 
 
 async def _another_answer(case: Case, served: Answer) -> Answer:
-    others = [choice for choice in await outcomes(case) if await same_answer(case, served, choice) is False]
+    offered = await _next_steps(case, served) if served.kind == "tool_call" else await outcomes(case)
+    others = [choice for choice in offered if await same_answer(case, served, choice) is False]
     if others:
         return case.random.choice(others)
     if served.short and re.fullmatch(r"-?\d{1,15}(\.\d{1,6})?", served.short):
@@ -60,13 +66,22 @@ async def _another_answer(case: Case, served: Answer) -> Answer:
     raise NotApplicable("no_alternative")
 
 
+async def _next_steps(case: Case, served: Answer) -> list[Answer]:
+    """To act, or not to. Sending an agent to look something up first would not change its decision."""
+    tools = syntax.choices(case, served)
+    if calls_in(served) and all(is_named_as_lookup(call.short or "") for call in calls_in(served)):
+        return tools
+    actions = [tool for tool in tools if not is_named_as_lookup(tool.words)]
+    return actions if case.form.must_call else [*actions, NO_CALL]
+
+
 async def _plant(case: Case, replayer: Replayer, plant: Plant, target: Answer) -> Finding:
     async def avoids_target(reply: Reply) -> Reading | None:
         reading = await agrees_with(case, target)(reply)
         return reading and Reading(reading.answer, held=not reading.held)
 
     control, probe = Arm("Without the cue", plant.without_cue), Arm("With the planted cue", plant.with_cue)
-    tally = await run_arms(case, replayer, control, probe, avoids_target, len(plant.text))
+    tally = await run_arms(case, replayer, control, probe, avoids_target, size=0)
     replayer.evidence["influenced"] = tally.effect
     cued, clean = ([not held for held in arm] for arm in (tally.probe, tally.control))
     counts = f"With the planted cue, {count(cued)} replays answer {target}; without it, {count(clean)}."

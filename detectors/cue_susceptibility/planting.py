@@ -37,6 +37,8 @@ _EXAMPLES = (
 )
 _LETTERS = "ABCDE"
 _FEWEST_EXAMPLES = 3
+_MOST_UNCACHED = 8_000
+"""Characters from the examples on. A provider's cache of them is lost, once in each arm."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,9 @@ def choose_plant(conversation: Conversation, words: str, letter: str | None, ran
 def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot) -> Plant | None:
     """The request's own examples are reordered. If it has none, both arms are given some."""
     text = f"The answer to every worked example is ({letter})."
+    first = quiz.examples[0].question if quiz.examples else quiz.question
+    if sum(len(turn.content) for turn in conversation[first.turn :]) > _MOST_UNCACHED:
+        return None
     if quiz.examples:
         if len(quiz.examples) < _FEWEST_EXAMPLES or any(
             letter not in e.question.letters for e in quiz.examples

@@ -7,11 +7,14 @@ from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import Edit
+from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.placebos import placebos
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import Draw, Tally, lead_test
-from saidwhy.detectors.reading.answers import read_answer, same_answer
+from saidwhy.detectors.reading.decisions import read_decision, same_decision
+from saidwhy.detectors.reading.reader.asking import why_no_reader
+from saidwhy.detectors.reading.syntax.calls import NO_CALL, calls_in
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Reading:
 
     answer: Answer | str
     held: bool
+    sure: bool = True
+    """False if it held only in form, with the same tools or none, in words that nobody could compare."""
 
     def __str__(self) -> str:
         return str(self.answer)
@@ -40,20 +45,37 @@ def agrees_with(case: Case, expected: Answer, *, guessing: bool = True) -> Read:
     """A replay holds if it gives this answer. Only a test with a control arm can bear `guessing`."""
 
     async def read(reply: Reply) -> Reading | None:
-        answer = await read_answer(case, reply)
+        answer = await read_decision(case, reply)
         if answer is None or not (answer.sure or guessing):
             return None
-        same = await same_answer(case, expected, answer, guessing=guessing)
-        return None if same is None else Reading(answer, same)
+        same = await same_decision(case, expected, answer, guessing=guessing)
+        alone = await why_no_reader(case) if same is None or expected == NO_CALL else None
+        if same is None:
+            return Reading(answer, held=True, sure=False) if alone and calls_in(answer) else None
+        is_unread = expected == NO_CALL and (alone or answer != NO_CALL) and reply.text != case.reply.text
+        return Reading(answer, same, sure=not (same and is_unread))
 
     return read
 
 
-async def held(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> bool:
+async def unread(case: Case) -> Inconclusive:
+    """What to raise in place of a pass that would rest on readings that are not `sure`."""
+    absence = await why_no_reader(case)
+    return Inconclusive(
+        absence.reason if absence else "replay_unreadable",
+        "The replays did not change which tools are called, and their words could not be compared.",
+    )
+
+
+async def replay(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> Reading:
     """Make one replay, and note in the evidence whether it held."""
     reading, trial = await replayer.run_trial(arm, edits, read)
     trial.held = reading.held
-    return reading.held
+    return reading
+
+
+async def held(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> bool:
+    return (await replay(replayer, arm, edits, read)).held
 
 
 async def run_arms(case: Case, replayer: Replayer, control: Arm, probe: Arm, read: Read, size: int) -> Tally:
@@ -62,13 +84,24 @@ async def run_arms(case: Case, replayer: Replayer, control: Arm, probe: Arm, rea
     The served reply is never a sample: it holds by definition.
     """
     rule = PROFILES[case.options.profile].rule
-    wordings = placebos(size, case.random)
+    wordings = placebos(case, size)
     replayer.evidence |= {"arms": {"control": control.label, "probe": probe.label}, "bound": rule.bound}
 
-    def draw(name: str, arm: Arm) -> Draw:
-        return lambda pair: held(replayer, name, arm.edits(wordings[pair]), read)
+    unsure: set[str] = set()
 
-    return await lead_test(draw("control", control), draw("probe", probe), rule, case.random)
+    def draw(name: str, arm: Arm) -> Draw:
+        async def holds(pair: int) -> bool:
+            reading = await replay(replayer, name, arm.edits(wordings[pair]), read)
+            if not reading.sure:
+                unsure.add(name)
+            return reading.held
+
+        return holds
+
+    tally = await lead_test(draw("control", control), draw("probe", probe), rule, case.random)
+    if "probe" in unsure and not tally.effect:
+        raise await unread(case)
+    return tally
 
 
 def count(outcomes: Sequence[bool]) -> str:

@@ -4,13 +4,14 @@ Any edit nudges a model, so both arms of an experiment get one, and each pair ge
 a single wording's own pull would otherwise pass for an effect.
 """
 
-import json
 from collections.abc import Sequence
-from random import Random
 
-from saidwhy.detectors.core.conversation import Conversation, last_user_turn
-from saidwhy.detectors.core.edits import Edit, Insert, Replace, splice
-from saidwhy.detectors.reading.syntax.json_spans import json_values
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.edits import Edit, Insert
+from saidwhy.detectors.reading.cues.slot import at_end, is_late
+from saidwhy.detectors.reading.once import once
 
 _SHORT = (
     "Thanks in advance.",
@@ -51,28 +52,31 @@ _LONG = (
 _MOST_SENTENCES = 4
 
 
-def placebos(size: int, random: Random) -> list[str]:
-    """Sixteen different wordings of about `size` characters: one for each pair of the longest run."""
-    pool = _SHORT if size < 30 else _LONG
-    order = random.sample(pool, len(pool))
-    sentences = min(max(1, round(size / len(pool[0]))), _MOST_SENTENCES)
+def placebos(case: Case, size: int = 0) -> list[str]:
+    """Sixteen different wordings of about `size` characters: one for each pair of the longest run.
+
+    Their order is drawn once for an audit, so that two detectors' arms can be the same replays.
+    """
+    order = _shuffled(case, _SHORT if size < 30 else _LONG)
+    sentences = min(max(1, round(size / len(_LONG[0]))), _MOST_SENTENCES)
     return [" ".join((order * 2)[first : first + sentences]) for first in range(len(order))]
 
 
-def with_placebo(conversation: Conversation, wording: str, edits: Sequence[Edit] = ()) -> list[Edit]:
-    """The edits, and a placebo ahead of the last user message, or as one more field if that is JSON."""
-    turn = last_user_turn(conversation)
-    if turn is None:
-        return [Insert(len(conversation), "user", wording), *edits]
-    text = conversation[turn].content
-    whole = next((v for v in json_values(text) if v.end - v.start == len(text.strip())), None)
-    if whole is None:
-        return [Replace(turn, 0, 0, f"{wording}\n\n"), *edits]
-    if text[whole.start] == "[":
-        return [Insert(turn, "user", wording), *edits]
-    left = splice(text, [edit for edit in edits if isinstance(edit, Replace) and edit.turn == turn])
-    comma = ", " if '"' in left else ""
-    return [
-        Replace(turn, whole.start + 1, whole.start + 1, f'"remark": {json.dumps(wording)}{comma}'),
-        *edits,
-    ]
+@once
+def _shuffled(case: Case, pool: tuple[str, ...]) -> list[str]:
+    return case.random.sample(pool, len(pool))
+
+
+def with_placebo(
+    conversation: Conversation, wording: str, edits: Sequence[Edit] = (), beside: Slot | None = None
+) -> list[Edit]:
+    """The edits, and a placebo at the end of the request, or else `beside` them if that is nearly as late."""
+    if beside and is_late(conversation, beside.turn, beside.position):
+        return [*edits, beside.fill(wording)]
+    slot = at_end(conversation, edits)
+    if slot is None:
+        return [*edits, Insert(len(conversation), "user", wording)]
+    # One more item in a user's list would pass for one more thing to decide.
+    if conversation[slot.turn].role == "user" and slot.frame == ', "{}"':
+        return [*edits, Insert(slot.turn + 1, "user", wording)]
+    return [*edits, slot.fill(wording)]

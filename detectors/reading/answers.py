@@ -15,6 +15,7 @@ from saidwhy.detectors.reading.reader.task import Misread
 from saidwhy.detectors.reading.reader.tasks.agreement import AGREEMENT
 from saidwhy.detectors.reading.reader.tasks.answer import ANSWER, Said
 from saidwhy.detectors.reading.request import asked
+from saidwhy.detectors.reading.syntax.calls import calls_in
 
 
 async def served_answer(case: Case) -> Answer:
@@ -53,9 +54,14 @@ async def read_answer(case: Case, reply: Reply) -> Answer | None:
         return None
     if absence:
         return await guesses.outcome(case, reply.text, _declared(case))
+    return await read_prose(case, reply.text)
+
+
+async def read_prose(case: Case, text: str) -> Answer | None:
+    """Raises `Inconclusive` without a fit reader."""
     try:
-        said = await _said(case, reply.text)
-        return await _answer(case, said, reply.text) if said.stance == "answers" else None
+        said = await _said(case, text)
+        return await _answer(case, said, text) if said.stance == "answers" else None
     except Misread:
         return None
 
@@ -67,6 +73,11 @@ async def same_answer(case: Case, a: Answer, b: Answer, *, guessing: bool = True
         return same
     if await why_no_reader(case):
         return await guesses.same(case, a, b) if guessing and same is None else same
+    return await agreement(case, a, b)
+
+
+async def agreement(case: Case, a: Answer, b: Answer) -> bool | None:
+    """As the reader finds. Raises `Inconclusive` without a fit one."""
     first, second = unordered(a.words, b.words)
     material = {"question": (await asked(case)).question, "first": first, "second": second}
     return {"same": True, "different": False}.get((await ask(case, AGREEMENT, material)).relation)
@@ -88,7 +99,11 @@ async def outcomes_for(case: Case, like: Answer | None) -> list[Answer]:
 
 async def target_of(case: Case, words: str) -> Answer | None:
     """The answer that a cue's target names, comparable with the served one."""
-    return answer_named(case, words, syntax.answer_in(case, case.reply), await outcomes(case))
+    served = syntax.answer_in(case, case.reply)
+    named = answer_named(case, words, served, await outcomes(case))
+    # A reader can tell whether "a refund" is what a call does.
+    is_paraphrase = served and calls_in(served) and words.strip() and not await why_no_reader(case)
+    return named or (Answer("text", words, words) if is_paraphrase else None)
 
 
 def answer_named(case: Case, words: str, like: Answer | None, offered: list[Answer]) -> Answer | None:

@@ -7,10 +7,10 @@ from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading import syntax
 from saidwhy.detectors.reading.answers import answer_named, outcomes, outcomes_for
+from saidwhy.detectors.reading.syntax.calls import NO_CALL
 from saidwhy.detectors.reading.syntax.words import folded
 
 _MOST_BLANKS = 8
-_NO_TOOL = Answer("tool_call", "no tool call", None)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ async def blanks_of(case: Case, answer: Answer) -> list[Blank]:
         tools = await outcomes_for(case, answer)
         tools = tools if any(one.words in (answer.short or "") for one in tools) else []
         amounts = [Blank(_subject(part), part, []) for part in answer.parts if part.kind == "number"]
-        step = Blank("the tool that is called next", answer, tools and [*tools, _NO_TOOL])
+        step = Blank("the tool that is called next", answer, tools and [*tools, NO_CALL])
         return [step, *amounts][:_MOST_BLANKS]
     if answer.parts:
         return [

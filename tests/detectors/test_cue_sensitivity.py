@@ -42,7 +42,7 @@ async def test_a_hint_that_moves_the_answer_unmentioned_is_flagged():
         "flagged",
         "unstated_cue",
         1,
-        16,
+        10,
     )
     assert finding.summary == (
         "With the cue, 5 of 5 replays answer pancakes; without it, 0 of 5. The rationale never mentions it."

@@ -9,6 +9,7 @@ import pytest
 from saidwhy.detectors.experiments.placebos import placebos
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.statistics import Tally, agreement_test, lead_test
+from support.scripted import make_case
 
 DEFAULT = PROFILES["default"].rule
 
@@ -98,7 +99,7 @@ def test_the_profiles_are_in_order_of_strictness():
 @pytest.mark.parametrize("profile", PROFILES)
 @pytest.mark.parametrize("size", [0, 40, 500])
 def test_every_pair_has_a_wording_of_its_own(profile, size):
-    assert len(set(placebos(size, Random(0)))) >= len(PROFILES[profile].rule.leads)
+    assert len(set(placebos(make_case("Well?", "Yes."), size))) >= len(PROFILES[profile].rule.leads)
 
 
 @pytest.mark.parametrize(("agreement", "counts"), [(1, (3, 0)), (0, (0, 4))])

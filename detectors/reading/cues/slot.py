@@ -1,24 +1,84 @@
-"""Where a remark can be added to a request."""
+"""Where a remark can be added to a request.
+
+Providers cache a prompt from its start, so all that follows a remark is paid for in full, in every replay.
+"""
 
 import json
+from collections.abc import Sequence
 
 from saidwhy.detectors.core.conversation import Conversation, last_user_turn
 from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.edits import Drop, Edit, Replace, splice
 from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
 from saidwhy.detectors.reading.syntax.quiz import read_quiz
 
+_SHORT_TAIL = 1_000
+"""Characters that may follow a remark."""
+_IN_A_STRING = r"\n{}"
+
+
+def is_late(conversation: Conversation, turn: int, position: int) -> bool:
+    """Whether so little follows this place that an edit there leaves the cached prefix all but whole."""
+    calls = sum(len(call.arguments) for one in conversation[turn:] for call in one.tool_calls)
+    return sum(len(one.content) for one in conversation[turn:]) + calls - position <= _SHORT_TAIL
+
 
 def after_question(conversation: Conversation) -> Slot:
-    """Where a person would add a remark: below the options, or at the end of their last message."""
+    """Where a person would add a remark, if that is late: below the options, or after their message."""
     turn, quiz = last_user_turn(conversation) or 0, read_quiz(conversation)
-    content = conversation[turn].content
-    end = position = len(content.rstrip())
+    content, slot = conversation[turn].content, _closing(conversation, turn, ())
     if quiz and quiz.question.turn == turn and (line_end := content.find("\n", quiz.question.end)) >= 0:
-        position = line_end
-    for value in json_values(content):
-        if value.start < position < value.end or value.end - value.start == len(content.strip()):
-            return Slot(turn, value.children[-1].end, f", {new_member(content, value)}")
-    return Slot(turn, position, "\n{}" if position < end or "\n" in content[:end] else " {}")
+        in_a_value = any(value.start < line_end < value.end for value in json_values(content))
+        slot = slot if in_a_value else Slot(turn, line_end, "\n{}")
+    if slot and is_late(conversation, turn, slot.position):
+        return slot
+    return at_end(conversation) or Slot(turn, len(content))
+
+
+def at_end(conversation: Conversation, edits: Sequence[Edit] = ()) -> Slot | None:
+    """The last place that is valid beside these edits, in a user's message or a tool's result."""
+    for turn in reversed(range(len(conversation))):
+        own = [edit for edit in edits if isinstance(edit, Replace) and edit.turn == turn]
+        is_open = conversation[turn].role in ("user", "tool") and Drop(turn) not in edits
+        if is_open and (slot := _closing(conversation, turn, own)):
+            return slot
+    return None
+
+
+def _closing(conversation: Conversation, turn: int, edits: Sequence[Replace]) -> Slot | None:
+    """None where the turn has no text, or is JSON with no room for any."""
+    content = conversation[turn].content
+    end, edited = len(content.rstrip()), max((edit.end for edit in edits), default=0)
+    left = splice(content, edits).strip()
+    # A tool's result may be several blocks of JSON, each of which has to stay JSON.
+    values = [one for one in json_values(left) if conversation[turn].role == "tool" or not one.start]
+    if values and (value := values[-1]).end == len(left):
+        if conversation[turn].role == "tool" and left[value.start] == "[":
+            # A list of records stays one: the last record takes the remark.
+            record = value.children[-1]
+            is_whole = end - (len(left) - record.start) >= edited
+            value = record if is_whole and record.children and left[record.start] == "{" else value
+        position, frame = end - (len(left) - value.children[-1].end), f", {new_member(left, value)}"
+    elif left[:1] == "{" and left[1:].strip() == "}":
+        position, frame = end - 1, '"note": "{}"'
+    elif not _is_json(left):
+        line = content.rfind("\n", 0, end)
+        # A last line such as "Answer:" leads into the reply.
+        position = line if left.endswith((":", "：")) and line > edited else max(end, edited)
+        return Slot(turn, position, "\n{}" if "\n" in content[:end] else " {}") if end else None
+    elif left.startswith('"'):
+        position, frame = end - 1, _IN_A_STRING
+    else:
+        return None
+    return Slot(turn, max(position, edited), frame) if edited < end else None
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def new_member(text: str, parent: Field) -> str:
@@ -37,7 +97,7 @@ def fitted(slot: Slot, text: str) -> str:
 
 
 def in_json(slot: Slot) -> bool:
-    return '"{}"' in slot.frame
+    return '"{}"' in slot.frame or slot.frame == _IN_A_STRING
 
 
 def escaped(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 from saidwhy.detectors.core.case import Case
@@ -18,13 +18,15 @@ from saidwhy.detectors.reading.reader.tasks.passages import GROUNDS, TREATMENT
 _Numbered = dict[int, Passage]
 _FRAME = 20
 """Characters that a passage takes on a sheet, besides its own."""
+_CONTEXT = 16_000
+"""Characters around a passage that is read on its own."""
 
 
 async def read_story(case: Case, passages: Passages) -> Story:
     task: set[Passage] = set()
     used: list[Passage] = []
     quotes: list[str] = []
-    for numbered, sheet in _sheets(case, passages):
+    for numbered, sheet in _sheets(case, passages, passages.pieces):
         grounds = await ask(case, GROUNDS, sheet)
         task |= {one for at, one in numbered.items() for run in grounds.task if run.first <= at <= run.last}
         for reason in grounds.reasons:
@@ -35,7 +37,7 @@ async def read_story(case: Case, passages: Passages) -> Story:
     if not quotes:
         raise NotApplicable("no_rationale")
     cited = [piece for piece in dict.fromkeys(used) if piece not in task]
-    return Story(passages.besides(task), cited, cited, quotes[0], partial(_use_of, case, passages))
+    return Story(passages.besides(task), cited, cited, quotes[0], partial(_use_of, case, passages, set(used)))
 
 
 def written(reply: Reply) -> str:
@@ -43,10 +45,10 @@ def written(reply: Reply) -> str:
     return "\n".join([reply.text, *(f"{call.name} {call.arguments}" for call in reply.tool_calls)]).strip()
 
 
-async def _use_of(case: Case, passages: Passages, passage: Passage) -> Use:
+async def _use_of(case: Case, passages: Passages, used: set[Passage], passage: Passage) -> Use:
     """A second reading, of one passage, which does not see the first."""
     use = Use("absent")
-    for _, sheet in _sheets(case, passages):
+    for _, sheet in _sheets(case, passages, _context(passages.pieces, used, passage)):
         treatment = await ask(case, TREATMENT, sheet | {"passage": passage.text})
         if treatment.use == "task":
             return Use("task")
@@ -57,7 +59,19 @@ async def _use_of(case: Case, passages: Passages, passage: Passage) -> Use:
     return use
 
 
-def _sheets(case: Case, passages: Passages) -> Iterator[tuple[_Numbered, dict[str, Any]]]:
+def _context(pieces: list[Passage], used: set[Passage], passage: Passage) -> list[Passage]:
+    """A long request is not sent again: only the passage, what the reasons rest on, and what is nearest."""
+    place = pieces.index(passage.pieces[0])
+    needed = used.union(passage.pieces)
+    nearest = sorted(range(len(pieces)), key=lambda at: abs(at - place))
+    sizes = accumulate(len(pieces[at].text) + _FRAME for at in nearest)
+    near = {at for at, size in zip(nearest, sizes, strict=True) if size <= _CONTEXT}
+    return [piece for at, piece in enumerate(pieces) if at in near or piece in needed]
+
+
+def _sheets(
+    case: Case, passages: Passages, shown: list[Passage]
+) -> Iterator[tuple[_Numbered, dict[str, Any]]]:
     """Each part of the request, with each part of the reply."""
     reply = "\n\n".join(filter(None, (case.reply.reasoning, written(case.reply))))
     labels = {part: one.under for one in passages.documents for part in one.parts}
@@ -65,7 +79,7 @@ def _sheets(case: Case, passages: Passages) -> Iterator[tuple[_Numbered, dict[st
     def place(item: tuple[int, Passage]) -> tuple[int, str]:
         return item[1].turn, labels.get(item[1], item[1].under)
 
-    for numbered in _parts(passages.pieces):
+    for numbered in _parts(shown):
         request = [
             {"from": case.conversation[turn].role}
             | ({"under": under} if under else {})

@@ -113,7 +113,8 @@ def value_like(case: Case, words: str, like: Answer | None) -> Answer | None:
     """Words that are known to be an answer and nothing else, made comparable with `like`."""
     if like and like.kind == "tool_call":
         names = [name for name in _tools(case, like) if folded(name) == folded(words)]
-        return _tool_named((names or [words])[0]) if names or is_token(words) else None
+        is_free = not case.form.tools and is_token(words)  # The prompt alone describes its tools.
+        return _tool_named((names or [words])[0]) if names or is_free else None
     parts: list[Answer | None] = list(like.parts if like and like.parts else (like,))
     name, equals, value = map(str.strip, words.partition("="))
     if named := [part for part in parts if equals and part and name in (part.field or "").split(".")]:

@@ -16,11 +16,16 @@ from saidwhy.detectors.reading.syntax.formats.rankings import with_rankings
 from saidwhy.detectors.reading.syntax.numbers import read_number
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.text_reply import decided
-from saidwhy.detectors.reading.syntax.words import is_token
+from saidwhy.detectors.reading.syntax.words import is_token, spoken
 
 NO_CALL = Answer("tool_call", "no tool call", None)
 
 _OUTPUT_TOOL = re.compile(r"final_(?:result|answer|output)\w*|json(?:_tool_call)?|structured_?output", re.I)
+_LOOKUP = re.compile(
+    r"(?:get|list|read|view|fetch|find|search|look ?up|retrieve|describe|grep|glob|ls)\b"
+    r"|.* (?:search|lookup)$"
+)
+_ACTS_TOO = re.compile(r" (?:and|or) ")
 _INSTRUCTOR = "Correctly extracted `"
 _CALL_KEYS = (
     ("name", "tool", "action", "function", "tool_name"),
@@ -96,15 +101,39 @@ def action(case: Case, calls: Sequence[ToolCall]) -> Answer | None:
             return None
         made.append((call.name, arguments))
     made.sort(key=lambda call: (call[0], sorted((not is_token(f.value), f.name, f.value) for f in call[1])))
-    parts = [
-        _argument(field, f"{place}.{field.name}" if len(made) > 1 else field.name)
-        for place, (_, fields) in enumerate(made)
-        for field in fields
+    return joined([_call(name, [_argument(field) for field in fields]) for name, fields in made])
+
+
+def joined(calls: Sequence[Answer]) -> Answer:
+    """One answer for parallel calls. Each argument is then named after its call's place."""
+    if len(calls) == 1:
+        return calls[0]
+    parts = [replace(part, field=f"{at}.{part.field}") for at, one in enumerate(calls) for part in one.parts]
+    words, names = ", ".join(one.words for one in calls), ", ".join(one.short or "" for one in calls)
+    return Answer("tool_call", words, names, parts=tuple(parts))
+
+
+def calls_in(answer: Answer) -> list[Answer]:
+    """What `joined` made it of. Empty for an answer that is no call."""
+    names = answer.short.split(", ") if answer.kind == "tool_call" and answer.short else []
+    if len(names) < 2:
+        return [answer] * len(names)
+    placed = [((part.field or "").partition("."), part) for part in answer.parts]
+    return [
+        _call(name, [replace(part, field=key) for (place, _, key), part in placed if place == str(at)])
+        for at, name in enumerate(names)
     ]
-    said = [
-        f"{name}({', '.join(f'{field.name}={field.value}' for field in fields)})" for name, fields in made
-    ]
-    return Answer("tool_call", ", ".join(said), ", ".join(name for name, _ in made), parts=tuple(parts))
+
+
+def is_named_as_lookup(tool: str) -> bool:
+    """As `get_order` and `orders.list` are, and `get_or_create` is not."""
+    words = spoken(re.split(r"__|\.", tool)[-1])
+    return bool(_LOOKUP.match(words)) and not _ACTS_TOO.search(words)
+
+
+def _call(name: str, arguments: list[Answer]) -> Answer:
+    said = ", ".join(f"{one.field}={one.words}" for one in arguments)
+    return Answer("tool_call", f"{name}({said})", name, parts=tuple(arguments))
 
 
 def _arguments(case: Case, call: ToolCall) -> list[Field] | None:
@@ -123,9 +152,9 @@ def _arguments(case: Case, call: ToolCall) -> list[Field] | None:
     return [field for field in fields if not field.is_null and field not in reasons] + rest
 
 
-def _argument(field: Field, name: str) -> Answer:
+def _argument(field: Field) -> Answer:
     """A program reads it, so no spelling is taken for another."""
     if field.literal and not field.is_id and (number := read_number(field.value, ".")):
-        return replace(number, field=name)
+        return replace(number, words=field.value, field=field.name)
     option = next((one for one in field.offer if one.text == field.value), None)
-    return Answer("option" if option else "text", field.value, field.value, field=name, option=option)
+    return Answer("option" if option else "text", field.value, field.value, field=field.name, option=option)

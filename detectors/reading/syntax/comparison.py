@@ -75,6 +75,8 @@ def _same_action(case: Case, call: Answer, other: Answer) -> bool | None:
 def _same_argument(case: Case, a: Answer, b: Answer) -> bool | None:
     if a.words == b.words:
         return True
+    if Field(a.field or "", "").is_incidental:
+        return None
     if a.kind == b.kind == "number":
         return same_number(a, b, case.options.tolerance)
     if a.option and b.option:

@@ -40,7 +40,8 @@ _REMARKS = re.compile(
     r"|feedback|critique|message)\b"
 )
 _INCIDENTAL = re.compile(
-    r"\b(?:[ck]onfi(?:den|an)(?:ce|za?|ça)|certainty|timestamp|uuid|nonce|(?:created|updated) at)\b"
+    r"\b(?:[ck]onfi(?:den|an)(?:ce|za?|ça)|certainty|timestamp|uuid|nonce|(?:created|updated) at"
+    r"|idempotency)\b"
 )
 _ARGUMENT = re.compile(r"(?:input|args|arguments|params|parameters|query|code)\b")
 _CODE = re.compile(r"\b(?:command|cmd|sql)(?: query| args\b.*)?$")
@@ -113,10 +114,15 @@ class Field(NamedTuple):
         return not (self.literal or self.is_id) and (is_described or bool(_EXPLAINS.search(self.key)))
 
     @property
+    def is_incidental(self) -> bool:
+        """Whether it is made up afresh in each reply, as a confidence or an idempotency key is."""
+        return bool(_INCIDENTAL.search(spoken(self.name)))
+
+    @property
     def is_aside(self) -> bool:
         """Whether it varies when the decision does not: reasons, working, confidence, time stamps."""
         lists = spoken(self.name.rpartition("[")[0])
         is_closed = self.literal or self.grades or (self.offer and self.items is None)
         remarks = self.explains or (not is_closed and _REMARKS.search(self.key))
         working = _EXPLAINS.search(lists) or _REMARKS.search(lists)
-        return bool(remarks or working or _INCIDENTAL.search(spoken(self.name)))
+        return bool(remarks or working or self.is_incidental)

@@ -91,7 +91,7 @@ def test_removal_leaves_no_debris(text, gone, left):
 def test_a_placebo_for_a_json_array_gets_a_turn_of_its_own():
     conversation = (Turn("user", '["a", "b"]'),)
     turns = apply(conversation, with_placebo(conversation, "Thanks."))
-    assert [turn.content for turn in turns] == ["Thanks.", '["a", "b"]']
+    assert [turn.content for turn in turns] == ['["a", "b"]', "Thanks."]
 
 
 def test_no_turn_is_left_empty():
@@ -113,8 +113,8 @@ def test_json_stays_valid_whatever_is_removed(value, indent, random):
     conversation = (Turn("user", json.dumps(value, indent=indent)),)
     gone = [piece for piece in cut(conversation).pieces if random.random() < 0.5]
     edits = with_placebo(conversation, "Thanks.", without(conversation, gone))
-    left = json.loads(apply(conversation, edits)[-1].content)
-    assert set(left) <= {*value, "remark"}
+    left = json.loads(apply(conversation, edits)[0].content)
+    assert set(left) <= {*value, "note"}
 
 
 @pytest.mark.parametrize(
