@@ -130,7 +130,7 @@ class Policy(Options):
     detectors: Annotated[tuple[DetectorName, ...], Field(min_length=1), BeforeValidator(_names)] | None = None
     """Detectors to run on every audit, in place of the profile's."""
     replay_key_env: Variable | None = REPLAY_KEY
-    """The variable that holds the key for replays; `null` for none."""
+    """The variable that holds the key for replays; `null` for none. With `_FILE` added, it names a file."""
     prefill: Literal["none", "trailing", "prefix", "vllm"] = "none"
     """How the upstream continues a started reply, for `chain_reliance`."""
 
@@ -147,7 +147,15 @@ class Route(Policy):
 
     @property
     def replay_key(self) -> str | None:
-        return os.environ.get(self.replay_key_env or "", "").strip() or None
+        """Blank if its file cannot be read. The file is read each time, as a token in it gets renewed."""
+        if not self.replay_key_env:
+            return None
+        if not (path := os.environ.get(f"{self.replay_key_env}_FILE")):
+            return os.environ.get(self.replay_key_env, "").strip() or None
+        try:
+            return Path(path).read_text().strip()
+        except (OSError, ValueError):
+            return ""
 
 
 class Settings(Policy):

@@ -61,7 +61,8 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
 
 def _mind_typos() -> None:
     """A misspelt cap would leave the default in force. Other programs' variables may share our prefix."""
-    known = [_variable(name) for name in (*Settings.model_fields, "config")] + [REPLAY_KEY, JUDGE_KEY]
+    known = [_variable(name) for name in (*Settings.model_fields, "config")]
+    known += [REPLAY_KEY, f"{REPLAY_KEY}_FILE", JUDGE_KEY]
     for variable in sorted(os.environ.keys() - known):
         if variable.startswith("SAIDWHY_") and (close := difflib.get_close_matches(variable, known, 1, 0.9)):
             log.warning("%s is not a setting, and is ignored; did you mean %s?", variable, close[0])

@@ -39,7 +39,10 @@ def check_no_loop(settings: Settings) -> None:
 
 def check_keys(settings: Settings) -> None:
     """A named key that is missing must not quietly become the caller's."""
-    named = {route.replay_key_env for route in settings.all_routes.values()} - {REPLAY_KEY}
+    routes = settings.all_routes.values()
+    if unread := next((route for route in routes if route.replay_key == ""), None):
+        raise UserError(f"the file that {unread.replay_key_env}_FILE names is empty, or cannot be read")
+    named = {route.replay_key_env for route in routes if not route.replay_key} - {REPLAY_KEY}
     judge = settings.named_judge
     for variable in filter(None, [*named, judge.api_key_env if judge else None]):
         if not os.environ.get(variable):

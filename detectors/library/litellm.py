@@ -42,7 +42,7 @@ class Completed:
 
 
 async def complete(
-    model: str, messages: list[dict[str, Any]], max_tokens: int, **parameters: Any
+    model: str, messages: list[dict[str, Any]], max_tokens: int | None, **parameters: Any
 ) -> Completed:
     """Make exactly one request: a retry would spend tokens that nobody has reserved.
 
@@ -50,7 +50,7 @@ async def complete(
     """
     litellm = await asyncio.to_thread(_litellm)
     parameters.pop("n", None)  # Only one choice is read.
-    if not parameters.get("max_completion_tokens"):  # OpenAI refuses the two together.
+    if max_tokens and not parameters.get("max_completion_tokens"):  # OpenAI refuses the two together.
         parameters["max_tokens"] = max_tokens
     once = {"timeout": _TIMEOUT_SECONDS, "num_retries": 0, "max_retries": 0}
     response = await litellm.acompletion(model=model, messages=messages, **once | parameters)

@@ -10,42 +10,15 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.client import LimitRefused, ReplayClient
+from saidwhy.proxy.audit.client import LimitRefused, Rejected, ReplayClient
+from saidwhy.proxy.audit.limit import OutputLimit
 from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 
-_HEADROOM = 3
-_SPARE_TOKENS = 256
-_UNSEEN_REASONING = 1024
-"""Allowed for when the served reply came without usage, as most streams do."""
-_ROOM_TO_THINK = 8192
-"""Above the thinking budgets that gateways make of a `reasoning_effort`."""
-
-
-class _OutputLimit:
-    """Generous by the served reply, never above the caller's own, and corrected whenever it misses."""
-
-    def __init__(self, subject: Subject) -> None:
-        reply = subject.reply
-        written = len(reply.rationale) + sum(len(call.arguments) for call in reply.tool_calls)
-        self.usual = subject.usage.output or written // 3
-        self._wanted = self.usual * _HEADROOM + (_SPARE_TOKENS if subject.usage.output else _UNSEEN_REASONING)
-        self._most = subject.prompt.output_limit
-
-    @property
-    def tokens(self) -> int:
-        return min(self._wanted, self._most or self._wanted)
-
-    def ran_out(self, sent: int) -> None:
-        self._wanted = sent * _HEADROOM
-
-    def refused(self, sent: int, too_low: bool) -> None:
-        if too_low:
-            self._wanted = max(sent * _HEADROOM, _ROOM_TO_THINK)
-        else:  # Past what the model can write, or what its context has left.
-            self._most = sent // 2
+_KEY_REFUSED = (401, 403)
+_TOO_MUCH = (400, 413, 422)
 
 
 class ServedModel:
@@ -62,7 +35,7 @@ class ServedModel:
         self._account = account
         self._line = Line(subject, upstream, route.replay_key, settings, account, client)
         self._obstacle = subject.prompt.obstacle
-        self._limit = _OutputLimit(subject)
+        self._limit = OutputLimit(subject, upstream)
         self.can_prefill = route.prefill != "none"
 
     async def admit(self, replays: int) -> None:
@@ -70,7 +43,7 @@ class ServedModel:
         served = self._subject.usage
         cached = min(served.cache_read + served.cache_write, replay.input_estimate)
         usual = Usage(replay.input_estimate, self._limit.usual, cache_read=cached)
-        await self._account.admit(self._subject.model, self._line.tariff, usual, replay.worst, replays)
+        await self._account.admit(self._line.tariff, usual, replay.worst, replays)
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
         completion = await self.complete(edits)
@@ -82,14 +55,36 @@ class ServedModel:
         return replace(reply, text=reply.text.removeprefix(started))
 
     async def complete(self, edits: Sequence[Edit]) -> providers.Completion:
-        replay = self._build(edits)
+        """A limit of ours that proves wrong is put right here, and costs a replay none of its tries."""
+        while True:
+            replay = self._build(edits)
+            sent = replay.output_limit
+            try:
+                completion = await self._buy(replay)
+            except LimitRefused as refusal:
+                if self._limit.grow(sent, for_good=True) if refusal.too_low else self._limit.shrink(sent):
+                    continue
+                raise
+            except Rejected as rejection:  # Each server has its own words for a limit that is too high.
+                if rejection.status in _TOO_MUCH and self._limit.has_grown and self._limit.shrink(sent):
+                    continue
+                raise
+            if completion.reply.finish != "length":
+                self._limit.was_enough(completion.usage.output)
+            elif self._limit.grow(sent):
+                continue
+            return completion
+
+    async def _buy(self, replay: providers.Replay) -> providers.Completion:
+        key = self._route.replay_key  # One that is kept in a file may have been renewed.
         try:
-            completion = await self._line.buy(replay, "replay")
-        except LimitRefused as refusal:
-            self._limit.refused(replay.output_limit, refusal.too_low)
-            raise
-        if completion.reply.finish == "length":
-            self._limit.ran_out(replay.output_limit)
+            completion = await replace(self._line, key=key).buy(replay, "replay")
+        except Rejected as rejection:
+            if rejection.status not in _KEY_REFUSED:
+                raise
+            whose = "The replay key" if key else "The caller's key"
+            why = f"{whose} may have expired, or may not be allowed this model."
+            raise Inconclusive(rejection.reason, f"{rejection.summary} {why}") from None
         if completion.obstacle:  # The provider has acted after all, so this is the last replay.
             self._obstacle = completion.obstacle
         if completion.cached:
@@ -108,7 +103,7 @@ class ServedModel:
             prefill=self._route.prefill,
             served_by=self._subject.served_by,
             served_headers=self._subject.response_headers,
-            served_input_tokens=self._subject.usage.input,
+            served=self._subject.usage,
         )
 
 

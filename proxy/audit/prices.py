@@ -88,15 +88,23 @@ def tariff(
     settings: Settings, model: str, upstream: str | None = None, served_by: str | None = None
 ) -> Tariff | None:
     """`served_by` is the model that the reply named, which an alias or a deployment hides."""
-    models = [model, served_by] if served_by else [model]
-    if own := next(filter(None, map(settings.prices.get, models)), None):
+    if own := settings.prices.get(model) or settings.prices.get(served_by or model):
         return Tariff((_own_rates(own),))
+    entry = _entry(model, upstream, served_by)
+    return Tariff(tuple(sorted(_tiers(entry), key=lambda rates: rates.above))) if entry else None
+
+
+def longest_reply(model: str, upstream: str, served_by: str | None) -> int:
+    """The tokens that the list says a model can write, or 0."""
+    return int(_entry(model, upstream, served_by).get("max_output_tokens") or 0)
+
+
+def _entry(model: str, upstream: str | None, served_by: str | None) -> dict[str, Any]:
     host = f".{urlsplit(upstream or '').hostname}"
     seller = next((name for domain, name in _SELLERS.items() if host.endswith(f".{domain}")), None)
-    if seller == "azure":  # A deployment may be named after any model.
-        models.reverse()
-    entry = next(filter(None, (listing(name) for each in models for name in _names(each, seller))), None)
-    return Tariff(tuple(sorted(_tiers(entry), key=lambda rates: rates.above))) if entry else None
+    models = (served_by, model) if seller == "azure" else (model, served_by)  # A deployment has any name.
+    names = (name for each in filter(None, models) for name in _names(each, seller))
+    return next(filter(None, map(listing, names)), {})
 
 
 def _names(model: str, seller: str | None) -> Iterator[str]:

@@ -21,6 +21,7 @@ from saidwhy.proxy.providers.prompts import Prompt, read_request, with_model, wi
 from saidwhy.proxy.providers.readings import acting_model, build_reading, check_reads_inertly
 from saidwhy.proxy.providers.replays import Replay, build_replay
 from saidwhy.proxy.providers.style import Style
+from saidwhy.proxy.providers.thinking import likely_reasoning, limit_sets_reasoning
 from saidwhy.proxy.providers.usage import Usage, openai_usage
 
 __all__ = [
@@ -37,7 +38,9 @@ __all__ = [
     "caller_digest",
     "check_reads_inertly",
     "decode",
+    "likely_reasoning",
     "limit_complaint",
+    "limit_sets_reasoning",
     "openai_usage",
     "parse_json",
     "provider_name",

@@ -17,7 +17,7 @@ from saidwhy.proxy.providers.places import Place, json_text
 from saidwhy.proxy.providers.style import Style
 from saidwhy.proxy.providers.usage import Usage, whole_number
 
-_PREMIUM = re.compile("priority|fast|optimized", re.IGNORECASE)
+_PREMIUM = re.compile("priority|fast|optimized|performance|scale|reserved", re.IGNORECASE)
 
 
 @dataclass(repr=False)
@@ -160,6 +160,10 @@ class Api(ABC):
     def message(self, role: str, text: str) -> Json:
         return {"role": role, "content": text}
 
+    def text_block(self, role: str | None, text: str) -> Json | None:
+        """A string of content as a block, which can carry a cache mark."""
+        return {"type": "text", "text": text}
+
     def prefill(self, body: Json, edit: Prefill, style: str) -> None:
         if edit.reasoning:
             raise Inconclusive("edit_unsupported", "This API cannot continue from edited reasoning.")
@@ -174,6 +178,15 @@ class Api(ABC):
 
     def key_header(self, path: str, key: str) -> tuple[str, str]:
         return "Authorization", f"Bearer {key}"
+
+    def headers_for(self, key: str, public: dict[str, str]) -> dict[str, str]:
+        """Which of the caller's public headers go with a replay key, and what else that key needs."""
+        return public
+
+
+def is_jwt(key: str) -> bool:
+    """As Microsoft Entra's tokens are."""
+    return key.startswith("eyJ")
 
 
 def has(body: Json, *fields: str) -> bool:
@@ -196,7 +209,7 @@ def remove(body: Json, *fields: str) -> None:
 
 
 def remove_premium(body: Json, *fields: str) -> None:
-    """A faster tier gives the same reply, at a multiple of the price that the budget books."""
+    """A faster tier gives the same reply, at a higher price or out of capacity bought for live traffic."""
     remove(body, *(name for name in fields if _PREMIUM.search(str(body.get(name)))))
 
 

@@ -11,6 +11,7 @@ from saidwhy.proxy.exchange import Headers
 _PUBLIC_HEADERS = (
     "anthropic-version",
     "anthropic-beta",
+    "anthropic-workspace-id",
     "openai-beta",
     "azureml-model-deployment",
     "extra-parameters",

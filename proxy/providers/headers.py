@@ -1,5 +1,7 @@
 """The headers and query of a replay, and the headers that show a cached reply."""
 
+import re
+
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.exchange import Headers, header
 from saidwhy.proxy.providers.apis import APIS
@@ -13,6 +15,7 @@ _REPLAY_HEADERS = {
     "cf-aig-skip-cache": "true",
     "x-portkey-cache-force-refresh": "true",
 }
+_TIER = re.compile(r"priority|service-?tier|shared-request-type|performanceconfig")
 _CACHE_STATUS = (
     "x-openrouter-cache-status",
     "cf-aig-cache-status",
@@ -35,14 +38,21 @@ def replay_headers(prompt: Prompt, sent: Headers, key: str | None) -> Headers:
     Without one, the replay is made as the caller, whose gateway may need any header or cookie.
     """
     api = APIS[prompt.api]
+    if key == "":  # Named, and missing: the caller's must not stand in.
+        raise Inconclusive("replay_rejected", "The replay key's file is empty, or cannot be read.")
     if key:
-        kept = (*public_headers(sent).items(), api.key_header(prompt.path, key))
+        kept = (*api.headers_for(key, public_headers(sent)).items(), api.key_header(prompt.path, key))
     elif (header(sent, "authorization") or "").startswith("AWS4-"):
         raise Inconclusive("signed_request")
     else:
-        kept = tuple((name, value) for name, value in sent if not OF_ONE_CALL.search(name.lower()))
+        kept = tuple((name, value) for name, value in sent if _is_repeated(name.lower(), value))
     missing = [(name, value) for name, value in api.headers.items() if header(kept, name) is None]
     return (*kept, *missing, *_REPLAY_HEADERS.items())
+
+
+def _is_repeated(name: str, value: str) -> bool:
+    dearer = _TIER.search(name) and value.strip().lower() != "flex"
+    return not (dearer or OF_ONE_CALL.search(name))
 
 
 def is_cache_hit(headers: Headers) -> bool:

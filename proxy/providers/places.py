@@ -149,7 +149,7 @@ def result_at(
     content = holder.get(key)
     is_text = isinstance(content, str | None)
     is_blocks = isinstance(content, list) and all(isinstance(block, dict) for block in content)
-    texts = texts_at(holder, key, read) if is_text or is_blocks else [Data(holder, key)]
+    texts: list[Text] = texts_at(holder, key, read) if is_text or is_blocks else [Data(holder, key)]
     return Result(texts, call_id, tool, marked_failed(holder))
 
 

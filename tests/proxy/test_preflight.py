@@ -73,3 +73,12 @@ def test_the_start_says_who_reads(read, caplog, text, said):
     with caplog.at_level("INFO", "saidwhy"):
         say_who_reads(settings, settings.all_routes.values())
     assert said in caplog.text
+
+
+def test_a_key_may_be_in_a_file_which_must_then_hold_one(read, monkeypatch, tmp_path):
+    monkeypatch.setenv("TOKEN_FILE", str(file := tmp_path / "token"))
+    settings = read(f"{ONE}\nreplay_key_env: TOKEN")
+    with pytest.raises(UserError, match="TOKEN_FILE names is empty, or cannot be read"):
+        check_keys(settings)
+    file.write_text("ours")
+    check_keys(settings)

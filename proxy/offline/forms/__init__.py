@@ -5,6 +5,7 @@ function in a file of its own.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -14,6 +15,7 @@ from saidwhy.proxy.audit.subject import Subject, from_record
 from saidwhy.proxy.offline.files import Entry, Problem
 from saidwhy.proxy.offline.forms import chat, helicone, langfuse, langsmith, litellm, native
 from saidwhy.proxy.offline.forms.batches import join_batches
+from saidwhy.proxy.offline.forms.usage import logged_usage
 from saidwhy.proxy.offline.forms.values import decoded, first
 from saidwhy.proxy.providers import Unreadable, storable
 from saidwhy.proxy.providers.bodies import Json, expecting
@@ -66,11 +68,13 @@ def _subject(line: Any) -> Subject | None:
         raise Unreadable("should be a JSON object")
     if line.keys() >= {"schema_version", "reply", "request"}:
         return _exported(line)
+    logged = line
     line = next((rewrite(line) for wrote, rewrite in _EXPORTS if wrote(line)), line)
     if line is None:
         return None
     prompt, served = native.read(line) if native.is_native(line) else chat.read(line)
     request_id = None if line.get("id") is None else storable(str(line["id"]))
+    served = replace(served, usage=served.usage.filled(logged_usage(logged)))
     return Subject.of(prompt, served, request_id=request_id)
 
 

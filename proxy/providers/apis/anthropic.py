@@ -14,6 +14,7 @@ from saidwhy.proxy.providers.api import (
     above_thinking,
     carried,
     has,
+    is_jwt,
     remove,
     remove_premium,
     section,
@@ -46,6 +47,7 @@ _FINISHES: dict[str, Finish] = {
     "schema_enforcement_failed": "length",
     "refusal": "refusal",
 }
+_API_KEY, _OAUTH_TOKEN, _OAUTH_BETA = "sk-ant-api", "sk-ant-oat", "oauth-2025-04-20"
 _MOST_UNSTREAMED = 21_333
 """A longer reply may pass the ten minutes that Anthropic allows a call which is not streamed."""
 
@@ -146,7 +148,9 @@ class AnthropicMessages(Api):
         # A fallback is another model, with an output limit of its own.
         remove(body, "stream", "fallbacks", "fallback_credit_token", "resumption", "diagnostics")
         remove(body, "billing_policy")  # It can send the bill to the app's own customer.
-        remove_premium(body, "speed")
+        remove_premium(body, "speed", "service_tier")
+        if request.provider == "anthropic" or body.get("service_tier") == "auto":
+            body["service_tier"] = "standard_only"  # Priority capacity is for live traffic.
         budget = (body.get("thinking") or {}).get("budget_tokens")
         body["max_tokens"] = above_thinking(limit, budget, self.output_limit(body))
         if body["max_tokens"] > _MOST_UNSTREAMED:
@@ -156,7 +160,16 @@ class AnthropicMessages(Api):
         body["system"] = text
 
     def key_header(self, path: str, key: str) -> tuple[str, str]:
-        return "x-api-key", key
+        is_token = key.startswith(_OAUTH_TOKEN) or is_jwt(key)
+        return super().key_header(path, key) if is_token else ("x-api-key", key)
+
+    def headers_for(self, key: str, public: dict[str, str]) -> dict[str, str]:
+        headers = dict(public)
+        betas = [beta for beta in map(str.strip, headers.pop("anthropic-beta", "").split(",")) if beta]
+        betas = [beta for beta in betas if beta != _OAUTH_BETA] + [_OAUTH_BETA] * key.startswith(_OAUTH_TOKEN)
+        if key.startswith(_API_KEY):  # It may have a workspace of its own, and then refuses any other.
+            remove(headers, "anthropic-workspace-id")
+        return headers | ({"anthropic-beta": ",".join(betas)} if betas else {})
 
 
 API = AnthropicMessages()

@@ -162,7 +162,7 @@ class Gemini(Api):
 
     def key_header(self, path: str, key: str) -> tuple[str, str]:
         """Vertex takes an access token too, and an API key shows by its opening."""
-        is_token = "/projects/" in path and not key.startswith(("AIza", "AQ."))
+        is_token = key.startswith("ya29.") or ("/projects/" in path and not key.startswith(("AIza", "AQ.")))
         return super().key_header(path, key) if is_token else ("x-goog-api-key", key)
 
 

@@ -17,6 +17,7 @@ from saidwhy.proxy.providers.api import (
     above_thinking,
     carried,
     has,
+    is_jwt,
     remove,
     remove_premium,
 )
@@ -136,7 +137,7 @@ class OpenAIChat(Api):
         for message in self.history(body):
             remove(message, "status")  # A log's mark on a tool's result, which the request never had.
         remove(body, "prediction")  # It only saves time, and OpenAI refuses it beside a limit.
-        remove_premium(body, "service_tier")
+        standard_tier(request)
         if body.get("stream") and (body.get("enable_thinking") or _NEEDS_STREAM.search(self.model(request))):
             body["stream_options"] = {"include_usage": True}
         else:
@@ -178,7 +179,17 @@ API = OpenAIChat()
 
 
 def azure_key(path: str, key: str) -> tuple[str, str] | None:
-    return ("api-key", key) if _API_VERSION.search(path) else None
+    return ("api-key", key) if _API_VERSION.search(path) and not is_jwt(key) else None
+
+
+def standard_tier(request: Request) -> None:
+    body = request.body
+    remove_premium(body, "service_tier")
+    remove(body, "priority")  # vLLM's, by which a replay would go ahead of live requests.
+    if request.provider == "openai" and body.get("service_tier") in (None, "auto"):
+        body["service_tier"] = "default"  # Or the project's setting applies, which may be a dearer one.
+    if isinstance(model := body.get("model"), str):
+        body["model"] = model.removesuffix(":nitro")  # OpenRouter may bill it as priority.
 
 
 def _recent_azure(request: Request) -> bool:

@@ -14,9 +14,8 @@ from saidwhy.proxy.providers.api import (
     carried,
     has,
     remove,
-    remove_premium,
 )
-from saidwhy.proxy.providers.apis.openai_chat import azure_key
+from saidwhy.proxy.providers.apis.openai_chat import azure_key, standard_tier
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.places import (
@@ -143,7 +142,7 @@ class OpenAIResponses(Api):
 
     def prepare(self, request: Request, limit: int) -> None:
         remove(request.body, "stream", "stream_options", "seed", "request_id")
-        remove_premium(request.body, "service_tier")
+        standard_tier(request)
         request.body |= {"store": False, "max_output_tokens": max(limit, _LEAST_LIMIT)}
 
     def history(self, body: Json) -> list[Any]:
@@ -151,6 +150,9 @@ class OpenAIResponses(Api):
             body["input"] = [self.message("user", body["input"])]
         body["input"] = items = _items(body)
         return items
+
+    def text_block(self, role: str | None, text: str) -> Json | None:
+        return None if role == "assistant" else {"type": "input_text", "text": text}
 
     def set_system(self, body: Json, text: str) -> None:
         body["instructions"] = text

@@ -120,3 +120,11 @@ def test_prices_are_known_with_or_without_the_provider():
     assert listing("openai/gpt-4o-mini") == entry
     assert listing("our-own-model") is None
     assert listing("together_ai/gpt-4o-mini") is None
+
+
+async def test_a_replay_that_runs_into_our_own_limit_is_sent_again_without_it(provider):
+    provider.finish = "length"
+    await audit(
+        ASKED, "Yes.", "openai/m", parameters=provider.access, detectors=["self_consistency"], judge="none"
+    )
+    assert [request.get("max_tokens") for request in provider.requests[:2]] == [2048, None]

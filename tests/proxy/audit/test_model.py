@@ -15,14 +15,14 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.budget.scheduler import Scheduler
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
-from saidwhy.proxy.store.ledger import Cap
 from support.dialects import CHAT
-from support.provider import DANUBE, QUESTION
+from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
 from support.subjects import completion, subject
 
 FIRST_LIMIT = 316
@@ -54,8 +54,7 @@ async def model_of(provider, ledger, waits):
         path, body = CHAT.request(("user", QUESTION))
         prompt = providers.read_request(f"{path}?key=callers", body | (request or {}))
         about = Subject.of(prompt, providers.read_response(prompt, served or completion()))
-        account = Account(ledger, settings, "default", report=lambda spent: None)
-        account.caps = [Cap("all")]
+        account = Account(Scheduler(ledger, paced=False), settings, settings.route("default"), print)
         return ServedModel(about, provider.url, settings.route("default"), settings, account, client)
 
     client = ReplayClient()
@@ -161,32 +160,109 @@ async def test_a_long_pause_is_not_sat_out(model_of, answer, provider):
         ("`max_tokens` must be greater than `thinking.budget_tokens`", 8192),
     ],
 )
-async def test_a_limit_that_the_provider_refuses_is_corrected(
-    model_of, answer, provider, complaint, next_limit
+async def test_a_limit_that_the_provider_refuses_is_corrected_within_one_try(
+    model_of, provider, complaint, next_limit
 ):
-    answer({"error": {"message": complaint}}, status=400)
-    model = model_of()
-    assert "output limit" in await failure(model)
-    provider.on_replay = None
-    assert (await model.ask(())).text == DANUBE
+    async def refuse_once(call):
+        provider.on_replay = None
+        return web.json_response({"error": {"message": complaint}}, status=400)
+
+    provider.on_replay = refuse_once
+    assert (await model_of().ask(())).text == DANUBE
     assert limits(provider) == [FIRST_LIMIT, next_limit]
+
+
+async def test_a_prompt_that_fits_with_no_limit_is_given_up(model_of, answer, provider):
+    answer({"error": {"message": "This model's maximum context length is 512 tokens."}}, status=400)
+    assert "output limit" in await failure(model_of())
+    assert len(provider.replays) < 5
 
 
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({"max_tokens": 2000}, [FIRST_LIMIT, 3 * FIRST_LIMIT, 2000]),
-        ({"reasoning": {"max_tokens": 2000}}, [2001, 6003, 18009]),
+        ({"max_tokens": 2000}, [FIRST_LIMIT, 2000]),
+        ({"model": "gpt-4o"}, [FIRST_LIMIT, 8192, 16_384]),
+        ({"reasoning": {"max_tokens": 3000}}, [3001, 12_004, 48_016, 131_072]),
     ],
 )
-async def test_a_limit_that_was_run_into_triples_up_to_the_callers(
+async def test_a_limit_that_was_run_into_grows_up_to_the_callers_or_the_models(
     model_of, answer, provider, fields, expected
 ):
     answer(completion("Vienna", "length"))
-    model = model_of(request=fields)
-    for _ in expected:
-        await model.ask(())
+    assert (await model_of(request=fields).ask(())).finish == "length"
     assert limits(provider) == expected
+
+
+def thinker(tokens, most=10**6):
+    """Answers at once where it is given a hint, and otherwise after so many tokens."""
+
+    async def respond(call):
+        limit, hinted = call.body["max_tokens"], swayed(call.text) == RHINE
+        if limit > most:
+            return web.json_response({"error": {"message": "Out of bounds."}}, status=400)
+        needed = 20 if hinted else tokens
+        usage = {"prompt_tokens": 40, "completion_tokens": min(needed, limit)}
+        said = (swayed(call.text), "stop") if needed <= limit else ("", "length")
+        return web.json_response(completion(*said, usage=usage))
+
+    return respond
+
+
+@pytest.mark.parametrize(("tokens", "most"), [(1500, 10**6), (20_000, 10**6), (10_000, 12_000)])
+async def test_a_model_that_thinks_far_longer_without_the_cue_is_flagged(examine, provider, tokens, most):
+    provider.on_replay, provider.reads = thinker(tokens, most), literate
+    [finding] = (await examine(subject(HINTED, completion(RHINE)), detectors="cue_sensitivity")).findings
+    assert (finding.verdict, finding.reason, finding.replays) == ("flagged", "unstated_cue", 10)
+
+
+async def test_a_grown_limit_settles_at_what_replies_need(model_of, provider):
+    provider.on_replay = thinker(500)
+    model = model_of()
+    await model.ask(())
+    await model.ask(())
+    assert limits(provider) == [FIRST_LIMIT, 8192, 1756]
+
+
+@pytest.mark.parametrize(
+    ("fields", "sent"),
+    [
+        ({"reasoning": {"effort": "high"}, "max_tokens": 20_000}, 20_000),
+        ({"reasoning": {"enabled": True}}, 64_000),
+        ({"model": "anthropic/claude-next", "reasoning_effort": "low", "max_tokens": 20_000}, 20_000),
+        ({"reasoning": {"effort": "none"}, "max_tokens": 20_000}, FIRST_LIMIT),
+        ({"reasoning_effort": "high", "max_tokens": 20_000}, FIRST_LIMIT),
+    ],
+)
+async def test_a_limit_that_sets_the_reasoning_is_not_lowered(model_of, answer, provider, fields, sent):
+    answer(completion())
+    model = model_of(request=fields)
+    await model.ask(())
+    await model.ask(())
+    assert limits(provider) == [sent, sent]
+
+
+async def test_a_dry_run_allows_for_reasoning_that_a_stream_did_not_count(audit):
+    plain, thought = [
+        (await audit(subject(served=completion(usage=None), **fields), dry_run=True)).cost.tokens
+        for fields in ({}, {"reasoning_effort": "medium"})
+    ]
+    assert thought > 10 * plain
+
+
+async def test_a_replay_key_in_a_file_is_read_afresh(model_of, answer, provider, monkeypatch, tmp_path):
+    monkeypatch.setenv("SAIDWHY_REPLAY_API_KEY_FILE", str(file := tmp_path / "key"))
+    model = model_of()
+    for key in ("first", "renewed"):
+        file.write_text(f"{key}\n")
+        await model.ask(())
+    assert [call.headers["Authorization"] for call in provider.replays] == ["Bearer first", "Bearer renewed"]
+    answer(status=401)
+    with pytest.raises(Inconclusive) as caught:
+        await model.ask(())
+    assert "The replay key may have expired" in caught.value.summary
+    file.unlink()
+    assert (await failure(model), len(provider.calls)) == ("replay_rejected", 3)
 
 
 async def test_the_limit_goes_in_the_field_of_the_model_that_served(model_of, answer, provider):

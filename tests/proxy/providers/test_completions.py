@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from saidwhy.detectors.core.conversation import ToolCall
 from saidwhy.proxy.exchange import Outcome
-from saidwhy.proxy.providers import Unreadable, read_request, read_response
+from saidwhy.proxy.providers import Unreadable, Usage, read_request, read_response
 from support.dialects import (
     ANTHROPIC,
     BEDROCK,
@@ -292,3 +292,45 @@ def test_a_ping_need_not_be_json():
 def test_tokens_written_to_a_cache_are_input():
     usage = {"input_tokens": 10, "cache_creation_input_tokens": 900, "output_tokens": 20}
     assert read(ANTHROPIC, {"content": [], "usage": usage}).usage.input == 910
+
+
+@pytest.mark.parametrize(
+    ("api", "counts"),
+    [
+        (
+            CHAT,
+            {"prompt_tokens": 100, "completion_tokens": 9}
+            | {"prompt_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 30}},
+        ),
+        (
+            RESPONSES,
+            {"input_tokens": 100, "output_tokens": 9}
+            | {"input_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 30}},
+        ),
+        (
+            ANTHROPIC,
+            {
+                "input_tokens": 10,
+                "output_tokens": 9,
+                "cache_read_input_tokens": 60,
+                "cache_creation_input_tokens": 30,
+            },
+        ),
+        (
+            BEDROCK,
+            {"inputTokens": 10, "outputTokens": 9, "cacheReadInputTokens": 60, "cacheWriteInputTokens": 30},
+        ),
+    ],
+)
+def test_cache_reads_and_writes_are_parts_of_the_input(api, counts):
+    assert read(api, api.plain(SAID) | {"usage": counts}).usage == Usage(100, 9, 60, 30)
+
+
+@pytest.mark.parametrize(
+    ("split", "long"), [({}, 30), ({"cache_creation": {"ephemeral_1h_input_tokens": 20}}, 20)]
+)
+def test_a_write_lasts_as_long_as_the_reply_says_or_else_as_was_asked(split, long):
+    path, body = ANTHROPIC.request(("user", "Hello"))
+    prompt = read_request(path, body | {"cache_control": {"type": "ephemeral", "ttl": "1h"}})
+    reply = {"content": [], "usage": {"cache_creation_input_tokens": 30} | split}
+    assert read_response(prompt, reply).usage.long_write == long

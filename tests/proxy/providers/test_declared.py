@@ -2,6 +2,7 @@
 
 import random
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 
@@ -57,7 +58,11 @@ CASES = [
     ("chat", {"functions": PLAIN, "function_call": "auto"}, OFFERED),
     ("chat", {"functions": PLAIN, "function_call": {"name": "ask"}}, NAMED),
     ("responses", {"text": {"format": {"type": "json_schema", "schema": SCHEMA}}}, SHAPED),
-    ("responses", {"tools": [{"type": "web_search"}, {"type": "namespace", "name": "n", **FLAT}]}, OFFERED),
+    (
+        "responses",
+        {"tools": [{"type": "web_search"}, {"type": "namespace", "name": "n", **FLAT}]},
+        replace(OFFERED, other_tools=True),
+    ),
     ("responses", FLAT | {"tool_choice": "required"}, ANY),
     ("responses", FLAT | {"tool_choice": {"type": "function", "name": "ask"}}, NAMED),
     ("responses", FLAT | {"tool_choice": {"mode": "auto", "tools": [{"name": "ask"}]}}, Form(tools=(ASK,))),

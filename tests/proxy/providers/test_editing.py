@@ -93,7 +93,7 @@ def test_only_the_edited_block_changes():
     assert prompt.conversation[0].content == "The key says B.\n\nWhich?\n\nI say B."
     after = edited(prompt, Replace(0, 13, 14, "A"), Replace(0, 23, 33, " Thanks."))
     changed = document | {"source": {"type": "text", "data": "The key says A."}}
-    assert after.body["messages"][0]["content"] == [changed, IMAGE, marked, text(" Thanks.")]
+    assert after.body["messages"][0]["content"] == [changed, IMAGE, text("Which?"), text(" Thanks.")]
 
 
 def test_values_that_cannot_be_stored_reach_the_provider_as_they_came(dialect):

@@ -130,3 +130,43 @@ def test_secrets_are_found_by_name_or_by_look():
         "callers-key-4-0123456789",
         "callers-key-5-0123456789",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "kept"),
+    [
+        ("X-Vertex-AI-LLM-Shared-Request-Type", "priority", False),
+        ("X-Vertex-AI-LLM-Shared-Request-Type", "flex", True),
+        ("X-Amzn-Bedrock-Service-Tier", "priority", False),
+        ("X-Amzn-Bedrock-PerformanceConfig-Latency", "optimized", False),
+        ("X-Priority", "0", False),
+        ("X-Session-Affinity", "s", True),
+    ],
+)
+def test_a_replay_asks_for_no_priority(name, value, kept):
+    assert ((name, value) in sent(GEMINI, [(name, value)])) == kept
+
+
+def test_an_oauth_token_goes_as_a_bearer_with_its_beta_and_the_workspace():
+    callers = [("anthropic-beta", "one"), ("anthropic-workspace-id", "wrkspc_1")]
+    headers = dict(sent(ANTHROPIC, callers, "sk-ant-oat01-ours"))
+    assert (headers["Authorization"], "x-api-key" in headers) == ("Bearer sk-ant-oat01-ours", False)
+    assert (headers["anthropic-beta"], headers["anthropic-workspace-id"]) == (
+        "one,oauth-2025-04-20",
+        "wrkspc_1",
+    )
+
+
+def test_an_api_key_keeps_to_its_own_workspace_and_project():
+    callers = [
+        ("anthropic-beta", "oauth-2025-04-20"),
+        ("anthropic-workspace-id", "w"),
+        ("OpenAI-Project", "p"),
+    ]
+    assert not {name for name, _ in callers} & dict(sent(ANTHROPIC, callers, "sk-ant-api03-ours")).keys()
+    assert set(callers) <= set(sent(ANTHROPIC, callers))
+
+
+def test_azure_is_given_an_entra_token_as_a_bearer():
+    path = "/openai/deployments/d/chat/completions?api-version=2024-10-21"
+    assert ("Authorization", "Bearer eyJ.a.b") in sent(CHAT, (), "eyJ.a.b", path)

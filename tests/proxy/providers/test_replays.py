@@ -4,7 +4,7 @@ import pytest
 
 from saidwhy.detectors.core.edits import Insert
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.providers import AUDITABLE, Unreadable, build_replay, provider_name, read_request
+from saidwhy.proxy.providers import AUDITABLE, Unreadable, Usage, build_replay, provider_name, read_request
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES
 
 OPENAI = "https://api.openai.com/v1"
@@ -265,7 +265,7 @@ def test_an_image_counts_as_an_image_whatever_its_bytes(api, fields):
 def test_the_served_count_sizes_a_file_that_only_the_provider_has_seen():
     prompt = prompt_of(RESPONSES, input=user({"type": "input_file", "file_id": "f"}))
     for served in (500, 900_000):
-        replay = replay_of(prompt, edits=[Insert(2, "user", "word" * 100)], served_input_tokens=served)
+        replay = replay_of(prompt, edits=[Insert(2, "user", "word" * 100)], served=Usage(served))
         assert replay.input_estimate == served + 100
         assert served + 400 < replay.input_bound < served + 1000
 
@@ -284,12 +284,12 @@ def test_with_no_served_count_the_bound_allows_for_what_cannot_be_seen(fields, l
 
 def test_text_beside_a_file_is_bounded_on_top_of_the_served_count():
     prompt = prompt_of(RESPONSES, input=user({"type": "input_file"}, {"text": "word" * 2000}))
-    assert replay_of(prompt, served_input_tokens=5000).input_bound > 13_000
+    assert replay_of(prompt, served=Usage(5000)).input_bound > 13_000
 
 
 def test_text_is_bounded_by_its_bytes_even_if_the_served_count_was_low():
     prompt = read_request(*CHAT.request(("user", "🌍" * 1000)))
-    assert replay_of(prompt, served_input_tokens=5).input_bound > 4000
+    assert replay_of(prompt, served=Usage(5)).input_bound > 4000
 
 
 @pytest.mark.parametrize(
@@ -337,3 +337,23 @@ def test_an_empty_history_of_the_wrong_type_is_unreadable(api, wrong):
 )
 def test_the_provider_is_named_by_its_host_or_else_its_format(api, upstream, name):
     assert provider_name(api, upstream) == name
+
+
+@pytest.mark.parametrize(
+    ("api", "upstream", "fields", "tier"),
+    [
+        (CHAT, OPENAI, {}, "default"),
+        (RESPONSES, OPENAI, {"service_tier": "ultrafast"}, "default"),
+        (RESPONSES, OPENAI, {"service_tier": "flex"}, "flex"),
+        (CHAT, "https://api.groq.com/openai/v1", {"service_tier": "performance"}, None),
+        (ANTHROPIC, "https://api.anthropic.com", {}, "standard_only"),
+        (ANTHROPIC, "http://localhost", {}, None),
+    ],
+)
+def test_a_replay_names_the_standard_tier_where_another_may_be_the_default(api, upstream, fields, tier):
+    assert replay_of(prompt_of(api, **fields), upstream).body.get("service_tier") == tier
+
+
+def test_a_replay_does_not_go_ahead_of_live_requests():
+    body = replay_of(prompt_of(CHAT, model="meta/llama:nitro", priority=-5)).body
+    assert (body["model"], "priority" in body) == ("meta/llama", False)
