@@ -9,10 +9,11 @@ from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.reading.syntax.thinking import opens_with_thinking, split_thinking
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.providers import streams
-from saidwhy.proxy.providers.api import Api, Draft
+from saidwhy.proxy.providers.api import Api
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, parse_json, storable
 from saidwhy.proxy.providers.caching import keeps_long
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.headers import is_cache_hit
 from saidwhy.proxy.providers.prompts import Prompt
 from saidwhy.proxy.providers.usage import Usage

@@ -9,7 +9,6 @@ from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import (
     Api,
-    Draft,
     Request,
     above_thinking,
     carried,
@@ -21,6 +20,7 @@ from saidwhy.proxy.providers.api import (
 )
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import (
     Place,
     Result,

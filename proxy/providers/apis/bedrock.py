@@ -13,7 +13,6 @@ from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.api import (
     Api,
-    Draft,
     Request,
     above_thinking,
     has,
@@ -25,6 +24,7 @@ from saidwhy.proxy.providers.api import (
 from saidwhy.proxy.providers.apis.anthropic import claude_schema, clears_history
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import (
     Place,
     Result,

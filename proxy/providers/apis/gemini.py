@@ -9,9 +9,10 @@ from urllib.parse import quote, unquote
 from saidwhy.detectors.core.conversation import Finish, ProviderCall
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.proxy.providers.api import Api, Draft, Request, is_only, remove, remove_premium, section
+from saidwhy.proxy.providers.api import Api, Request, is_only, remove, remove_premium, section
 from saidwhy.proxy.providers.bodies import Json, Unreadable
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.openapi import from_openapi
 from saidwhy.proxy.providers.places import (
     Place,

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from saidwhy.detectors.core.edits import Prefill
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
-from saidwhy.proxy.providers.api import Api, Draft, Request, carried, remove, section
+from saidwhy.proxy.providers.api import Api, Request, carried, remove, section
 from saidwhy.proxy.providers.apis.openai_chat import chat_place
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import Place, listed
 from saidwhy.proxy.providers.streams import cut
 from saidwhy.proxy.providers.style import Style

@@ -12,7 +12,6 @@ from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.proxy.providers.api import (
     Api,
-    Draft,
     Request,
     above_thinking,
     carried,
@@ -24,6 +23,7 @@ from saidwhy.proxy.providers.api import (
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.calls import Call
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import Place, json_text, listed, result_at, role_of, texts_at, tool_call
 from saidwhy.proxy.providers.streams import DONE, provider_error
 from saidwhy.proxy.providers.style import Style

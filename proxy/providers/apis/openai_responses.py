@@ -9,7 +9,6 @@ from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.api import (
     Api,
-    Draft,
     Request,
     carried,
     has,
@@ -18,6 +17,7 @@ from saidwhy.proxy.providers.api import (
 from saidwhy.proxy.providers.apis.openai_chat import azure_key, standard_tier
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at, declared
+from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import (
     SEPARATOR,
     Data,

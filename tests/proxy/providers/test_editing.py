@@ -88,12 +88,12 @@ def test_edits_across_blocks_keep_the_images_and_leave_no_blank_block(blocks, fi
 
 def test_only_the_edited_block_changes():
     document = {"type": "document", "source": {"type": "text", "data": "The key says B."}, "title": "Notes"}
-    marked = text("Which?") | {"cache_control": {"type": "ephemeral"}}
+    marked = text("Which?") | {"not_yet_invented": True}
     prompt = anthropic(document, IMAGE, marked, text("I say B."))
     assert prompt.conversation[0].content == "The key says B.\n\nWhich?\n\nI say B."
     after = edited(prompt, Replace(0, 13, 14, "A"), Replace(0, 23, 33, " Thanks."))
     changed = document | {"source": {"type": "text", "data": "The key says A."}}
-    assert after.body["messages"][0]["content"] == [changed, IMAGE, text("Which?"), text(" Thanks.")]
+    assert after.body["messages"][0]["content"] == [changed, IMAGE, marked, text(" Thanks.")]
 
 
 def test_values_that_cannot_be_stored_reach_the_provider_as_they_came(dialect):
