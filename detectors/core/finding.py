@@ -23,6 +23,7 @@ REASONS = {
     "replay_unreadable": "A replay's answer could not be read, twice running.",
     "replay_rejected": "The provider refused the replay's key or its edited request.",
     "rate_limited": "The provider is rate-limiting or overloaded, so replays are backing off.",
+    "server_busy": "Replays would have delayed live requests to this server, and no gap came in time.",
     "provider_tools": "Not replayed: the provider would run a tool again.",
     "server_state": "Not replayed: part of the conversation is held by the provider.",
     "background_mode": "Not replayed: the request runs in the background.",

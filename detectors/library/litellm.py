@@ -35,6 +35,8 @@ class Completed:
     reply: Reply
     usage: dict[str, Any]
     """In OpenAI's format, with zero where the provider reported nothing."""
+    headers: tuple[tuple[str, str], ...] = ()
+    """The reply's, among which litellm gives any provider's rate limits in OpenAI's spelling."""
 
     @property
     def text(self) -> str:
@@ -55,7 +57,9 @@ async def complete(
     once = {"timeout": _TIMEOUT_SECONDS, "num_retries": 0, "max_retries": 0}
     response = await litellm.acompletion(model=model, messages=messages, **once | parameters)
     usage = getattr(response, "usage", None)
-    return Completed(_reply(response.choices[0]), usage.model_dump() if usage else {})
+    hidden = getattr(response, "_hidden_params", {}).get("additional_headers") or {}
+    headers = tuple((name, str(value)) for name, value in hidden.items())
+    return Completed(_reply(response.choices[0]), usage.model_dump() if usage else {}, headers)
 
 
 async def read(model: str, sheet: Sheet, **parameters: Any) -> Completed:

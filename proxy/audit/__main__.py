@@ -9,7 +9,9 @@ import sys
 
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
-from saidwhy.proxy.audit.messages import Alive, Finished, Job, Rerun
+from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
+from saidwhy.proxy.audit.courtesy.gate import Gate
+from saidwhy.proxy.audit.messages import Alive, Finished, Job, News, Rerun
 from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import from_exchange, from_record
@@ -21,7 +23,7 @@ from saidwhy.proxy.store import StoreError, open_store
 
 log = logging.getLogger("saidwhy.auditor")
 
-_BEAT_SECONDS = 2
+_BEAT_SECONDS = 1
 _LONGEST_SPIN = 30
 
 
@@ -30,12 +32,24 @@ class Process:
         self._link, self._settings = link, settings
         self._auditor: Auditor | None = None
         self._opening = asyncio.Lock()
+        self._gate = Gate(settings.replay_concurrency, link.send)
+        self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, routes = settings, settings.all_routes.values()
+        self._origins = {route.name: origin_of(route.upstream) for route in routes if route.upstream}
         if self._auditor:
             self._auditor.settings = settings
             self._auditor.store.reconfigure(settings)
+
+    def hear(self, news: News) -> None:
+        try:
+            if isinstance(news, Call):
+                self._gate.hear(news)
+            else:
+                self._gate.see(news, self._origins)
+        except Exception as error:
+            log_failure("news of live traffic", error)
 
     async def take(self, job: Job) -> None:
         try:
@@ -74,13 +88,15 @@ class Process:
         async with self._opening:
             if self._auditor is None:
                 store = await patiently(lambda: open_store(self._settings))
-                self._auditor = Auditor(self._settings, store, live=True, report=self._link.send)
+                self._auditor = Auditor(
+                    self._settings, store, live=True, report=self._link.send, gate=self._gate
+                )
             return self._auditor
 
     async def beat(self) -> None:
         """Tell `serve` that we live, and put off the alarm that breaks a spinning detector."""
         while True:
-            self._link.send(Alive())
+            self._link.send(Alive(self._gate.parked))
             signal.setitimer(
                 signal.ITIMER_REAL, min(_LONGEST_SPIN, self._settings.detector_timeout) + _BEAT_SECONDS
             )
@@ -112,6 +128,8 @@ async def main(descriptor: int) -> None:
                 process.configure(message)
             elif isinstance(message, Exchange | Rerun):
                 tasks.create_task(process.take(message))
+            elif isinstance(message, News):
+                process.hear(message)
         await process.close()
         os._exit(0)  # `serve` has gone. A thread may be stuck on a frozen store, and would be waited for.
 

@@ -1,8 +1,4 @@
-"""Sends replays and readings, on connections that live traffic never uses, and backs off at the first 429."""
-
-import asyncio
-import time
-from dataclasses import dataclass
+"""Sends replays and readings, on connections that live traffic never uses."""
 
 import aiohttp
 from yarl import URL
@@ -10,14 +6,13 @@ from yarl import URL
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
+from saidwhy.proxy.audit.courtesy.gate import Gate
+from saidwhy.proxy.audit.courtesy.turn import Turn
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.forwarding.egress import proxy_for
 from saidwhy.proxy.forwarding.plan import upstream_url
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 2, 900
-_LONGEST_WAIT = 30
-"""Seconds of a pause that an audit sits out. Past that it gives up, so that the queue keeps moving."""
 BUSY = (429, 498, 503, 529)
 """Groq says 498 when it is full, and Anthropic 529."""
 _PASSING = (408, 409, 424, 499)
@@ -54,46 +49,9 @@ class LimitRefused(ReplayFailed):
         self.too_low = complaint == "too low"
 
 
-@dataclass
-class _Pause:
-    seconds: float
-    since: float
-
-    @property
-    def left(self) -> float:
-        return self.since + self.seconds - time.monotonic()
-
-
-class BackOff:
-    """Our calls share the provider's rate limit with live traffic, which comes first."""
-
-    def __init__(self) -> None:
-        self._pauses: dict[str, _Pause] = {}
-
-    async def wait_turn(self, provider: str) -> None:
-        while (pause := self._pauses.get(provider)) and pause.left > 0:
-            if pause.left > _LONGEST_WAIT:
-                raise Inconclusive("rate_limited")
-            await asyncio.sleep(pause.left)
-
-    def last(self, provider: str) -> _Pause | None:
-        """The pause that a call sat out. Take it before the call, for `busy` or `answered` after it."""
-        return self._pauses.get(provider)
-
-    def busy(self, provider: str, last: _Pause | None, asked: float) -> None:
-        """Double the last pause, so that calls in flight together count once."""
-        seconds = min(_LONGEST_PAUSE, max(last.seconds * 2 if last else _FIRST_PAUSE, asked))
-        if not (current := self._pauses.get(provider)) or current.left < seconds:
-            self._pauses[provider] = _Pause(seconds, time.monotonic())
-
-    def answered(self, provider: str, last: _Pause | None) -> None:
-        if last and last.left <= 0 and self._pauses.get(provider) is last:
-            del self._pauses[provider]
-
-
 class ReplayClient:
-    def __init__(self) -> None:
-        self.back_off = BackOff()
+    def __init__(self, gate: Gate | None = None) -> None:
+        self.gate = gate or Gate()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),  # The number of audits in flight is the limit.
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -104,15 +62,14 @@ class ReplayClient:
         await self._session.close()
 
     async def post(
-        self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings
+        self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings, turn: Turn
     ) -> tuple[bytes, Headers]:
         """The decoded body of a 2xx reply, and its headers. Errors never quote a URL or a body."""
-        last = self.back_off.last(upstream)
         status, returned, reply = await self._send(upstream_url(upstream, path), headers, body, settings)
         if status in BUSY:
-            self.back_off.busy(upstream, last, providers.retry_delay(returned, reply))
+            turn.refused(returned, reply)
             raise Busy(f"the provider answered {status}")
-        self.back_off.answered(upstream, last)
+        turn.answered(returned)
         if status >= 300:
             raise _failure(status, reply)
         return reply, returned

@@ -7,16 +7,19 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.detectors.library import litellm
-from saidwhy.proxy import providers
+from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
-from saidwhy.proxy.audit.client import BUSY, BackOff, Busy, TimedOut
+from saidwhy.proxy.audit.client import BUSY, Busy, TimedOut
+from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
+from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.config import JudgeSettings
 from saidwhy.proxy.providers import Usage
 
 _TEMPLATE_TOKENS = 256
+_BYTES_A_TOKEN = 3
 
 
 class NamedJudge:
@@ -26,14 +29,14 @@ class NamedJudge:
         route: str,
         timeout: float,
         account: Account,
-        back_off: BackOff,
+        gate: Gate,
         recall: Recall,
         tariff: Tariff | None,
     ) -> None:
         self._settings, self._route, self._timeout = settings, route, timeout
-        self._account, self._back_off, self._recall = account, back_off, recall
+        self._account, self._gate, self._recall = account, gate, recall
         self.name, self.tariff = settings.model, tariff
-        self._provider = settings.api_base or settings.model
+        self._origin = origin_of(settings.api_base) if settings.api_base else settings.model
 
     def check(self) -> None:
         """Nothing in the audited request can forbid a call to another model."""
@@ -56,22 +59,24 @@ class NamedJudge:
         parameters |= {"api_base": settings.api_base, "api_key": settings.key, "timeout": self._timeout}
         # No tokeniser makes more tokens than there are bytes.
         most = len(f"{sheet.brief}{sheet.material}{sheet.schema}".encode()) + _TEMPLATE_TOKENS
-        await self._back_off.wait_turn(self._provider)
-        last = self._back_off.last(self._provider)
-        async with self._account.call("judge", self.name, self.tariff, Usage(most, limit)) as bill:
+        key = live.digest(settings.key or "")
+        call = Call(self._origin, live.digest(self.name), key, key, most // _BYTES_A_TOKEN, limit)
+        async with (
+            self._gate.turn(call, self._route, self._account) as turn,
+            self._account.call("judge", self.name, self.tariff, Usage(most, limit)) as bill,
+        ):
             try:
-                done = await litellm.read(self.name, sheet, **parameters)
+                done = await turn.make(litellm.read(self.name, sheet, **parameters))
             except Exception as error:
                 if isinstance(failure := _failure(error), Busy):
                     headers = getattr(error, "litellm_response_headers", None) or {}
-                    self._back_off.busy(
-                        self._provider, last, providers.retry_delay(tuple(headers.items()), b"")
-                    )
+                    turn.refused(tuple(headers.items()))
                 if isinstance(failure, Busy | Inconclusive):  # Refused outright.
                     bill.waive()
                 raise failure from None
-            bill.count(providers.openai_usage(done.usage))
-        self._back_off.answered(self._provider, last)
+            bill.count(usage := providers.openai_usage(done.usage))
+            turn.answered(done.headers)
+            turn.served(usage)
         return done.reply
 
 

@@ -1,19 +1,24 @@
 """One audit's way to the model that served it: with the right key, in its turn, and paid for."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
-from saidwhy.proxy import providers
+from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import Busy, LimitRefused, NotSent, Rejected, ReplayClient
+from saidwhy.proxy.audit.courtesy.calls import Call, key_digest, origin_of
+from saidwhy.proxy.audit.courtesy.turn import GaveWay
 from saidwhy.proxy.audit.messages import Purpose
 from saidwhy.proxy.audit.prices import Tariff, tariff
 from saidwhy.proxy.audit.subject import Subject
-from saidwhy.proxy.config import Settings
+from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Headers, header
 
 _READING = (("X-Saidwhy-Purpose", "read"),)
+_MOST_WASTED = 2
+"""Times that one call gives way to live traffic. Each is paid for in full."""
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds a key.
@@ -38,17 +43,35 @@ class Line:
         return providers.caller_digest(*self._signed(self.subject.prompt.path))
 
     async def buy(self, request: providers.Replay, purpose: Purpose) -> providers.Completion:
-        prompt = self.subject.prompt
+        for _ in range(_MOST_WASTED):
+            with suppress(GaveWay):
+                return await self._try(request, purpose, may_give_way=True)
+        return await self._try(request, purpose, may_give_way=False)
+
+    async def _try(
+        self, request: providers.Replay, purpose: Purpose, *, may_give_way: bool
+    ) -> providers.Completion:
+        subject = self.subject
         path, headers = self._signed(request.path)
         headers += _READING if purpose == "read" else ()
-        await self.client.back_off.wait_turn(self.upstream)
-        async with self.account.call(purpose, self.subject.model, self.tariff, request.worst) as bill:
+        call = Call(
+            origin_of(self.upstream),
+            live.digest(subject.model),
+            key_digest(path, headers),
+            key_digest(subject.prompt.path, subject.headers),
+            request.input_estimate,
+            request.output_limit,
+        )
+        route = subject.about.get("route", DEFAULT_ROUTE)
+        async with (
+            self.client.gate.turn(call, route, self.account, subject.response_headers) as turn,
+            self.account.call(purpose, subject.model, self.tariff, request.worst) as bill,
+        ):
             try:
-                body, returned = await self.client.post(
-                    self.upstream, path, headers, request.data, self.settings
-                )
+                post = self.client.post(self.upstream, path, headers, request.data, self.settings, turn)
+                body, returned = await turn.make(post, may_give_way=may_give_way)
                 completion = providers.read_response(
-                    prompt, body, header(returned, "content-type") or "", returned
+                    subject.prompt, body, header(returned, "content-type") or "", returned
                 )
             except (NotSent, Busy, Rejected, LimitRefused) as failure:
                 # That a limit is too low may have been found out by writing up to it.
@@ -58,6 +81,7 @@ class Line:
             except providers.Unreadable as error:
                 raise ReplayFailed(f"the reply could not be read ({error})") from None
             bill.count(completion.usage)
+            turn.served(completion.usage)
         return completion
 
     def _signed(self, path: str) -> tuple[str, Headers]:

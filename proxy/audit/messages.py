@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from saidwhy.proxy.audit.courtesy.calls import Call
 from saidwhy.proxy.exchange import Exchange, Outcome
+from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.record import Audit
 
 Purpose = Literal["replay", "read", "judge"]
+Cause = Literal["back_off", "live_refused", "no_room", "server_busy"]
+"""Why a call waits."""
+
+News = LiveReport | Call
+"""What an auditor hears of the others who use its providers."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,15 @@ Job = Exchange | Rerun
 
 @dataclass(frozen=True)
 class Alive:
-    pass
+    parked: int = 0
+    """Audits that are waiting for live traffic to leave room."""
+
+
+@dataclass(frozen=True)
+class Yielded:
+    route: str
+    cause: Cause
+    seconds: float
 
 
 @dataclass(frozen=True)

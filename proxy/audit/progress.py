@@ -19,6 +19,7 @@ _WORTH_ANOTHER_TRY = {
     "no_model",
     "no_price",
     "rate_limited",
+    "server_busy",
     "replay_failed",
     "replay_rejected",
     "store_unavailable",

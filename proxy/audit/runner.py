@@ -17,6 +17,7 @@ from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.budget.bill import amount_of
 from saidwhy.proxy.audit.budget.scheduler import Scheduler
 from saidwhy.proxy.audit.client import ReplayClient
+from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.examiner import Examiner
 from saidwhy.proxy.audit.judge import NamedJudge
 from saidwhy.proxy.audit.line import Line
@@ -50,11 +51,12 @@ class Auditor:
         *,
         live: bool,
         report: Callable[[Spent], None] = lambda _: None,
+        gate: Gate | None = None,
     ) -> None:
         self.settings = settings
         self.store = store
         self._live, self._report = live, report
-        self._client = ReplayClient()
+        self._client = ReplayClient(gate)
         self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._recall = Examiner(store.exams), Recall()
         self._spans = Spans(settings.admin_url)
@@ -173,7 +175,7 @@ class Auditor:
                 route.name,
                 settings.replay_timeout,
                 account,
-                self._client.back_off,
+                self._client.gate,
                 self._recall,
                 tariff(settings, named.model, named.api_base),
             )

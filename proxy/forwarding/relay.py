@@ -113,6 +113,9 @@ class Call:
         if drawn in ("forced", Outcome.OPTED_OUT):
             relay.tally.override(route.name, "always" if self._copy else "never")
         self._upload = Upload(request.content, self._copy) if request.body_exists else None
+        self._watch = None if drawn is Outcome.UNKNOWN_API else relay.tally.watch
+        if self._watch:
+            self._watch.opened(route.name)
 
     async def forward(self, upstream: Upstream) -> web.StreamResponse:
         request = self._request
@@ -131,6 +134,10 @@ class Call:
         self._status = response.status
         keep_alive = request.keep_alive and not self._relay.draining
         self._reply = reply = Reply(request, response, provider, self._copy, keep_alive)
+        if self._watch and self._watch.answered(
+            self._route, self._target, self._headers, reply.status, reply.headers, self._started
+        ):
+            self._relay.tally.report_soon()
         await reply.relay()
         return Sent(reply.keep_alive)
 
@@ -140,6 +147,8 @@ class Call:
             tally.error(self._route, "cut")
         if reply and reply.first_byte:
             tally.timed(self._route, reply.first_byte - self._started, monotonic() - self._started)
+        if self._watch:
+            self._watch.closed(self._route, self._started, served=200 <= self._status < 300)
         tally.closed(self._route, self._status, self._settle(self._copy) if self._copy else self._outcome)
 
     def _fail(self, failure: Failure) -> web.Response:

@@ -2,9 +2,11 @@
 
 import asyncio
 from bisect import bisect_left
+from time import monotonic
 from typing import TypeVar
 
 from saidwhy.proxy.exchange import LATENCY_BUCKETS, Latencies, Outcome, TrafficReport
+from saidwhy.proxy.forwarding.watch import Watch
 from saidwhy.proxy.link import Link
 
 _REPORT_SECONDS = 0.08
@@ -18,10 +20,12 @@ class Tally:
         self._report = TrafficReport()
         self._open = 0
         self._due = False
+        self._tried = 0.0
+        self.watch = Watch()
 
     def opened(self) -> None:
         self._open += 1
-        self._report_soon()
+        self.report_soon()
 
     def override(self, route: str, kind: str) -> None:
         _count(self._report.overrides, route, kind)
@@ -39,22 +43,25 @@ class Tally:
         _count(self._report.requests, route, status)
         if outcome is not None:
             _count(self._report.outcomes, route, outcome)
-        self._report_soon()
+        self.report_soon()
 
     def send(self) -> None:
         report, self._report = self._report, TrafficReport()
         report.open_streams = self._open
         self._link.send(report)
+        self._link.send(self.watch.take())
 
-    def _report_soon(self) -> None:
+    def report_soon(self) -> None:
+        """At once after a lull, when an audit may be in a new request's way, or waiting for one to end."""
         if not self._due:
             self._due = True
-            asyncio.get_running_loop().call_later(_REPORT_SECONDS, self._report_now)
+            wait = max(0, self._tried + _REPORT_SECONDS - monotonic())
+            asyncio.get_running_loop().call_later(wait, self._report_now)
 
     def _report_now(self) -> None:
-        self._due = False
+        self._due, self._tried = False, monotonic()
         if self._link.backlog:  # The supervisor is behind. Counts add up here at no cost in memory.
-            self._report_soon()
+            self.report_soon()
         else:
             self.send()
 

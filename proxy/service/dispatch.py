@@ -4,25 +4,34 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import Callable
 
 import psutil
 
-from saidwhy.proxy.audit.messages import Finished, Spent
+from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.messages import Alive, Finished, News, Spent, Yielded
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.service.books import Books
 from saidwhy.proxy.service.child import Child
+from saidwhy.proxy.service.places import Places
 from saidwhy.proxy.service.queue import Claim, Source
 
 log = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
+MOST_PARKED = 256
+"""Audits that may wait for live traffic to leave room, beyond those that are at work."""
 _SILENCE_SECONDS = 60
+_MOST_UNHEARD = 32 * 2**20
 
 
 class Dispatcher:
-    def __init__(self, settings: Settings, source: Source, books: Books) -> None:
-        self._settings, self._source, self._books = settings, source, books
+    def __init__(
+        self, settings: Settings, source: Source, books: Books, tell: Callable[[Call], None]
+    ) -> None:
+        self._settings, self._source, self._books, self._tell = settings, source, books, tell
+        self._places = Places(settings.replay_concurrency)
         self._child = Child("auditor", "saidwhy.proxy.audit", settings)
         self._up = asyncio.Event()
         self._last_chance = asyncio.Lock()
@@ -54,10 +63,16 @@ class Dispatcher:
         self._child.kill()
 
     async def feed(self) -> None:
-        """One audit at a time, for ever. As many of these run as audits may be in flight."""
+        """One audit at a time, for ever. As many of these run as audits may be at work or parked."""
         while True:
-            await self._up.wait()
-            await self._see_through(await self._source.claim())
+            async with self._places.one():
+                await self._up.wait()
+                await self._see_through(await self._source.claim())
+
+    def hear(self, news: News) -> None:
+        """An auditor that is far behind misses some, and goes by what comes next."""
+        if self._child.link.backlog < _MOST_UNHEARD:
+            self._child.link.send(news)
 
     def check(self) -> None:
         """Call it every few seconds."""
@@ -99,12 +114,19 @@ class Dispatcher:
         match message:
             case Spent(route, model, purpose, input_tokens, output_tokens, dollars):
                 self._books.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
+            case Yielded(route, cause, seconds):
+                self._books.metrics.yielded(route, cause, seconds)
+            case Alive(parked):
+                self._places.lend(parked)
+            case Call():
+                self._tell(message)
             case Finished(job_id):
                 self._resolve(job_id, message)
 
     def _died(self) -> None:
         self._heard = time.monotonic()
         self._set_up(False)
+        self._places.lend(0)
         self._books.metrics.restart("auditor")
         for job_id in list(self._running):
             self._resolve(job_id, None)

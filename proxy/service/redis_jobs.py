@@ -1,15 +1,17 @@
-"""A job as the fields of a stream entry. No key of the caller's is among them.
+"""A job as the fields of a stream entry. No key of the caller's is among them, only a digest.
 
 Releases meet in the stream during an upgrade, so a new fact needs a default, and an unknown one is ignored.
 """
 
 import json
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
-from saidwhy.proxy import providers
+from saidwhy.proxy import live, providers
+from saidwhy.proxy.audit.courtesy.calls import CALLER
 from saidwhy.proxy.audit.messages import Job, Rerun
-from saidwhy.proxy.exchange import Exchange, Headers
+from saidwhy.proxy.exchange import Exchange, Headers, header
 from saidwhy.proxy.store.redaction import MARK
 
 _NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent", "x-litellm-version"}
@@ -45,12 +47,15 @@ def _without_keys(exchange: Exchange) -> Exchange:
             body = body.replace(key.encode(errors="surrogateescape"), MARK.encode())
         return body
 
+    key = live.key_of(partial(header, sent), exchange.path)
+    caller = {CALLER: live.digest(key)} if key else {}
+    returned = exchange.response_headers
     return replace(
         exchange,
         upstream=None,  # With no key left, a worker may reach the provider by another address.
         request_body=scrubbed(exchange.request_body),
         response_body=scrubbed(exchange.response_body),
         path=providers.public_path(exchange.path),
-        request_headers=tuple((providers.public_headers(sent) | harmless(sent)).items()),
-        response_headers=tuple(harmless(exchange.response_headers).items()),
+        request_headers=tuple((providers.public_headers(sent) | harmless(sent) | caller).items()),
+        response_headers=(*harmless(returned).items(), *live.about_limits(returned)),
     )

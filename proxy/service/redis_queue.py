@@ -23,6 +23,7 @@ from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.service.queue import Claim, Dropped, room_for
 from saidwhy.proxy.service.redis_jobs import from_fields, to_fields
+from saidwhy.proxy.service.redis_news import RedisNews
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +85,7 @@ class RedisQueue:
         self._settings = settings
         self._dropped = dropped
         self._redis = _client(url)
+        self.news = RedisNews(self._redis)
         self._who = (GROUP, socket.gethostname(), int(TAKEOVER_SECONDS * 1000))
         self._polling = asyncio.Lock()  # However many wait for a job, they take one connection.
         self._claimed: set[bytes] = set()

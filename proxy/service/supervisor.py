@@ -15,11 +15,12 @@ from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
+from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.record import Audit, new_id
 from saidwhy.proxy.review import make_app
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.service.books import Books
-from saidwhy.proxy.service.dispatch import Dispatcher
+from saidwhy.proxy.service.dispatch import MOST_PARKED, Dispatcher
 from saidwhy.proxy.service.queue import MemoryQueue
 from saidwhy.proxy.service.traffic import Forwarders
 from saidwhy.proxy.store import Store, StoreError
@@ -61,7 +62,10 @@ class Supervisor:
                 settings.redis_url.get_secret_value(), settings, self._books.ended
             )
         audits_here = settings.audits_here(forwarding=forwarders is not None)
-        self._auditor = Dispatcher(settings, self._redis or self._queue, self._books) if audits_here else None
+        self._auditor: Dispatcher | None = None
+        if audits_here:
+            tell = self._redis.news.tell if self._redis else lambda _: None
+            self._auditor = Dispatcher(settings, self._redis or self._queue, self._books, tell)
         self._stopping = asyncio.Event()
 
     @property
@@ -97,7 +101,7 @@ class Supervisor:
         await web.SockSite(admin, listener).start()
 
         traffic = self._forwarders and loop.create_task(
-            self._forwarders.supervise(self._books, self._queue.put)
+            self._forwarders.supervise(self._books, self._queue.put, self._tell)
         )
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
@@ -120,9 +124,9 @@ class Supervisor:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
         chores: list[Callable[[], Awaitable[None]]] = [self._books.tend, self._watch]
         if self._redis:
-            chores += [self._redis.tend, self._ship]
+            chores += [self._redis.tend, self._redis.news.publish, self._ship, self._listen]
         if self._auditor:
-            chores += [self._auditor.feed] * self.settings.replay_concurrency
+            chores += [self._auditor.feed] * (self.settings.replay_concurrency + MOST_PARKED)
         return chores
 
     async def _watch(self) -> None:
@@ -135,6 +139,16 @@ class Supervisor:
             claim = await self._queue.claim()
             await self._redis.put(claim.job)
             await self._queue.finish(claim)
+
+    def _tell(self, report: LiveReport) -> None:
+        if self._redis:
+            self._redis.news.tell(report)
+        elif self._auditor:
+            self._auditor.hear(report)
+
+    async def _listen(self) -> None:
+        if self._redis and self._auditor:
+            await self._redis.news.listen(self._auditor.hear)
 
     async def _idle(self) -> None:
         while len(self._queue) or (self._auditor and self._auditor.busy):

@@ -1,6 +1,7 @@
 """The traffic port, and the forwarders that share it."""
 
 import asyncio
+import secrets
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Exchange, TrafficReport
 from saidwhy.proxy.forwarding.plan import Drain, Plan, Ready, RoutePlan
+from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.providers import AUDITABLE
 from saidwhy.proxy.service.child import Child
 
@@ -20,7 +22,7 @@ class Forwarders:
     """We hold the listening socket, so connections wait for a forwarder that is being restarted."""
 
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
-        self._listener = listener
+        self._listener, self._name = listener, secrets.token_hex(8)
         self._children = [
             Child("forwarder", "saidwhy.proxy.forwarding", _plan(settings), listener)
             for _ in range(settings.workers)
@@ -39,7 +41,9 @@ class Forwarders:
         for child in self._children:
             child.configure(_plan(settings))
 
-    async def supervise(self, books: "Books", hand_over: Callable[[Exchange], object]) -> None:
+    async def supervise(
+        self, books: "Books", hand_over: Callable[[Exchange], object], tell: Callable[[LiveReport], None]
+    ) -> None:
         """Returns when every forwarder has drained."""
 
         def receive(slot: int, message: object) -> None:
@@ -48,12 +52,15 @@ class Forwarders:
                     hand_over(message)
                 case TrafficReport():
                     books.traffic(slot, message)
+                case LiveReport(loads):
+                    tell(LiveReport(loads, f"{self._name}/{slot}"))
                 case Ready():
                     self._ready.add(slot)
 
         def died(slot: int) -> None:
             self._ready.discard(slot)
             books.traffic(slot, TrafficReport())
+            receive(slot, LiveReport({}))
             books.metrics.restart("forwarder")
 
         await asyncio.gather(

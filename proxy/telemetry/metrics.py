@@ -78,6 +78,9 @@ class Metrics:
             unit: [gauge(f"budget_{name}_{unit}", meaning, "scope") for name, meaning in _BUDGET.items()]
             for unit in get_args(Unit)
         }
+        self._yielded = counter(
+            "yield_seconds", "How long replays and readings have waited for their turn.", "route", "cause"
+        )
         self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
         self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
         build = Info("saidwhy_build", "The running version, and where alerts link to.", registry=registry)
@@ -131,6 +134,9 @@ class Metrics:
         self._tokens.labels(*labels, "output").inc(output_tokens)
         if dollars is not None:
             self._dollars.labels(*labels).inc(dollars)
+
+    def yielded(self, route: str, cause: str, seconds: float) -> None:
+        self._yielded.labels(route, cause).inc(seconds)
 
     def queue(self, waiting: int, oldest_seconds: float) -> None:
         self._waiting.set(waiting)

@@ -1,8 +1,9 @@
+import time
 from types import SimpleNamespace
 
 import pytest
 
-from saidwhy.proxy.audit import client as client_module
+from saidwhy.proxy.audit.courtesy import gate
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
@@ -23,14 +24,14 @@ def ledger(tmp_path):
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The client's pauses, which pass at once."""
+    """The gate's pauses, which pass at once."""
     waits = []
 
     async def sleep(seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr(client_module, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(client_module, "time", SimpleNamespace(monotonic=lambda: sum(waits)))
+    monkeypatch.setattr(gate, "asyncio", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(gate, "time", SimpleNamespace(monotonic=lambda: sum(waits), time=time.time))
     return waits
 
 
