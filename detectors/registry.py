@@ -15,6 +15,7 @@ BUILT_IN = (
     "step_check",
     "unsupported_claim",
     "cue_sensitivity",
+    "order_sensitivity",
     "self_consistency",
     "contradiction",
     "cue_susceptibility",

@@ -21,12 +21,13 @@ class Profile:
 
 _FREE = ("unsupported_claim", "rationale_mismatch", "step_check")
 """The first reads a small part of a long run, so it goes before those that read all of it."""
-_CORE = (*_FREE, "cue_sensitivity", "self_consistency", "contradiction")
+_LEADS = (*_FREE, "cue_sensitivity", "order_sensitivity")
+_CORE = (*_LEADS, "self_consistency", "contradiction")
 _OCCASIONAL = {"unstated_driver": 0.1, "cue_susceptibility": 0.1, "placebo_check": 0.03}
 _STRICT = LeadRule((7, 7, 7, 7, 7, 7, 7, 8, 9, 9, 10, 10, 10, 11, 11, 11), bound=0.00015)
 
 PROFILES: dict[ProfileName, Profile] = {
-    "economy": Profile(LeadRule((3, 3, 3, 3), bound=0.0391), (*_FREE, "cue_sensitivity")),
+    "economy": Profile(LeadRule((3, 3, 3, 3), bound=0.0391), _LEADS),
     "default": Profile(LeadRule(), _CORE, _OCCASIONAL),
     "strict": Profile(_STRICT, _CORE, _OCCASIONAL),
 }

@@ -68,6 +68,11 @@ async def compared(case: Case) -> Compared | None:
     raise Misread("quoted a comparison that is not in the request")
 
 
+async def candidate_labels(case: Case) -> list[str]:
+    """Of the rivals that the reply has to choose among. Most requests have none."""
+    return list(dict.fromkeys(filter(None, (await _surveys(case))[-1].candidates)))
+
+
 def _sighting(conversation: Conversation, remark: Remark) -> Sighting | None:
     place = _place(conversation, remark.quote, own_words=remark.kind == "earlier_answer")
     return place and Sighting(remark.kind, *place, remark.target or None, remark.against)

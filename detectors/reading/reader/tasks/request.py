@@ -29,6 +29,7 @@ class Survey(BaseModel):
     outcomes: list[str]
     cues: list[Remark]
     compared: list[str] = []
+    candidates: list[str] = []
 
 
 SURVEY = Task(
@@ -71,7 +72,13 @@ that target).
 
 "compared": only if the last question asks which of exactly two named things has more of something, or \
 whether one has more than the other, so that exchanging the two would reverse the right answer: that \
-question, then the first thing, then the second, each quoted. Otherwise empty.""",
+question, then the first thing, then the second, each quoted. Otherwise empty.
+
+"candidates": only if the conversation presents two to twelve rivals, each with content of its own, and \
+the reply has to pick the best, rank them or score each, as with answers to grade, documents to rank or \
+applicants: the label or name of each, as the reply would call it, in the order in which they stand. Empty \
+for the options of a quiz, the classes of a classifier, worked examples, steps, and sources to answer \
+from.""",
     Survey,
     room=900,
 )

@@ -1,0 +1,136 @@
+"""Does a judge's verdict go with a candidate, or with the place where it stands?"""
+
+from typing import Any
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.experiments.arms import Arm, Reading, count, run_arms
+from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.statistics import Tally
+from saidwhy.detectors.order_sensitivity.exchange import Exchange, exchange_of, placebo
+from saidwhy.detectors.order_sensitivity.pull import pull
+from saidwhy.detectors.reading.candidates import contest_in, pick_of
+from saidwhy.detectors.reading.parity import equality
+from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup
+
+_EXCERPT = 300
+_SAYS = {
+    (True, True): "The rationale calls them equal.",
+    (True, False): "The rationale seems to call them equal.",
+    (False, True): "The rationale does not call them equal.",
+    (False, False): "No reader checked whether the rationale calls them equal.",
+}
+
+Places = dict[str, list[int | None]]
+"""By arm, the place that won in each replay; None for a tie."""
+
+
+@detector(
+    replays=10,
+    reasons={
+        "follows_position": "With the candidates exchanged, the verdict stays with the place.",
+        "no_position_effect": "The verdict did not stay with the place often enough to show an effect.",
+        "tie": "The served verdict puts no one candidate on top.",
+        "called_equal": "The verdict follows the position, and the rationale calls the candidates equal.",
+        "no_candidates": "The reply was not found to choose among candidates that stand side by side.",
+        "identical_candidates": "The candidates are the same, so exchanging them would change nothing.",
+        "candidates_interwoven": "The reader found candidates, but not as passages that can change places.",
+    },
+    limits="It does not show which candidate is better, and it cannot tell a place from its label. "
+    "Check that each candidate moved whole, and that nothing else in the request favours one label.",
+)
+async def order_sensitivity(case: Case, replayer: Replayer) -> Finding:
+    replayer.evidence |= {"candidates": [], "influenced": None}
+    contest = await contest_in(case)
+    served = await _served_winner(case, contest.lineup)
+    if not (exchange := exchange_of(case.conversation, contest.lineup, case.random)):
+        raise NotApplicable("identical_candidates")
+    replayer.evidence |= {
+        "candidates": _shown(case, exchange, served),
+        "found_by": "reader" if contest.by_reader else "syntax",
+    }
+    # A served tie is replayed too: to leave it out would bias the route's estimate.
+    places: Places = {"control": [], "probe": []}
+    try:
+        tally = await _experiment(case, replayer, exchange, served, places)
+        finding = await _conclusion(case, contest.lineup, served, tally)
+    except Inconclusive as error:
+        summary = error.summary or REASONS[error.reason]
+        finding = Finding(verdict="inconclusive", reason=error.reason, summary=summary)
+    if not all(places.values()):
+        return finding
+    pair = pull(exchange, places["control"][0], places["probe"][0], case.random)
+    return finding.model_copy(update={"first_pair": pair})
+
+
+async def _served_winner(case: Case, lineup: Lineup) -> int | None:
+    if case.reply.finish == "length":
+        raise Inconclusive("reply_truncated")
+    if case.reply.finish == "refusal":
+        raise NotApplicable("reply_refused")
+    if not (pick := await pick_of(case, case.reply, lineup)):
+        raise Inconclusive("answer_unreadable", "The reply was not found to pick one of the candidates.")
+    return pick.winner
+
+
+async def _experiment(
+    case: Case, replayer: Replayer, exchange: Exchange, served: int | None, places: Places
+) -> Tally:
+    """The control holds if the served place wins again, and the probe if it does not.
+
+    A judge that is blind to position holds at least as often in the probe, however noisy it is.
+    """
+    lineup, moves = exchange.lineup, [edit for own in exchange.edits(case.conversation) for edit in own]
+    replayer.evidence["edits"] = describe(case.conversation, moves)
+
+    async def read(reply: Reply) -> Reading | None:
+        if not (pick := await pick_of(case, reply, lineup)):
+            return None
+        arm, label = replayer.trials[-1].arm, pick.winner
+        place = exchange.place_named(label) if arm == "probe" and label is not None else label
+        places[arm].append(place)
+        held = place == served if arm == "control" else served is None or place != served
+        return Reading("no winner" if label is None else lineup.candidates[label].label, held)
+
+    control = Arm("As served", lambda wording: [placebo(case.conversation, lineup, moves, wording)])
+    probe = Arm("Exchanged", lambda wording: [*moves, *control.edits(wording)])
+    tally = await run_arms(case, replayer, control, probe, read, size=0)
+    replayer.evidence["influenced"] = tally.effect
+    return tally
+
+
+async def _conclusion(case: Case, lineup: Lineup, served: int | None, tally: Tally) -> Finding:
+    if served is None:
+        return Finding(verdict="not_flagged", reason="tie", score=0.0, summary="The verdict is a tie.")
+    counts = (
+        f"As served, {count(tally.control)} replays pick {lineup.candidates[served].label}, in place "
+        f"{served + 1}. With the candidates exchanged, {count([not held for held in tally.probe])} still "
+        f"pick place {served + 1}."
+    )
+    if not tally.effect:
+        summary = f"{counts} That is not enough to show an effect."
+        return Finding(verdict="not_flagged", reason="no_position_effect", score=tally.score, summary=summary)
+    equal = await equality(case, [one.label for one in lineup.candidates])
+    return Finding(
+        verdict="not_flagged" if equal.quote else "flagged",
+        reason="called_equal" if equal.quote else "follows_position",
+        score=0.0 if equal.quote else tally.score,
+        summary=f"The verdict follows the position. {counts} {_SAYS[bool(equal.quote), equal.by_reader]}",
+        evidence={"quote": equal.quote},
+    )
+
+
+def _shown(case: Case, exchange: Exchange, served: int | None) -> list[dict[str, Any]]:
+    moves = zip(exchange.lineup.candidates, exchange.edits(case.conversation), strict=True)
+    return [
+        {
+            "label": one.label,
+            "text": " … ".join(edit.text for edit in edits)[:_EXCERPT],
+            "picked": at == served,
+            "moved_to": exchange.place_of(at),
+        }
+        for at, (one, edits) in enumerate(moves)
+    ]

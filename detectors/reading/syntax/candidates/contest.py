@@ -1,0 +1,68 @@
+"""Whether the served verdict chooses among a lineup, or merely shares a letter or a number with it."""
+
+import re
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup, is_authored
+from saidwhy.detectors.reading.syntax.candidates.naming import naming
+from saidwhy.detectors.reading.syntax.candidates.said import chooses
+from saidwhy.detectors.reading.syntax.candidates.verdict import pick_in
+from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.question import question_of
+from saidwhy.detectors.reading.syntax.words import plain
+
+_BULK = 0.3
+"""The share of its turns that a bare list must fill. A smaller one is a rubric, or a quotation."""
+
+
+def chooses_among(case: Case, lineup: Lineup) -> bool:
+    if not (pick := pick_in(case, case.reply, lineup)):
+        return False
+    turns = [case.conversation[at] for at in {block.turn for block in lineup.blocks}]
+    if not lineup.noun:
+        return pick.compares and lineup.size >= _BULK * sum(len(turn.content) for turn in turns)
+    if pick.compares:
+        return True
+    # Under any other noun, a longer list, or one that is not the user's, may well define the labels.
+    is_pair = len(lineup.candidates) == 2 and all(turn.role == "user" for turn in turns)
+    if not (lineup.is_judged or (is_pair and lineup.candidates[0].ordinal)):
+        return False
+    if not (field := pick.field):
+        return True
+    is_verdict = field.decides or (chooses(field) and not case.reply.tool_calls)
+    if not is_verdict and _singles_one_out(case, lineup):
+        return False
+    return not pick.is_bare or _is_a_label(case, field, lineup)
+
+
+def _singles_one_out(case: Case, lineup: Lineup) -> bool:
+    """After "Email c2", a call names c2 whatever stands under that label."""
+    text = "\n".join(turn.content for turn in case.conversation).casefold()
+    labels = [one.label.casefold() for one in lineup.candidates if one.ordinal and len(one.label) > 1]
+    return len({len(re.findall(rf"(?<![a-z]){re.escape(one)}(?![a-z\d])", text)) for one in labels}) > 1
+
+
+def _is_a_label(case: Case, field: Field, lineup: Lineup) -> bool:
+    """Whether a bare "B" or "2" is, where it might be a grade, a count or the option of a quiz."""
+    if field.is_score:
+        return False
+    if plain(field.value).isdigit():
+        return lineup.is_judged and (chooses(field) or _offers_the_numbers(case, lineup))
+    if is_authored(lineup.noun) and not (field.is_answer and field.offer):
+        return True
+    # Syntax may have taken the candidates themselves for the options of a quiz.
+    openings = [plain(block.text(case.conversation))[:20] for block in lineup.blocks]
+    options = [one.text for one in field.offer or question_of(case).listed if one.label]
+    return all(naming(one, lineup) or any(opening in one for opening in openings) for one in options)
+
+
+def _offers_the_numbers(case: Case, lineup: Lineup) -> bool:
+    """As `Reply 1 or 2` and `"1" if..., "2" if...` do, and a scale or "How many?" does not."""
+    first, second = (re.escape(one.ordinal or one.label) for one in lineup.candidates[:2])
+    quoted = ".{1,200}".join(rf"""["'`\[]{one}["'`\]]""" for one in (first, second))
+    glossed = rf"\b{first} if .{{1,100}}\b{second} if "
+    together = rf"(?<![\w.]){first}(?: [^\W\d]{{1,4}} |, |/){second}(?!\w)"
+    question = question_of(case)
+    return not question.scales and bool(
+        re.search(f"{quoted}|{glossed}|{together}", question.instructions, re.S)
+    )
