@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from saidwhy.proxy.exchange import Exchange, TrafficReport
 from saidwhy.proxy.forwarding.plan import Plan, Ready, RoutePlan
 from saidwhy.proxy.link import Link
+from saidwhy.proxy.live import LiveReport
 
 CHAT = b"/v1/chat/completions"
 STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -172,6 +173,7 @@ class Forwarder:
     def forget(self):
         self.exchanges = []
         self.reports = []
+        self.live = []
 
     async def _listen(self):
         async for message in self.link:
@@ -180,6 +182,8 @@ class Forwarder:
                     self.ready = True
                 case Exchange():
                     self.exchanges.append(message)
+                case LiveReport():
+                    self.live.append(message)
                 case TrafficReport():
                     self.reports.append(message)
                     self.open_streams = message.open_streams

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from saidwhy.proxy import live
-from saidwhy.proxy.audit.courtesy.limits import Limit, Tier, charge
+from saidwhy.proxy.audit.courtesy.limits import Limit, Tier
 from saidwhy.proxy.exchange import Headers, header
 
 CALLER = "x-saidwhy-caller"
@@ -40,13 +40,6 @@ class Call:
     @property
     def lane(self) -> tuple[str, str, str]:
         return self.origin, self.key, self.model
-
-    def most(self, unit: str) -> int:
-        """OpenAI and others count the output limit on admission."""
-        return charge(unit, self.input_tokens, self.output_limit) if self.made or self.ended is None else 0
-
-    def least(self, unit: str) -> int:
-        return min(charge(unit, *self.used), self.most(unit)) if self.used else 0
 
 
 def origin_of(url: str) -> str:

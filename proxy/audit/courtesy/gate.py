@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import random
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -80,7 +80,12 @@ class Gate:
 
     async def _wait(self, call: Call, route: str, rank: int) -> None:
         self._waiting.append(waiter := _Waiter(call, rank, time.monotonic()))
-        yielded: Counter[Cause] = Counter()
+        yielded: defaultdict[Cause, float] = defaultdict(float)
+
+        def account_for_it() -> None:
+            while yielded:
+                self._report(Yielded(route, *yielded.popitem()))
+
         try:
             while True:
                 now = time.monotonic()
@@ -89,11 +94,12 @@ class Gate:
                     return
                 await asyncio.sleep(self._next_look(waiter, now))
                 if cause:
-                    yielded[cause] += round(1000 * (time.monotonic() - now))
+                    yielded[cause] += time.monotonic() - now
+                    if yielded[cause] > _PARKED_AFTER:
+                        account_for_it()
         finally:
             self._waiting.remove(waiter)
-            for cause, milliseconds in yielded.items():
-                self._report(Yielded(route, cause, milliseconds / 1000))
+            account_for_it()
 
     def _why_wait(self, waiter: _Waiter, now: float) -> Cause | None:
         """The oldest audit goes first, so that its replays follow each other while the prompt is cached."""

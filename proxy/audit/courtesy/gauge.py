@@ -13,7 +13,7 @@ from itertools import pairwise
 from statistics import StatisticsError, correlation
 
 from saidwhy.proxy.audit.courtesy.calls import Call
-from saidwhy.proxy.audit.courtesy.limits import Limit
+from saidwhy.proxy.audit.courtesy.limits import Limit, charge
 from saidwhy.proxy.live import Span
 
 _TRIFLE = 0.05
@@ -22,6 +22,8 @@ _SHARE, _LONE_SHARE = 0.6, 0.9
 """The share of spare room that our calls may take together, and that a period's only call may."""
 _READINGS_A_PERIOD = 20
 _PERIODS_KEPT = 3
+_HEADROOM = 3
+"""Our output limits are at least this many times what is usually written."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class _Reading:
 
 
 class Gauge:
-    def __init__(self, unit: str) -> None:
-        self._unit = unit
+    def __init__(self, limit: Limit) -> None:
+        self._unit, self._reserves = limit.unit, limit.reserves
         self._size = 0.0
         self._period = 1.0
         """The longest reset seen: a window's length, or less than a bucket takes to fill."""
@@ -49,12 +51,12 @@ class Gauge:
         readings, at = self._readings, span.start
         self._size = limit.size or max(self._size, limit.remaining, 1)
         self._period = period = max(self._period, limit.reset)
-        if live and at > self._watched.end:
-            self._watched = Span(self._watched.start if self._is_watched(at) else at, at)
+        if live and span.end > self._watched.end:
+            self._watched = Span(self._watched.start if self._is_watched(span.end) else span.end, span.end)
         if readings and at < readings[-1].at:  # A slow reply's news is old.
             return
         opened = at - period + (0 if self._is_sliding() else limit.reset)
-        ours = sum(call.least(self._unit) for call in self._calls if opened <= call.sent <= at)
+        ours = sum(self._least(call) for call in self._calls if opened <= call.sent <= at)
         if len(readings) > 2 and readings[-1].at - readings[-3].at < period / _READINGS_A_PERIOD:
             del readings[-1 if readings[-1].left > readings[-2].left else -2]
         left = min(self._size, limit.remaining + ours)
@@ -70,14 +72,15 @@ class Gauge:
     def most_at(self, now: float) -> float:
         """The most that can remain by now."""
         last = self._readings[-1]
-        return last.remaining + (self._size - last.remaining) * min(1, (now - last.at) / (last.reset or 1e-9))
+        refilled = min(1, max(0, now - last.at) / (last.reset or 1e-9))
+        return last.remaining + (self._size - last.remaining) * refilled
 
     def fits(self, call: Call, now: float) -> bool:
-        last, cost = self._readings[-1], call.most(self._unit)
+        last, cost = self._readings[-1], self._most(call)
         flying = [one for one in self._calls if one.ended is None]
         if now >= last.resets_at and not flying and not self._is_watched(now):
             return True  # Only a call can bring news.
-        unseen = self._taken(last.at) + sum(one.most(self._unit) for one in flying if one.sent <= last.at)
+        unseen = self._taken(last.at) + sum(self._most(one) for one in flying if one.sent <= last.at)
         remaining = last.remaining - unseen
         lately = self._taken(now - self._period - self._longest_silence())
         if self._is_bucket():  # Its level is all that matters, and half is kept for bursts.
@@ -102,8 +105,18 @@ class Gauge:
             return 0
         return min(reading.left for reading in self._readings)
 
+    def _most(self, call: Call) -> int:
+        if call.ended is not None and not call.made:
+            return 0
+        if self._reserves:
+            return charge(self._unit, call.input_tokens, call.output_limit)
+        return charge(self._unit, *call.used or (call.input_tokens, call.output_limit // _HEADROOM))
+
+    def _least(self, call: Call) -> int:
+        return min(charge(self._unit, *call.used), self._most(call)) if call.used else 0
+
     def _taken(self, since: float) -> int:
-        return sum(call.most(self._unit) for call in self._calls if call.sent > since)
+        return sum(self._most(call) for call in self._calls if call.sent > since)
 
     def _is_watched(self, now: float) -> bool:
         return now - self._watched.end < 2 * self._period

@@ -26,7 +26,7 @@ class Allowance:
 
     def read(self, limits: list[Limit], span: Span, *, live: bool) -> None:
         for limit in limits:
-            self.gauges.setdefault(limit.unit, Gauge(limit.unit)).read(limit, span, live=live)
+            self.gauges.setdefault(limit.unit, Gauge(limit)).read(limit, span, live=live)
 
     def refused_live(self, now: float, asked: float) -> None:
         """If that may be our doing, and no header says how much is too much, calls are spaced out."""
@@ -47,9 +47,9 @@ class Allowance:
             gauge.book(call)
 
     def is_apart_from(self, limits: list[Limit], now: float) -> bool:
-        """Whether a reply to another key shows more room than this one can have."""
+        """Whether a reply to another key shows far more room than this one can have had."""
         return any(
-            limit.remaining > self.gauges[limit.unit].most_at(now) + 0.05 * (limit.size or limit.remaining)
+            limit.remaining > self.gauges[limit.unit].most_at(now) + (limit.size or limit.remaining) / 4
             for limit in limits
             if limit.unit in self.gauges
         )

@@ -25,6 +25,8 @@ class Limit:
     remaining: float
     reset: float
     """Seconds until it is whole again."""
+    reserves: bool = True
+    """Whether a call's output limit may count, as at OpenAI. Anthropic counts only what is written."""
 
 
 def read_limits(headers: Headers, unix_time: float) -> list[Limit]:
@@ -40,7 +42,7 @@ def read_limits(headers: Headers, unix_time: float) -> list[Limit]:
         )
         if size != 0 and ("request" in unit or "token" in unit):
             reset = _seconds(values.get(name.replace("remaining", "reset"), ""), unix_time)
-            limits.append(Limit(unit, size, min(remaining, size or remaining), reset))
+            limits.append(Limit(unit, size, min(remaining, size or remaining), reset, not found[2]))
     return limits
 
 

@@ -118,7 +118,7 @@ class Policy:
         if (
             call.key != call.caller
             and call.tier
-            and (tier != call.tier or callers.is_apart_from(limits, now))
+            and (tier != call.tier or callers.is_apart_from(limits, call.sent))
         ):
             lane.apart.add(call.caller)
 
