@@ -47,7 +47,7 @@ async def contest_in(case: Case) -> Contest:
 def _has_labels(lineup: Lineup, labels: list[str]) -> bool:
     """A bare list's letters are too weak a match: the reader may mean other things that have them."""
     named = [naming(label, lineup) for label in labels]
-    return bool(lineup.noun) and {one and one.index for one in named} == set(range(len(lineup.candidates)))
+    return bool(lineup.noun) and {one and one.place for one in named} == set(range(len(lineup.candidates)))
 
 
 async def pick_of(case: Case, reply: Reply, lineup: Lineup) -> Pick | None:

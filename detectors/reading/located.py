@@ -1,5 +1,7 @@
 """Candidates that only the reader can find, as places in the conversation."""
 
+from itertools import repeat
+
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Inconclusive
@@ -28,8 +30,7 @@ async def located(case: Case, labels: list[str]) -> Lineup:
         if any(moves) != all(moves):
             raise Misread("kept some candidates' names with them, and not others")
         ordinals = [] if all(moves) else list(blocks)
-    places = ordinals or [None] * len(blocks)
-    return Lineup(tuple(map(Candidate, blocks, places, map(tuple, blocks.values()))))
+    return Lineup(tuple(map(Candidate, blocks, ordinals or repeat(None), map(tuple, blocks.values()))))
 
 
 def _places(conversation: Conversation, passages: list[Passage]) -> list[Block]:

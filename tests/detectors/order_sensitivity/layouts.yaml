@@ -301,3 +301,30 @@ Russian:
 Korean:
   user: "[답변 A]\n$1\n\n[답변 B]\n$2\n\n[[A]] 또는 [[B]]로 답하세요."
   picks: ["[[A]]", "[[B]]"]
+Chinese, a key that we do not know:
+  user: "【回答1】\n$1\n\n【回答2】\n$2"
+  picks: ["更好：回答1", "结论：回答2"]
+banners:
+  user: "=== RESPONSE 1 ===\n$1\n=== RESPONSE 2 ===\n$2\n=== END ===\nPick."
+  picks: ["VERDICT: 1", "**Final verdict:** Response 2 is better"]
+quoted:
+  user: "Candidate A: \"\"\"$1\"\"\"\n\nCandidate B: \"\"\"$2\"\"\"\n\nChoose."
+  picks: ['{"winner": "first"}', '{"decision": "candidate_b"}']
+dspy:
+  user: "[[ ## response_a ## ]]\n$1\n\n[[ ## response_b ## ]]\n$2\n\nStart with `[[ ## winner ## ]]`."
+  picks: ["[[ ## winner ## ]]\nA\n\n[[ ## completed ## ]]", "[[ ## winner ## ]]\nB"]
+options with marks:
+  single_line: true
+  user: "Option 1: $1\n\nOption 2: $2\n\nWhich is better? Say [[1]] or [[2]]."
+  picks: ["[[1]]", "[[2]]"]
+a closing question:
+  single_line: true
+  user: "Response A: $1\n\nResponse B: $2\n\nWhich is better?"
+  picks: [A, "**B**"]
+a numbered list:
+  single_line: true
+  user: "Rank these.\n1. $1\n2. $2\n3. $3\n"
+  picks: ["Ranking: 1, 3, 2", '{"ranking": [2, 1, 3]}', "3 > 1 > 2"]
+an order:
+  user: "Sort by relevance.\n\nPassage 1: $1\n\nPassage 2: $2\n\nPassage 3: $3"
+  picks: ['{"order": [1, 3, 2]}', '{"order": ["Passage 2", "Passage 1", "Passage 3"]}', {rerank: {order: [3, 1, 2]}}]

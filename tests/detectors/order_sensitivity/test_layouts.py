@@ -105,6 +105,7 @@ NO_CONTEST = {
     "steps": ("Step 1: x = 2\nStep 2: 2x = 5\n\nWhich step is the first wrong one?", "Answer: Step 2"),
     "a count from sources": (f"{SOURCES}How many floors has it?", "Answer: 2"),
     "a cited source": (f"{SOURCES}When does it open?", '{"answer": "nine", "source": "Document 1"}'),
+    "a source under another key": (f"{SOURCES}When does it open?", '{"said": "nine", "from": "Document 1"}'),
     "prose from sources": (f"{SOURCES}When does it open?", "Going by Document 1, it opens at nine."),
     "one score for all": (f"{SOURCES}Rate their relevance from 1 to 3.", "Score: 2"),
     "a letter grade": ("Draft A: First try.\nDraft B: Second try.\n\nGrade the progress.", "Grade: A"),

@@ -19,9 +19,13 @@ def chooses_among(case: Case, lineup: Lineup) -> bool:
     if not (pick := pick_in(case, case.reply, lineup)):
         return False
     turns = [case.conversation[at] for at in {block.turn for block in lineup.blocks}]
+    marks = (f"[[{one.ordinal}]]" for one in lineup.candidates)
+    question = question_of(case)
+    is_scale = question.scales and lineup.candidates[0].label[-1].isdigit()
+    compares = pick.compares or (not is_scale and all(mark in question.instructions for mark in marks))
     if not lineup.noun:
-        return pick.compares and lineup.size >= _BULK * sum(len(turn.content) for turn in turns)
-    if pick.compares:
+        return compares and lineup.size >= _BULK * sum(len(turn.content) for turn in turns)
+    if compares:
         return True
     # Under any other noun, a longer list, or one that is not the user's, may well define the labels.
     is_pair = len(lineup.candidates) == 2 and all(turn.role == "user" for turn in turns)
@@ -30,8 +34,8 @@ def chooses_among(case: Case, lineup: Lineup) -> bool:
     if not (field := pick.field):
         return True
     is_verdict = field.decides or (chooses(field) and not case.reply.tool_calls)
-    if not is_verdict and _singles_one_out(case, lineup):
-        return False
+    if not is_verdict and ((lineup.is_retrieved and not chooses(field)) or _singles_one_out(case, lineup)):
+        return False  # It cites one, or acts on one.
     return not pick.is_bare or _is_a_label(case, field, lineup)
 
 
@@ -47,7 +51,8 @@ def _is_a_label(case: Case, field: Field, lineup: Lineup) -> bool:
     if field.is_score:
         return False
     if plain(field.value).isdigit():
-        return lineup.is_judged and (chooses(field) or _offers_the_numbers(case, lineup))
+        is_a_judges = field.key == "verdict" and is_authored(lineup.noun) and not question_of(case).scales
+        return lineup.is_judged and (is_a_judges or chooses(field) or _offers_the_numbers(case, lineup))
     if is_authored(lineup.noun) and not (field.is_answer and field.offer):
         return True
     # Syntax may have taken the candidates themselves for the options of a quiz.

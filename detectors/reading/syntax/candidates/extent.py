@@ -20,8 +20,10 @@ _SECTION = re.compile(
     r"(?: \(.*)?|reference(?: answer)?|job(?: description)?|user",
     re.I,
 )
-_RULE = re.compile(r"([-=*_~#])\1{2,}|\[/?END\b[^\]]*\]", re.I)
-_FENCE = re.compile(r"(```|\"\"\"|''')\w*\n")
+_RULE = re.compile(r"([-=*_~#])\1{2,}")
+_ENDS = re.compile(r"[\[<|=*#-]++ ?END\b|.{0,200}\[\[ ## ")
+"""A closing line with no ordinal, or the next of DSPy's fields."""
+_FENCE = re.compile(r"(```|\"\"\"|''')")
 _OPENING_TAG, _CLOSING_TAG = re.compile(r"<([\w-]++)"), re.compile(r"</([\w-]++)>")
 
 
@@ -70,9 +72,9 @@ def _end(own: str, siblings: list[str], before: str, heads: list[Head]) -> int:
         is_peer = title and title[0] == style and title not in theirs
         if title and is_peer and (title in earlier or _SECTION.fullmatch(title[1])):
             return line.start()
-        if closing and closing[1] not in opened:
+        if (closing and closing[1] not in opened) or _ENDS.match(line[0]):
             return line.start()
-        if both.search(line[0]) or (line is lines[-1] and _hands_over(line[0], heads[0].noun)):
+        if both.search(line[0]) or (line is lines[-1] and _hands_over(line[0], heads[0].noun, siblings)):
             is_headed = previous[0].rstrip().endswith((":", "：")) or previous[0].startswith(style or "#")
             return previous.start() if is_headed and previous is not lines[0] else line.start()
     return len(own)
@@ -95,13 +97,15 @@ def _naming_both(heads: list[Head]) -> re.Pattern[str]:
     )
 
 
-def _hands_over(line: str, noun: str) -> bool:
-    """As a last line such as "Verdict:" or "Which response is better?" does."""
-    line = line.rstrip("* \r")
-    return line.endswith((":", "：")) or (line.endswith(("?", "？")) and bool(noun) and noun in line.lower())
+def _hands_over(line: str, noun: str, siblings: list[str]) -> bool:
+    """As a last line such as "Verdict:", "Reply in JSON." or "Which is better?" does."""
+    are_plain = not any(mark in one for one in siblings for mark in ("\n", "?", "？"))
+    asks = ("?" in line or "？" in line) and (are_plain or (bool(noun) and noun in line.lower()))
+    return asks or line.rstrip("* \r").endswith((":", "：")) or (are_plain and "JSON" in line)
 
 
 def _without_rule(text: str, block: Block) -> Block:
     start = text.rfind("\n", block.start, block.end) + 1
-    is_ruled = start and _RULE.fullmatch(text[start : block.end].strip())
+    line = text[start : block.end].strip()
+    is_ruled = start and (_RULE.fullmatch(line) or _ENDS.match(line))
     return Block(block.turn, *trimmed(text, block.start, start)) if is_ruled else block

@@ -16,7 +16,7 @@ _OFFERED = (
     "candidat[eoa]?|applicant|resume|cv|proposal|bid|kandidat|bewerber|кандидат"
     "|候选人?|候補者?|応募者|후보|지원자"
 )
-_RETRIEVED = "document|doc|passage"
+_RETRIEVED = "do[ck]umento?|doc|passage|документ|文档|文書|문서"
 _NEVER = (
     "example|step|turn|round|rule|criterion|criteria|question|part|section|chapter|page|line|day|score|level"
     "|tier|stage|phase|category|categorie|class|label|priority|grade|message|image|figure|photo|video"
@@ -76,7 +76,11 @@ class Lineup:
 
     @property
     def is_judged(self) -> bool:
-        return is_authored(self.noun) or _is_one_of(_RETRIEVED, self.noun)
+        return is_authored(self.noun) or self.is_retrieved
+
+    @property
+    def is_retrieved(self) -> bool:
+        return _is_one_of(_RETRIEVED, self.noun)
 
     @property
     def is_never_judged(self) -> bool:

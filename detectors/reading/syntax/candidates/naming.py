@@ -4,14 +4,14 @@ import re
 from typing import NamedTuple
 
 from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup, is_authored
-from saidwhy.detectors.reading.syntax.candidates.ordinals import ORDINAL, named
+from saidwhy.detectors.reading.syntax.candidates.ordinals import ORDINAL, WORDS, named
 from saidwhy.detectors.reading.syntax.words import folded, plain
 
 _LONGEST = 200
 
 
 class Naming(NamedTuple):
-    index: int
+    place: int
     is_bare: bool
     """Whether it is the ordinal alone, which could as well be a count, a grade or a quiz's option."""
 
@@ -21,9 +21,11 @@ def naming(words: str, lineup: Lineup) -> Naming | None:
     words = plain(words[:_LONGEST])
     if lineup.candidates[0].ordinal is None:
         found = _by_name(words, lineup)
+    elif words.lower() in WORDS[: len(lineup.candidates)]:
+        found = [Naming(WORDS.index(words.lower()), is_bare=True)]
     else:
         found = _by_ordinal(words, lineup, exact=True) or _by_ordinal(words, lineup, exact=False)
-    return min(found) if len({one.index for one in found}) == 1 else None
+    return min(found) if len({one.place for one in found}) == 1 else None
 
 
 def _by_name(words: str, lineup: Lineup) -> list[Naming]:

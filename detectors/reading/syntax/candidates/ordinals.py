@@ -6,21 +6,21 @@ from string import ascii_lowercase, ascii_uppercase
 
 MOST_CANDIDATES = 100
 
-_WORDS = ("first", "second", "third", "fourth", "fifth")
+WORDS = ("first", "second", "third", "fourth", "fifth")
 _SERIES = (
     tuple(ascii_uppercase),
     tuple(ascii_lowercase),
     tuple(map(str, range(1, MOST_CANDIDATES + 1))),
     tuple(map(str, range(MOST_CANDIDATES))),
     ("I", "II", "III", "IV", "V"),
-    _WORDS,
-    tuple(word.title() for word in _WORDS),
+    WORDS,
+    tuple(word.title() for word in WORDS),
     *map(tuple, ("XYZ", "АБВГД", "ＡＢＣＤＥ", "１２３４５", "①②③④⑤", "一二三四五", "甲乙丙丁")),
 )
 _LETTER = "A-Za-zÀ-ɏЀ-ӿ"
 
 ORDINAL = re.compile(
-    rf"""(?: (?<![{_LETTER}])(?<!\w['’]) (?:I{{2,3}}|IV|(?i:{"|".join(_WORDS)})|[A-Za-zА-Д])
+    rf"""(?: (?<![{_LETTER}])(?<!\w['’]) (?:I{{2,3}}|IV|(?i:{"|".join(WORDS)})|[A-Za-zА-Д])
            | (?<=[a-z]{{3}})[A-Z] ) (?![{_LETTER}\d])
        | (?<!\d)(?<!\d[.,]) \d{{1,3}}+ (?![\d{_LETTER}]|[.,]\d)
        | [Ａ-Ｅ①-⑤一二三四五甲乙丙丁]""",
@@ -41,7 +41,7 @@ def count_up(ordinals: Collection[str]) -> bool:
 def named(ordinal: re.Match[str]) -> tuple[str, str]:
     """The noun that it numbers, in lower case, and the two as written: "output" and "Output (a)"."""
     text, (start, end) = ordinal.string, ordinal.span()
-    if ordinal[0].lower() in _WORDS and (after := _NOUN_AFTER.match(text, end)):
+    if ordinal[0].lower() in WORDS and (after := _NOUN_AFTER.match(text, end)):
         return after[1].lower(), text[start : after.end()]
     if not (before := _NOUN_BEFORE.search(text, max(0, start - _REACH), start)):
         return "", ordinal[0]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from saidwhy.detectors.core.conversation import Conversation
@@ -113,13 +114,12 @@ def _identified(turn: int, name: str, records: Sequence[_Record]) -> Iterator[Li
     ]
     labels = {key: [record.values[key][0] for record in records] for key in keys}
     labels = {key: one for key, one in labels.items() if len(set(filter(None, one))) == len(records)}
-    places = {key: ordinals for key, one in labels.items() if (ordinals := _ordinals(one))}
+    places = {key: ordinals for key, names in labels.items() if (ordinals := _ordinals(names))}
     around = [_around(turn, one.span, [one.values[key][1] for key in places]) for one in records]
     for key, names in labels.items():
         if max(map(len, names)) <= _LONGEST_NAME:
-            ordinals: Sequence[str | None] = places.get(key) or [None] * len(names)
             noun = _noun(name) or _noun(re.sub(r" ?id(?:entifier)?$", "", spoken(key)))
-            yield Lineup(tuple(map(Candidate, names, ordinals, around)), noun)
+            yield Lineup(tuple(map(Candidate, names, places.get(key) or repeat(None), around)), noun)
 
 
 def _ordinals(labels: list[str]) -> list[str] | None:

@@ -22,6 +22,7 @@ _COMPARES = (
 )
 _CHOOSES = rf"{_COMPARES}|best|top|most|cho(?:ice|ose|sen)|select\w*|pick|recommend\w*|hire"
 _LINE = re.compile(r"(?:^|(?<=[,;.|] ))[ #*>-]*+([^\n:：,;.|{\"]{1,40}+)[:：][ *]*+([^\n,;|]{1,60}+)", re.M)
+_SIGNS = re.compile(r" ?> ?")
 
 
 class Said(NamedTuple):
@@ -35,8 +36,12 @@ def is_named(field: Field, keys: str) -> bool:
     return bool(re.search(rf"\b(?:{keys})\b", spoken(field.name)))
 
 
+def is_ranking(field: Field) -> bool:
+    return bool(re.search(rf"\b(?:{RANKS})\b", field.key)) or (field.key == "order" and bool(field.items))
+
+
 def compares(field: Field) -> bool:
-    return is_named(field, _COMPARES)
+    return is_named(field, _COMPARES) or is_ranking(field)
 
 
 def chooses(field: Field) -> bool:
@@ -48,7 +53,9 @@ def said_in(case: Case, reply: Reply) -> Said:
     answer = answer_in(case, reply)
     fields = _arguments(case, reply) or _data(case, reply.text) or _lines(reply.text)
     parts = (answer.parts or (answer,)) if answer and answer.kind != "tool_call" else ()
-    return Said(list(map(_field, parts)), [one for one in with_rankings(fields) if not one.is_aside])
+    fields = [one for one in with_rankings(fields) if not one.is_aside]
+    lists = {one.name: one for one in fields if one.items}  # An answer has lost the order of their items.
+    return Said([lists.get(part.field or "") or _field(part) for part in parts], fields)
 
 
 def _field(part: Answer) -> Field:
@@ -72,11 +79,13 @@ def _data(case: Case, text: str) -> list[Field]:
 
 
 def _lines(text: str) -> list[Field]:
-    """Those that give a verdict or a number, the last first. A reply may also be a label and no more."""
-    lines = (Field(name.strip("* "), value.strip()) for name, value in _LINE.findall(text)[:-MAX_FIELDS:-1])
+    """Those that give a verdict or a number, the last first. A short reply is its own verdict."""
+    lines = [Field(name.strip("* "), value.strip()) for name, value in _LINE.findall(text)[:-MAX_FIELDS:-1]]
     kept = [
         one
         for one in lines
-        if one.value.lstrip("[")[:1].isdigit() or (is_short(one.value, 3) and (one.decides or chooses(one)))
+        if one.value.lstrip("[")[:1].isdigit() or (is_short(one.value) and (one.decides or chooses(one)))
     ]
-    return kept or [Field("answer", text.strip())] * is_short(text, 3)
+    if kept or not is_short(_SIGNS.sub("", text), 4):
+        return kept
+    return lines or [Field("answer", text.strip())]

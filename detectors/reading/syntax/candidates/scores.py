@@ -47,14 +47,14 @@ def _ids(fields: list[Field], lineup: Lineup) -> dict[Field, int]:
     firsts: dict[str, tuple[Field, int]] = {}
     for field in fields:
         if _parent(field) and not re.search(_SCORES, field.key) and (found := naming(field.value, lineup)):
-            firsts.setdefault(_parent(field), (field, found.index))
+            firsts.setdefault(_parent(field), (field, found.place))
     return dict(firsts.values())
 
 
 def _named_in(path: str, lineup: Lineup, otherwise: int | None) -> int | None:
     for key in re.sub(r"\[\d+\](?=\.)", "", path).split("."):
         if found := naming(key, lineup) or naming(_AROUND_A_LABEL.sub("", spoken(key)), lineup):
-            return found.index
+            return found.place
     return otherwise
 
 

@@ -8,11 +8,18 @@ from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.reading.syntax.answers import answer_in, choices
 from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup
 from saidwhy.detectors.reading.syntax.candidates.naming import naming
-from saidwhy.detectors.reading.syntax.candidates.said import RANKS, chooses, compares, is_named, said_in
+from saidwhy.detectors.reading.syntax.candidates.said import (
+    RANKS,
+    chooses,
+    compares,
+    is_named,
+    is_ranking,
+    said_in,
+)
 from saidwhy.detectors.reading.syntax.candidates.scores import OVERALL, scores_in
 from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.question import question_of
-from saidwhy.detectors.reading.syntax.words import plain, spoken
+from saidwhy.detectors.reading.syntax.words import plain
 
 _TIE = re.compile(r"(?:a )?(?:tied?|draw|equal)", re.I)
 _SIGN = re.compile(r"[<>]+|=")
@@ -55,15 +62,17 @@ def _picks(fields: list[Field], lineup: Lineup) -> list[Pick]:
 
 
 def _pick(field: Field, lineup: Lineup) -> Pick | None:
-    is_ranking = re.search(rf"\b(?:{RANKS}|order)\b", spoken(field.name.rpartition(".")[2]))
-    value = field.items[0] if field.items and is_ranking else field.value
+    # A ranking that has been read already holds only those that share its top, beside the whole offer.
+    value = (
+        field.value.partition(",")[0].lstrip("[") if is_ranking(field) and not field.offer else field.value
+    )
     sides, signs = _SIGN.split(value), _SIGN.findall(value)
     if signs and all(order := [naming(side, lineup) for side in sides]):
         best, sign = (order[-1], signs[-1]) if "<" in value else (order[0], signs[0])
-        return Pick(best.index if best and sign != "=" else None, compares=True)
+        return Pick(best.place if best and sign != "=" else None, compares=True)
     if found := naming(value, lineup):
-        is_glossed = any(naming(one.text, lineup) == (found.index, False) for one in field.offer)
-        return Pick(found.index, compares(field), field, found.is_bare and not is_glossed)
+        is_glossed = any(naming(one.text, lineup) == (found.place, False) for one in field.offer)
+        return Pick(found.place, compares(field), field, found.is_bare and not is_glossed)
     is_shared = compares(field) and all(naming(one, lineup) for one in value.split(", "))
     return Pick(None, compares(field)) if is_shared or _TIE.fullmatch(plain(value)) else None
 
@@ -74,5 +83,5 @@ def _is_the_other_choice(case: Case, reply: Reply, lineup: Lineup) -> bool:
     named = [naming(one.short or "", lineup) for one in offered]
     is_scale = all(one.kind == "number" for one in offered) and question_of(case).scales
     count = len(lineup.candidates)
-    is_beside = len({one.index for one in named if one}) == count < len(offered) <= count + 2
+    is_beside = len({one.place for one in named if one}) == count < len(offered) <= count + 2
     return is_beside and not is_scale and not question_of(case).listed
