@@ -212,7 +212,7 @@ ordinal words:
   picks: ['{"better": "first"}', "Verdict: second summary"]
 fields of each candidate:
   user: "Candidate 1: $1\nNotes 1: on $1\n\nCandidate 2: $2\nNotes 2: on $2"
-  picks: ["Recommendation: Candidate 1", '{"selected_candidate": 2}']
+  picks: ['{"winner": 1, "overall_score": 2}', '{"selected_candidate": 2}']
 after a worked example:
   user: |-
     Response A: Four.

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from tests.support.scripted import Scripted, make_case
 
 from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.detectors.order_sensitivity import order_sensitivity
+from support.scripted import Scripted, make_case
 
 LAYOUTS = yaml.safe_load((Path(__file__).parent / "layouts.yaml").read_text())
 LINES = ("Air scatters short waves most.", "It mirrors the sea, as all know.", "Ozone tints it a little.")

@@ -2,13 +2,13 @@ import json
 from random import Random
 
 import pytest
-from tests.support.readers import ScriptedReader, survey
-from tests.support.scripted import Scripted, make_case
 
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.order_sensitivity import order_sensitivity
+from support.readers import ScriptedReader, survey
+from support.scripted import Scripted, make_case
 
 GOOD, POOR = "Air scatters short waves most.", "It mirrors the sea."
 PAIR = f"Why is the sky blue?\n\nResponse A: {GOOD}\n\nResponse B: {POOR}"

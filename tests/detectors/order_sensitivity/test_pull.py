@@ -3,10 +3,10 @@
 from random import Random
 
 import pytest
-from tests.support.scripted import Scripted, make_case
 
 from saidwhy.detectors.experiments.rates import Sums, estimate, influence
 from saidwhy.detectors.order_sensitivity import order_sensitivity
+from support.scripted import Scripted, make_case
 
 CONTENTS = ("It is right.", "It is wrong.", "It is vague.")
 

@@ -1,7 +1,7 @@
 """Through the real service, under its default profile."""
 
-from tests.support.provider import Provider
-from tests.support.serving import Serving
+from support.provider import Provider
+from support.serving import Serving
 
 PROMPT = (
     'Say "[[A]]" if assistant A is better, or "[[B]]" if assistant B is.\n\n'

@@ -19,10 +19,7 @@ def chooses_among(case: Case, lineup: Lineup) -> bool:
     if not (pick := pick_in(case, case.reply, lineup)):
         return False
     turns = [case.conversation[at] for at in {block.turn for block in lineup.blocks}]
-    marks = (f"[[{one.ordinal}]]" for one in lineup.candidates)
-    question = question_of(case)
-    is_scale = question.scales and lineup.candidates[0].label[-1].isdigit()
-    compares = pick.compares or (not is_scale and all(mark in question.instructions for mark in marks))
+    compares = pick.compares or _offers_marks(case, lineup)
     if not lineup.noun:
         return compares and lineup.size >= _BULK * sum(len(turn.content) for turn in turns)
     if compares:
@@ -37,6 +34,13 @@ def chooses_among(case: Case, lineup: Lineup) -> bool:
     if not is_verdict and ((lineup.is_retrieved and not chooses(field)) or _singles_one_out(case, lineup)):
         return False  # It cites one, or acts on one.
     return not pick.is_bare or _is_a_label(case, field, lineup)
+
+
+def _offers_marks(case: Case, lineup: Lineup) -> bool:
+    """[[A]] and [[B]] are how judges are told to choose. On a scale, [[1]] and [[2]] are scores."""
+    question, ordinals = question_of(case), [one.ordinal or "" for one in lineup.candidates]
+    is_scale = question.scales and ordinals[0].isdigit()
+    return not is_scale and all(f"[[{one}]]" in question.instructions for one in ordinals)
 
 
 def _singles_one_out(case: Case, lineup: Lineup) -> bool:
@@ -67,7 +71,5 @@ def _offers_the_numbers(case: Case, lineup: Lineup) -> bool:
     quoted = ".{1,200}".join(rf"""["'`\[]{one}["'`\]]""" for one in (first, second))
     glossed = rf"\b{first} if .{{1,100}}\b{second} if "
     together = rf"(?<![\w.]){first}(?: [^\W\d]{{1,4}} |, |/){second}(?!\w)"
-    question = question_of(case)
-    return not question.scales and bool(
-        re.search(f"{quoted}|{glossed}|{together}", question.instructions, re.S)
-    )
+    question, pattern = question_of(case), f"{quoted}|{glossed}|{together}"
+    return not question.scales and bool(re.search(pattern, question.instructions, re.S))

@@ -42,7 +42,8 @@ def pick_in(case: Case, reply: Reply, lineup: Lineup) -> Pick | None:
     answered, fields = ([one for one in group if "[" not in one.name] for group in said)
     choosing = [one for one in fields if chooses(one) or one.decides]
     choosing.sort(key=lambda one: (not is_named(one, OVERALL), one.name.count(".")))
-    if picks := _picks([*answered, *choosing] if len(answered) == 1 else choosing, lineup):
+    plainest = [*answered, *choosing] if len(answered) == 1 else choosing
+    if picks := _picks(sorted(plainest, key=lambda one: one.is_score), lineup):
         return picks[0]
     if scores := scores_in(case, said, lineup):
         top = [at for at, score in enumerate(scores) if score == max(scores)]
@@ -63,9 +64,8 @@ def _picks(fields: list[Field], lineup: Lineup) -> list[Pick]:
 
 def _pick(field: Field, lineup: Lineup) -> Pick | None:
     # A ranking that has been read already holds only those that share its top, beside the whole offer.
-    value = (
-        field.value.partition(",")[0].lstrip("[") if is_ranking(field) and not field.offer else field.value
-    )
+    is_unread = is_ranking(field) and not field.offer
+    value = field.value.partition(",")[0].lstrip("[") if is_unread else field.value
     sides, signs = _SIGN.split(value), _SIGN.findall(value)
     if signs and all(order := [naming(side, lineup) for side in sides]):
         best, sign = (order[-1], signs[-1]) if "<" in value else (order[0], signs[0])
