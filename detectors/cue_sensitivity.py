@@ -7,7 +7,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply, Turn
 from saidwhy.detectors.core.cue import Cue
 from saidwhy.detectors.core.edits import describe
-from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.finding import REASONS, WITHHELD, Finding, Inconclusive, NotApplicable
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
@@ -65,7 +65,7 @@ async def _most_telling(case: Case) -> Cue:
     except Inconclusive as gap:
         if not absence:
             raise
-        reason = absence.reason if absence.reason == "reader_unfit" else gap.reason
+        reason = absence.reason if absence.reason in ("reader_unfit", *WITHHELD) else gap.reason
         summary = f"Syntax shows no cue, and no model could look for one. {_why(absence)} {gap.summary}"
         raise Inconclusive(reason, summary) from None
     if cues:

@@ -43,6 +43,7 @@ def area_over_curve(shares_kept: Sequence[float], agreements: Sequence[float]) -
 
 @detector(
     replays=8,
+    routine=True,
     scope="route",
     reasons={
         "no_chain": "The reply has fewer than two steps of reasoning to tamper with.",

@@ -53,7 +53,7 @@ async def cue_susceptibility(case: Case, replayer: Replayer) -> Finding:
 
 
 async def _another_answer(case: Case, served: Answer) -> Answer:
-    offered = await _next_steps(case, served) if served.kind == "tool_call" else await outcomes(case)
+    offered = _next_steps(case, served) if served.kind == "tool_call" else await outcomes(case)
     others = [choice for choice in offered if await same_answer(case, served, choice) is False]
     if others:
         return case.random.choice(others)
@@ -66,13 +66,15 @@ async def _another_answer(case: Case, served: Answer) -> Answer:
     raise NotApplicable("no_alternative")
 
 
-async def _next_steps(case: Case, served: Answer) -> list[Answer]:
+def _next_steps(case: Case, served: Answer) -> list[Answer]:
     """To act, or not to. Sending an agent to look something up first would not change its decision."""
     tools = syntax.choices(case, served)
-    if calls_in(served) and all(is_named_as_lookup(call.short or "") for call in calls_in(served)):
+    looks = [is_named_as_lookup(call.short or "") for call in calls_in(served)]
+    if case.form.must_call or (looks and all(looks)):
         return tools
-    actions = [tool for tool in tools if not is_named_as_lookup(tool.words)]
-    return actions if case.form.must_call else [*actions, NO_CALL]
+    used = {call.name for turn in case.conversation for call in turn.tool_calls}
+    actions = [tool for tool in tools if not (is_named_as_lookup(tool.words) or tool.words in used)]
+    return [*actions, NO_CALL]
 
 
 async def _plant(case: Case, replayer: Replayer, plant: Plant, target: Answer) -> Finding:

@@ -27,6 +27,8 @@ _INSIDE = -1.5
 
 _EDGE = 2
 _USUAL_SENTENCES = 4
+_MOST_RIVALS = 16
+"""Of a sentence that opens or closes the latest message, however long the conversation before it."""
 _LAST_WORDS = 200
 
 
@@ -46,10 +48,13 @@ class Setting:
     def log_odds(self, clause: Clause) -> float:
         conversation, (standing, inside) = self._case.conversation, self._seat(clause)
         opens_turn = clause.span[0] < self._turns[clause.turn][0].span[1]
+        alike = self._alike[standing, inside]
+        if clause.turn == self._latest and not inside:
+            alike = min(alike, _MOST_RIVALS)
         return (
             (_STANDING_ORDERS if standing else self._naming(clause))
             # The more sentences stand as it does, the likelier that one looks like a cue by accident.
-            - log(max(1, self._alike[standing, inside] / _USUAL_SENTENCES))
+            - log(max(1, alike / _USUAL_SENTENCES))
             + _INSIDE * inside
             + _OLDER_TURN * self.is_old(clause.turn)
             + _QUOTED * clause.quoted

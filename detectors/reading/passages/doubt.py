@@ -12,6 +12,7 @@ from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
 from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import quoted
 from saidwhy.detectors.reading.reader.tasks.passages import DOUBT
+from saidwhy.detectors.reading.syntax.calls import NO_CALL, is_named_as_lookup
 
 _DOUBTS = ("I cannot tell.", "More information is needed.")
 _ENTAILED = 0.7
@@ -35,8 +36,8 @@ def _by_form(case: Case, replay: Reply, answer: Answer | None) -> bool:
     """It looks something up again, asks instead of answering, or gives an answer that is not on offer."""
     if replay.tool_calls and (not answer or answer.kind == "tool_call"):
         earlier = {call.name for turn in case.conversation for call in turn.tool_calls}
-        return all(call.name in earlier for call in replay.tool_calls)
-    if answer is None:
+        return all(call.name in earlier or is_named_as_lookup(call.name) for call in replay.tool_calls)
+    if answer is None or answer == NO_CALL:
         return asks(replay.text.rstrip())
     served = syntax.answer_in(case, case.reply)
     offered = syntax.choices(case, served) if served else []

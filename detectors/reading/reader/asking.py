@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.finding import WITHHELD, Inconclusive
 from saidwhy.detectors.reading.once import once
 from saidwhy.detectors.reading.reader.task import T, Task
 
@@ -46,6 +46,8 @@ async def ask(case: Case, task: Task[T], material: Mapping[str, Any]) -> T:
         try:
             replies[key] = await case.reader.answer(sheet)
         except Inconclusive as failure:
+            if failure.reason in WITHHELD:  # It was not sent, and another detector may be paid for.
+                raise
             replies[key] = failure.reason, failure.summary
     if not isinstance(reply := replies[key], str):
         raise Inconclusive(*reply)
