@@ -88,7 +88,7 @@ async def audits(serving: Serving) -> str:
     """How many had finished when traffic stopped, and then how all ended."""
     listed = (await asyncio.to_thread(serving.get, "/api/audits", limit=1000)).json()["items"]
     in_time = sum(audit["status"] == "done" for audit in listed)
-    done = await asyncio.to_thread(serving.audits, len(listed))
+    done = await asyncio.to_thread(serving.audits, len(listed)) if listed else []
     ends = Counter(
         finding["reason"] if finding["verdict"] == "inconclusive" else finding["verdict"]
         for audit in done
