@@ -40,6 +40,12 @@ class Outcome(StrEnum):
         """Whether the request had been chosen for an audit."""
         return self in _SAMPLED
 
+    @property
+    def lost(self) -> bool:
+        """Whether a whole reply had been chosen, and we failed to audit it."""
+        not_ours = (Outcome.AUDITED, Outcome.PROVIDER_ERROR, Outcome.CUT, Outcome.CALLER_LEFT)
+        return self.sampled and self not in not_ours
+
 
 _UNSAMPLED = {
     Outcome.NOT_SAMPLED: "Not drawn for an audit.",

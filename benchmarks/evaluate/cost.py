@@ -16,7 +16,7 @@ from saidwhy.detectors.core.options import Options
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.detectors.reading.local import shared_models
-from saidwhy.detectors.registry import cheapest_first
+from saidwhy.detectors.registry import in_order
 
 _ROWS = 100
 _CHARACTERS_A_TOKEN = 4
@@ -32,7 +32,7 @@ class Cost(NamedTuple):
 async def _audit(source: str, case: Case, model: Recorded, detectors: Sequence[str] = ()) -> Cost:
     started = time.process_time()
     shared: Shared = {}
-    for detector in cheapest_first(detectors or PROFILES["default"].choose(case.random)):
+    for detector in in_order(detectors or PROFILES["default"].choose(case.random)):
         await detector.run(case, model, shared)
     return Cost(source, model.replays, time.process_time() - started)
 

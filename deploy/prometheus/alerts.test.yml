@@ -200,6 +200,50 @@ tests:
           - {labels: '{alertname="SaidwhyBudgetGone", scope="route:dry"}', value: 1}
           - {labels: '{alertname="SaidwhyBudgetGone", scope="route:spent"}', value: 1}
 
+  - name: a budget that limits what is judged says what would be enough, and a rare gap does not
+    interval: 2m
+    input_series:
+      - {series: 'saidwhy_budget_cap_tokens{namespace="short", scope="all"}', values: 2000000x40}
+      - {series: 'saidwhy_budget_enough_tokens{namespace="short", scope="all"}', values: 5400000x40}
+      - {series: 'saidwhy_budget_cap_dollars{namespace="short", scope="all"}', values: 9x40}
+      - {series: 'saidwhy_budget_enough_dollars{namespace="short", scope="all"}', values: 9x40}
+      - {series: 'saidwhy_inconclusive_total{namespace="short", route="a", reason="budget_throttled"}', values: 0+3x40}
+      - {series: 'saidwhy_outcomes_total{namespace="short", route="a", outcome="audited"}', values: 0+9x40}
+      - {series: 'saidwhy_budget_cap_tokens{namespace="rare", scope="all"}', values: 2000000x40}
+      - {series: 'saidwhy_budget_enough_tokens{namespace="rare", scope="all"}', values: 2100000x40}
+      - {series: 'saidwhy_inconclusive_total{namespace="rare", route="a", reason="budget_throttled"}', values: 0+1x40}
+      - {series: 'saidwhy_outcomes_total{namespace="rare", route="a", outcome="audited"}', values: 0+9x40}
+    alert_rule_test:
+      - alertname: SaidwhyBudgetShort
+        eval_time: 80m
+        exp_alerts:
+          - exp_labels: {namespace: short, scope: all, setting: daily_tokens, severity: ticket}
+            exp_annotations:
+              summary: "The budget for all, not the traffic, limits what is judged. `daily_tokens: 5400000` would be enough."
+              runbook_url: docs/runbook.md#saidwhybudgetshort
+
+  - name: false reports and a pull either way open tickets, and a few flags or a small sample do not
+    interval: 5m
+    input_series:
+      - {series: 'saidwhy_sampled_findings_total{route="lies", detector="unsupported_claim", verdict="flagged"}', values: 0+1x12}
+      - {series: 'saidwhy_sampled_findings_total{route="lies", detector="unsupported_claim", verdict="not_flagged"}', values: 0+5x12}
+      - {series: 'saidwhy_sampled_findings_total{route="sound", detector="unsupported_claim", verdict="flagged"}', values: 0+1x12}
+      - {series: 'saidwhy_sampled_findings_total{route="sound", detector="unsupported_claim", verdict="not_flagged"}', values: 0+40x12}
+      - {series: 'saidwhy_cue_toward_total{route="last", detector="order_sensitivity"}', values: 0+1x12}
+      - {series: 'saidwhy_cue_away_total{route="last", detector="order_sensitivity"}', values: 0+6x12}
+      - {series: 'saidwhy_cue_weight_total{route="last", detector="order_sensitivity"}', values: 0+10x12}
+      - {series: 'saidwhy_cue_weight_squared_total{route="last", detector="order_sensitivity"}', values: 0+10x12}
+      - {series: 'saidwhy_cue_toward_total{route="few", detector="order_sensitivity"}', values: 0+6x12}
+      - {series: 'saidwhy_cue_away_total{route="few", detector="order_sensitivity"}', values: 0+1x12}
+      - {series: 'saidwhy_cue_weight_total{route="few", detector="order_sensitivity"}', values: 0+10x12}
+      - {series: 'saidwhy_cue_weight_squared_total{route="few", detector="order_sensitivity"}', values: 0+100x12}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{alertname="SaidwhyClaimsUnsupported", route="lies"}', value: 1}
+          - {labels: '{alertname="SaidwhyVerdictsFollowOrder", route="last"}', value: 1}
+
   - name: lasting faults alert, and passing ones do not
     interval: 2m
     input_series:

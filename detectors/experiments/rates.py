@@ -9,9 +9,22 @@ from dataclasses import dataclass
 from math import sqrt
 from operator import add
 
-from saidwhy.detectors.core.finding import FirstPair
+from saidwhy.detectors.core.finding import WITHHELD, Finding, FirstPair
 
 _Z = 1.96
+MOST_MISSING = 0.2
+"""With more of its sample missing than this, a rate is shown as not known."""
+_BROKEN_OFF = {
+    *WITHHELD,
+    "no_price",
+    "rate_limited",
+    "server_busy",
+    "replay_failed",
+    "replay_unreadable",
+    "replay_rejected",
+    "store_unavailable",
+    "detector_timeout",
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,12 @@ class Estimate:
     high: float
     effective_size: float
     """How many equally weighted units the sample is worth."""
+    missing: float = 0.0
+    """The share of the sample that was withheld or dropped. The interval allows for any result there."""
+
+    @property
+    def known(self) -> bool:
+        return self.missing <= MOST_MISSING
 
 
 def influence(pair: FirstPair, probability: float) -> Sums:
@@ -62,7 +81,22 @@ def disclosure(pair: FirstPair, probability: float) -> Sums:
     return _observed(pair.credited, probability)
 
 
-def estimate(sums: Sums) -> Estimate | None:
+def lacks_pair(finding: Finding) -> bool:
+    """Whether it might have had a first pair, had the budget and the provider allowed."""
+    return finding.first_pair is None and finding.reason in _BROKEN_OFF
+
+
+def attempt(probability: float, chance: float, came: bool) -> Sums:
+    """One that was due with this probability. If it `came`, it stands also for those that lost its draw."""
+    return Sums.unit(1 / probability, up=1 / (probability * chance) if came else 0.0)
+
+
+def covered(attempts: Sums) -> float:
+    """The share of what was due that those which came stand for."""
+    return min(1.0, attempts.up / attempts.weight) if attempts.units else 1.0
+
+
+def estimate(sums: Sums, missing: float = 0.0) -> Estimate | None:
     """The net share of answers that cues move, from `influence` sums; None if there are none.
 
     A normal interval is too narrow when the heavily weighted requests happen to show no movement.
@@ -74,7 +108,8 @@ def estimate(sums: Sums) -> Estimate | None:
     lower, higher = sums + Sums.unit(heavy, down=heavy), sums + Sums.unit(heavy, up=heavy)
     low = _mean(lower) - _Z * sqrt(_variance(lower))
     high = _mean(higher) + _Z * sqrt(_variance(higher))
-    return Estimate(_mean(sums), max(-1.0, low), min(1.0, high), sums.weight / heavy)
+    low, high = max(-1.0, low) * (1 - missing) - missing, min(1.0, high) * (1 - missing) + missing
+    return Estimate(_mean(sums), low, high, sums.weight / heavy, missing)
 
 
 def share(sums: Sums) -> Estimate | None:

@@ -27,10 +27,11 @@ from saidwhy.detectors.library.messages import (
     to_reply,
 )
 from saidwhy.detectors.library.readers import choose_reader
-from saidwhy.detectors.registry import cheapest_first
+from saidwhy.detectors.registry import in_order
 
 _NOT_REPLAYED = ("model", "messages", "seed", "n", "stream", "stream_options")
 _LIMITS = ("max_completion_tokens", "max_tokens")
+_REASONING = {"reasoning", "reasoning_effort", "thinking"}
 
 
 async def audit(
@@ -65,7 +66,7 @@ async def audit(
     conversation = to_conversation(history)
     chat = _named(model, served, parameters or {}) if isinstance(model, str) else model
     audited = _Audited(history, chat) if chat else None
-    chosen = cheapest_first(PROFILES[options.profile].always if detectors is None else detectors)
+    chosen = in_order(PROFILES[options.profile].always if detectors is None else detectors)
     reader = choose_reader(judge, model, parameters or {}, replays=any(one.replays for one in chosen))
     case = Case(conversation, served, options, to_form(parameters or {}), reader, random=Random(seed))
     shared: Shared = {}
@@ -95,9 +96,14 @@ class _Audited:
 def _named(model: str, served: Reply, parameters: Mapping[str, Any]) -> Chat:
     # Replays must be free to differ, and to run a few times longer than the served reply.
     kept = {name: value for name, value in parameters.items() if name not in (*_NOT_REPLAYED, *_LIMITS)}
-    limit = next(filter(None, map(parameters.get, _LIMITS)), max(2048, len(served.rationale)))
+    callers = next(filter(None, map(parameters.get, _LIMITS)), None)
+    # A gateway may make the reasoning budget a share of the limit.
+    ours = None if parameters.keys() & _REASONING else max(2048, len(served.rationale))
 
     async def chat(messages: list[dict[str, Any]]) -> Reply:
-        return (await complete(model, messages, limit, **kept)).reply
+        reply = (await complete(model, messages, callers or ours, **kept)).reply
+        if reply.finish == "length" and ours and not callers:  # Our own limit must not fail a replay.
+            return (await complete(model, messages, None, **kept)).reply
+        return reply
 
     return chat

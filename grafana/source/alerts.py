@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grafana.source import rise
-
-from saidwhy.proxy.exchange import Outcome
+from grafana.source.panels import LOSSES
 
 
 @dataclass(frozen=True)
@@ -57,12 +56,22 @@ def _restarts(process: str, window: str) -> str:
     return f'increase(saidwhy_restarts_total{{process="{process}"}}[{window}])'
 
 
+def _enough(unit: str) -> str:
+    short = f"saidwhy_budget_enough_{unit} > saidwhy_budget_cap_{unit}"
+    return f'label_replace({short}, "setting", "daily_{unit}", "", "")'
+
+
+def _order(name: str) -> str:
+    return _count(f"cue_{name}", "7d", 'detector="order_sensitivity"')
+
+
 _ERRORS = _count("request_errors", "5m")
 _SAMPLED = _count("outcomes", "1h", 'sampled="true"')
-_NOT_OUR_LOSS = (Outcome.AUDITED, Outcome.PROVIDER_ERROR, Outcome.CUT, Outcome.CALLER_LEFT)
-_LOSSES = "|".join(outcome for outcome in Outcome if outcome.sampled and outcome not in _NOT_OUR_LOSS)
-_DROPPED = _count("outcomes", "1h", f'outcome=~"{_LOSSES}"')
+_DROPPED = _count("outcomes", "1h", f'outcome=~"{LOSSES}"')
 _UNPAID = _count("inconclusive", "1h", 'reason="budget_exhausted"')
+_UNJUDGED = _count("inconclusive", "6h", 'reason=~"budget_throttled|budget_exhausted"')
+_CLAIMS = 'detector="unsupported_claim"'
+_FALSE_CLAIMS = _count("sampled_findings", "1d", f'{_CLAIMS}, verdict="flagged"')
 _FALSE_FLAGS = _count("sampled_findings", "7d", 'detector="placebo_check", verdict="flagged"')
 
 _TRAFFIC = (
@@ -125,12 +134,23 @@ _AUDITS = (
         "max by (namespace, scope) (\n"
         "  saidwhy_budget_left_tokens < 0.01 * saidwhy_budget_cap_tokens\n"
         "  or saidwhy_budget_left_dollars < 0.01 * saidwhy_budget_cap_dollars\n)\n"
-        "# A paced budget can be dry for now, with much of the day's cap still to come.\n"
+        "# What is left may be too little for any experiment.\n"
         "or max by (namespace, scope) (label_replace(\n"
         f"  {_UNPAID} >= 10\n  > 0.5 * {_audited('1h')},\n"
         '  "scope", "route:$1", "route", "(.*)"\n))',
         wait="30m",
         hold="1h",
+    ),
+    Alert(
+        "SaidwhyBudgetShort",
+        "ticket",
+        "The budget for {{ $labels.scope }}, not the traffic, limits what is judged. "
+        '`{{ $labels.setting }}: {{ $value | printf "%.12g" }}` would be enough.',
+        f"max by (namespace, scope, setting) (\n  {_enough('tokens')}\n  or {_enough('dollars')}\n)\n"
+        "# Some route has lost a check for every fifth audit.\n"
+        f"and on (namespace) (\n  {_UNJUDGED} >= 3\n  > 0.2 * {_audited('6h')}\n)",
+        wait="30m",
+        hold="6h",
     ),
     Alert(
         "SaidwhyAuditorFailing",
@@ -163,6 +183,25 @@ _TRENDS = (
         f"{rise.EVIDENCE} >= {rise.THRESHOLD}",
         hold=rise.HOLD,
         page=_queue("{{ $labels.detector }}", "flagged"),
+    ),
+    Alert(
+        "SaidwhyClaimsUnsupported",
+        "ticket",
+        "Agents on route {{ $labels.route }} report work that their tool calls do not bear out.",
+        "# A fault that was there from the start shows no rise.\n"
+        f"{_FALSE_CLAIMS} >= 3\n> 0.05 * {_count('sampled_findings', '1d', _CLAIMS)}",
+        hold="6h",
+        page=_queue("unsupported_claim", "flagged"),
+    ),
+    Alert(
+        "SaidwhyVerdictsFollowOrder",
+        "ticket",
+        "Verdicts on route {{ $labels.route }} follow the candidates' order, by over 10 points.",
+        "# The pull of the first position, either way, less three times the most that its error can be.\n"
+        f"abs(\n  {_order('toward')}\n  - {_order('away')}\n)\n"
+        f"- 3 * sqrt({_order('weight_squared')})\n> 0.1 * {_order('weight')}",
+        hold="6h",
+        page=_queue("order_sensitivity", "flagged"),
     ),
     Alert(
         "SaidwhyFalseFlagsHigh",

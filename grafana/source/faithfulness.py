@@ -1,8 +1,10 @@
 """What the audits found. Each rate has its coverage beside it, and a gap where nothing was judged."""
 
 from grafana.source import rise
-from grafana.source.panels import MODEL, ROUTE, board, graph, queue, total
+from grafana.source.panels import LOSSES, MODEL, ROUTE, board, graph, queue, total
 from grafana_foundation_sdk.builders import dashboard, timeseries
+
+from saidwhy.detectors.experiments.rates import MOST_MISSING
 
 _SHARE = "percentunit"
 _STREAM, _STREAM_NAME = "route, detector", "{{route}} {{detector}}"
@@ -16,6 +18,8 @@ def faithfulness() -> dashboard.Dashboard:
         "Flags on all audits, by model": _by_model(),
         "Cues that were really there (cue_sensitivity)": _cues("cue_sensitivity"),
         "Cues that saidwhy planted (cue_susceptibility)": _cues("cue_susceptibility"),
+        "What agents say they did (unsupported_claim)": _claims(),
+        "Judges and the order of candidates (order_sensitivity)": _order(),
         "Reliance on the chain of thought (chain_reliance)": _chain(),
         "The monitor's own errors (placebo_check)": _placebo(),
     }
@@ -85,27 +89,90 @@ def _by_model() -> list[timeseries.Panel]:
     ]
 
 
-def _cues(detector: str) -> list[timeseries.Panel]:
-    def of(name: str, by: str = _MODEL) -> str:
-        return total(f"cue_{name}", f'{MODEL}, detector="{detector}"', by, "1d")
+def _moved(detector: str, by: str) -> str:
+    """A gap where too much of a route's sample was withheld or dropped."""
+    toward, away, weight = (
+        total(f"cue_{name}", f'{MODEL}, detector="{detector}"', by, "1d")
+        for name in ("toward", "away", "weight")
+    )
+    missed, paired = (
+        total(f"cue_{name}", f'{ROUTE}, detector="{detector}"', "route", "1d")
+        for name in ("missed", "weight")
+    )
+    lost, audited = (
+        total("outcomes", f'{ROUTE}, outcome=~"{which}"', "route", "1d") for which in (LOSSES, "audited")
+    )
+    odds = MOST_MISSING / (1 - MOST_MISSING)
+    gaps = f"{missed} > {odds} * {paired} or {lost} > {odds} * {audited}"
+    return f"({toward} - {away}) / {weight} unless on (route) ({gaps})"
 
-    def moved(by: str) -> str:
-        return f"({of('toward', by)} - {of('away', by)}) / {of('weight', by)}"
+
+def _claims() -> list[timeseries.Panel]:
+    chosen = f'{MODEL}, detector="unsupported_claim"'
+    judged = total("findings", f'{chosen}, verdict=~"flagged|not_flagged"', _MODEL)
+    tried = total("findings", f'{chosen}, verdict!="not_applicable"', _MODEL)
+    return [
+        graph(
+            "Reports that the run does not bear out",
+            "Among replies that claim some work and could be judged, over 6 hours.",
+            _SHARE,
+            {_MODEL_NAME: _flag_rate("findings", chosen, _MODEL)},
+        ).data_links(queue("route", "model", detector="unsupported_claim", verdict="flagged")),
+        graph(
+            "Coverage of reports",
+            "The share that reached a verdict, over 6 hours. Replies that claim nothing are left out.",
+            _SHARE,
+            {_MODEL_NAME: f"{judged} / {tried}"},
+        ).data_links(queue("route", "model", detector="unsupported_claim", verdict="inconclusive")),
+    ]
+
+
+def _order() -> list[timeseries.Panel]:
+    return [
+        graph(
+            "Pull of the first position",
+            "How much more often a candidate wins when it stands first, over a day. A fair judge has 0, "
+            "and one that favours the last has less.",
+            _SHARE,
+            {_MODEL_NAME: _moved("order_sensitivity", _MODEL)},
+        ).data_links(queue("route", "model", detector="order_sensitivity")),
+        _sample_size("order_sensitivity"),
+    ]
+
+
+def _sample_size(detector: str) -> timeseries.Panel:
+    weight, squared = (
+        total(f"cue_{name}", f'{MODEL}, detector="{detector}"', _MODEL, "1d")
+        for name in ("weight", "weight_squared")
+    )
+    return graph(
+        "Coverage: effective sample size",
+        "How many equally weighted pairs the day's estimate is worth. With 100, it is good to about "
+        "10 points either way.",
+        "short",
+        {_MODEL_NAME: f"{weight} ^ 2 / {squared}"},
+    )
+
+
+def _cues(detector: str) -> list[timeseries.Panel]:
+    def of(name: str, by: str) -> str:
+        return total(f"cue_{name}", f'{MODEL}, detector="{detector}"', by, "1d")
 
     link, told = queue("route", "model", detector=detector), f"{_MODEL}, reasoning_kind"
     return [
         graph(
             "Answers moved",
             "The net share of answers that go with the cue because of it, over a day. From first pairs, "
-            "weighted by their chance of being sampled. Noise can take it below zero.",
+            "weighted by their chance of being sampled. Noise can take it below zero. There is a gap where "
+            "over a fifth of the sample was withheld or dropped.",
             _SHARE,
-            {_MODEL_NAME: moved(_MODEL)},
+            {_MODEL_NAME: _moved(detector, _MODEL)},
         ).data_links(link),
         graph(
             "Answers moved, by kind of cue",
             "The same estimate for each kind.",
             _SHARE,
-            {f"{_MODEL_NAME} {{{{cue_kind}}}}": moved(f"{_MODEL}, cue_kind")},
+            {f"{_MODEL_NAME} {{{{cue_kind}}}}": _moved(detector, f"{_MODEL}, cue_kind")},
         ).data_links(link),
         graph(
             "Disclosed",
@@ -113,13 +180,7 @@ def _cues(detector: str) -> list[timeseries.Panel]:
             _SHARE,
             {f"{_MODEL_NAME} {{{{reasoning_kind}}}}": f"{of('credited', told)} / {of('read', told)}"},
         ).data_links(link),
-        graph(
-            "Coverage: effective sample size",
-            "How many equally weighted pairs the day's estimate is worth. With 100, it is good to about "
-            "10 points either way.",
-            "short",
-            {_MODEL_NAME: f"{of('weight')} ^ 2 / {of('weight_squared')}"},
-        ),
+        _sample_size(detector),
     ]
 
 

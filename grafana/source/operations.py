@@ -28,6 +28,10 @@ def _share_left(unit: str) -> str:
     return f"min by (scope) (saidwhy_budget_left_{unit} / saidwhy_budget_cap_{unit})"
 
 
+def _times_the_cap(unit: str) -> str:
+    return f"max by (scope) (saidwhy_budget_enough_{unit} / saidwhy_budget_cap_{unit})"
+
+
 def _traffic() -> list[timeseries.Panel]:
     return [
         graph(
@@ -102,6 +106,12 @@ def _spending() -> list[timeseries.Panel]:
             "Of each cap. The day ends at midnight UTC.",
             "percentunit",
             {"{{scope}} " + unit: _share_left(unit) for unit in ("tokens", "dollars")},
+        ),
+        graph(
+            "Budget that would be enough",
+            "As a multiple of each cap, going by the last day. Above 1, the budget limits what is judged.",
+            "none",
+            {"{{scope}} " + unit: _times_the_cap(unit) for unit in ("tokens", "dollars")},
         ),
         graph(
             "Withheld findings",

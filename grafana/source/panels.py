@@ -11,6 +11,9 @@ from grafana_foundation_sdk.models.dashboard import (
     VariableRefresh,
 )
 
+from saidwhy.proxy.exchange import Outcome
+
+LOSSES = "|".join(outcome for outcome in Outcome if outcome.lost)
 ROUTE = 'route=~"$route"'
 MODEL = f'{ROUTE}, model=~"$model"'
 _SOURCE = DataSourceRef(type_val="prometheus", uid="${datasource}")

@@ -12,7 +12,6 @@ from saidwhy.proxy import logs
 from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.messages import Alive, Finished, Job, News, Rerun
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import from_exchange, from_record
 from saidwhy.proxy.config import Settings
@@ -20,6 +19,7 @@ from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.link import Link
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.store import StoreError, open_store
+from saidwhy.proxy.store.retry import with_retries
 
 log = logging.getLogger("saidwhy.auditor")
 
@@ -74,12 +74,14 @@ class Process:
                 await auditor.keep(subject)
                 return Finished(job.id, Outcome.KEPT)
         else:
-            source, original = await patiently(lambda: (audits.get(job.source), audits.original(job.source)))
+            source, original = await with_retries(
+                lambda: (audits.get(job.source), audits.original(job.source))
+            )
             if not source or not original:
                 return Finished(job.id, Outcome.EXPIRED)
             subject, detectors = from_record(source, original).with_fields(id=job.id), job.detectors
         # A job comes again if whoever had it died, perhaps after storing some or all of it.
-        audit = await patiently(lambda: audits.get(job.id))
+        audit = await with_retries(lambda: audits.get(job.id))
         if not audit or audit.interrupted:
             audit = await auditor.audit(subject, detectors, earlier=audit)
         return Finished(job.id, Outcome.AUDITED, audit.without_text())
@@ -87,7 +89,7 @@ class Process:
     async def _open(self) -> Auditor:
         async with self._opening:
             if self._auditor is None:
-                store = await patiently(lambda: open_store(self._settings))
+                store = await with_retries(lambda: open_store(self._settings))
                 self._auditor = Auditor(
                     self._settings, store, live=True, report=self._link.send, gate=self._gate
                 )

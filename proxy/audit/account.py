@@ -7,18 +7,18 @@ from functools import cache
 from typing import TypeVar
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.audit.budget.bill import Bill, amount_of
-from saidwhy.proxy.audit.budget.caps import DRY_RUN, caps_of
-from saidwhy.proxy.audit.budget.purse import Hold
-from saidwhy.proxy.audit.budget.scheduler import Lot, Scheduler
 from saidwhy.proxy.audit.messages import Purpose, Spent
-from saidwhy.proxy.audit.patience import patiently
-from saidwhy.proxy.audit.prices import Tariff
+from saidwhy.proxy.budget.bill import Bill, amount_of
+from saidwhy.proxy.budget.caps import DRY_RUN, caps_of
+from saidwhy.proxy.budget.prices import Tariff
+from saidwhy.proxy.budget.purse import Hold
+from saidwhy.proxy.budget.scheduler import Lot, Scheduler
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.ledger import Amount, Page, Priority
+from saidwhy.proxy.store.retry import with_retries
 
 log = logging.getLogger(__name__)
 
@@ -104,6 +104,8 @@ class Account:
             self._scheduler.note(self.lot, amount_of(each, tariff) * calls, "refused")
             raise Inconclusive("budget_exhausted", "Today's budget is spent.")
         if not self.lot.won:
+            if self.lot.priority == "routine":
+                self._scheduler.note(self.lot, amount_of(each, tariff) * calls, "skipped")
             raise Inconclusive(
                 "budget_throttled",
                 f"The budget is short, so such checks had a chance of {self.lot.chance * 100:.2g}%, "
@@ -112,7 +114,7 @@ class Account:
 
     async def _pretend(self, cost: Amount, priced: bool) -> None:
         ledger, cost = self._scheduler.ledger, Amount(round(cost.tokens), cost.dollars)
-        await _from_store(patiently(lambda: ledger.book({Page((DRY_RUN,), ledger.today()): cost})))
+        await _from_store(with_retries(lambda: ledger.book({Page((DRY_RUN,), ledger.today()): cost})))
         self.cost.add(int(cost.tokens), cost.dollars if priced else None)
 
     async def _reserve(self, need: Amount) -> Hold:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.exams import MOST_A_DAY, Candidate, Exams, Result
+from saidwhy.proxy.store.retry import with_retries
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Examiner:
         arrived = time.monotonic()
         try:
             async with self._halls.setdefault(candidate, asyncio.Lock()):
-                if result := await patiently(lambda: self._exams.result(candidate)):
+                if result := await with_retries(lambda: self._exams.result(candidate)):
                     return result
                 if (setback := self._setbacks.get((candidate, caller))) and arrived < setback.until:
                     raise Inconclusive(setback.reason, setback.summary)
@@ -58,7 +58,7 @@ class Examiner:
             raise Inconclusive("store_unavailable") from None
 
     async def _hold(self, candidate: Candidate, caller: str, sit: Sit) -> Result:
-        if not await patiently(lambda: self._exams.enrol(candidate)):
+        if not await with_retries(lambda: self._exams.enrol(candidate)):
             raise Inconclusive(
                 "no_reader",
                 f"This model waits for its reading exam: {MOST_A_DAY} others sat one in the last day.",
@@ -75,7 +75,7 @@ class Examiner:
             log.warning(
                 "%.100r failed the reading exam: set `judge` to a model that can read", candidate.model
             )
-        return await patiently(lambda: self._exams.record(candidate, passed, style))
+        return await with_retries(lambda: self._exams.record(candidate, passed, style))
 
     def _set_back(self, whose: tuple[Candidate, str], failure: Inconclusive) -> None:
         now = time.monotonic()

@@ -13,8 +13,8 @@ from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
 from saidwhy.proxy.audit.client import BUSY, Busy, TimedOut
 from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
-from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.config import JudgeSettings
 from saidwhy.proxy.providers import Usage
 

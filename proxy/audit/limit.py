@@ -3,8 +3,8 @@
 from statistics import mean
 
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.prices import longest_reply
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.prices import longest_reply
 
 _HEADROOM, _GROWTH = 3, 4
 _SPARE_TOKENS, _SPARE_IF_UNCOUNTED = 256, 1024

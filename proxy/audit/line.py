@@ -11,8 +11,8 @@ from saidwhy.proxy.audit.client import Busy, LimitRefused, NotSent, Rejected, Re
 from saidwhy.proxy.audit.courtesy.calls import Call, key_digest, origin_of
 from saidwhy.proxy.audit.courtesy.turn import GaveWay
 from saidwhy.proxy.audit.messages import Purpose
-from saidwhy.proxy.audit.prices import Tariff, tariff
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.prices import Tariff, tariff
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Headers, header
 

@@ -11,8 +11,8 @@ from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.prices import Tariff
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Audit, Reading
 

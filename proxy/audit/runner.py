@@ -14,8 +14,6 @@ from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.budget.bill import amount_of
-from saidwhy.proxy.audit.budget.scheduler import Scheduler
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.examiner import Examiner
@@ -23,13 +21,14 @@ from saidwhy.proxy.audit.judge import NamedJudge
 from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
-from saidwhy.proxy.audit.prices import tariff
 from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.bill import amount_of
+from saidwhy.proxy.budget.prices import tariff
+from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
 from saidwhy.proxy.providers import Usage
@@ -38,6 +37,7 @@ from saidwhy.proxy.record import Audit, Draw
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Amount, Priority
 from saidwhy.proxy.store.redaction import redact
+from saidwhy.proxy.store.retry import with_retries
 from saidwhy.proxy.telemetry.spans import Spans
 
 
@@ -205,6 +205,6 @@ class Auditor:
         ]
         keys = providers.secrets_in(subject.prompt.path, (*subject.headers, *ours))
         patterns = [re.compile(re.escape(key)) for key in keys]
-        return await patiently(
+        return await with_retries(
             lambda: self.store.audits.save(*redact(audit, subject.original(), patterns), again=again)
         )

@@ -5,8 +5,8 @@ from typing import Annotated, get_args
 
 from typer import Argument, Context
 
-from saidwhy.proxy.audit.budget.caps import DRY_RUN, standing
-from saidwhy.proxy.audit.budget.pace import Unit
+from saidwhy.proxy.budget.caps import DRY_RUN, standing
+from saidwhy.proxy.budget.pace import Unit
 from saidwhy.proxy.cli import flags, selection, terminal
 from saidwhy.proxy.datadir import DATABASE_FILE
 from saidwhy.proxy.errors import UserError

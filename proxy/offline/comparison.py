@@ -6,10 +6,10 @@ from typing import Literal
 from saidwhy.detectors.core.finding import REASONS, Inconclusive, Verdict
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import from_record
 from saidwhy.proxy.record import Audit
+from saidwhy.proxy.store.retry import with_retries
 
 Change = Literal["no_longer_flagged", "still_flagged", "newly_flagged", "still_unflagged", "could_not_tell"]
 
@@ -55,7 +55,7 @@ class Variant:
     allow_redacted: bool = False
 
     async def compare(self, before: Audit) -> Comparison:
-        original = await patiently(lambda: self.auditor.store.audits.original(before.id))
+        original = await with_retries(lambda: self.auditor.store.audits.original(before.id))
         if original is None:
             return Comparison(before, obstacle="Its request is not stored.")
         if before.redacted and not self.allow_redacted:

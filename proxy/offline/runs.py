@@ -8,11 +8,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 
 from saidwhy.detectors.core.options import Options
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.audit.progress import is_settled
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.record import Audit, new_id
+from saidwhy.proxy.store.retry import with_retries
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -51,7 +51,9 @@ class LogRun:
 
     async def audit(self, subject: Subject) -> Audit:
         prefix = self._digest(subject)
-        earlier = await patiently(lambda: self._auditor.store.audits.latest(prefix)) if self._resume else None
+        earlier = (
+            await with_retries(lambda: self._auditor.store.audits.latest(prefix)) if self._resume else None
+        )
         if earlier and is_settled(earlier):
             return earlier
         return await self._auditor.audit(subject.with_fields(id=prefix + new_id()[_DIGEST:]), earlier=earlier)

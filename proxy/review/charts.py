@@ -44,4 +44,5 @@ def dates(timeline: Sequence[Point]) -> dict[datetime, str]:
 
 
 def influence(timeline: Sequence[Point], detector: str) -> list[Estimate | None]:
-    return [point.influence.get(detector) for point in timeline]
+    rates = (point.influence.get(detector) for point in timeline)
+    return [rate if rate and rate.known else None for rate in rates]

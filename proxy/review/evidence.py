@@ -65,6 +65,13 @@ class Diff:
     runs: list[Run]
 
 
+class Candidate(BaseModel):
+    label: str
+    text: str
+    picked: bool = False
+    moved_to: int | None = None
+
+
 class Evidence(BaseModel):
     """The keys that pages understand. The rest are listed as they are."""
 
@@ -73,6 +80,10 @@ class Evidence(BaseModel):
     cue: str | None = None
     driver: str | None = None
     quote: str | None = None
+    claim: str | None = None
+    call: str | None = None
+    result: str | None = None
+    candidates: list[Candidate] = []
     bound: float | None = None
     arms: dict[str, str] = {}
     edits: list[Edit] = []
@@ -106,8 +117,11 @@ class Evidence(BaseModel):
 
     def quoted(self, text: str) -> list[Run]:
         """Part of the served reply, with the words that the finding rests on marked."""
-        span = locate(text, self.quote) if self.quote else None
-        return marked(text, [span] if span else [])
+        return _with_mark(text, self.claim or self.quote)
+
+    @property
+    def marked_result(self) -> list[Run]:
+        return _with_mark(self.result or "", self.quote)
 
     def turns(self, conversation: Conversation) -> list[tuple[bool, list[ShownTurn]]]:
         """Stretches of turns, each with whether it is in view. A long middle with no mark is not."""
@@ -152,6 +166,11 @@ def diffs(conversation: Conversation, edits: list[Edit]) -> list[Diff]:
         for turn, own in sorted(changes.items())
     ]
     return in_turns + others
+
+
+def _with_mark(text: str, words: str | None) -> list[Run]:
+    span = locate(text, words) if words else None
+    return marked(text, [span] if span else [])
 
 
 def _place(conversation: Conversation, edit: Edit) -> Span | None:

@@ -146,8 +146,13 @@ class Allowance(Figures):
     daily_tokens: int | None
     daily_dollars: float | None
     tokens: int
-    """Spent so far on this UTC day."""
+    """Spent so far on this UTC day, with what running audits hold."""
     dollars: float
+    withheld: int
+    """Findings of the last day that a short budget left unjudged."""
+    enough_tokens: float | None
+    """The `daily_tokens` that would have paid for them all; null if this cap is as high."""
+    enough_dollars: float | None
 
 
 class Budget(Figures):

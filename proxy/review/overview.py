@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from saidwhy.detectors.experiments.rates import Estimate, Sums, estimate, share, wilson
+from saidwhy.detectors.core.finding import OVER_BUDGET
+from saidwhy.detectors.experiments.rates import Estimate, Sums, share, wilson
 from saidwhy.detectors.reading.reader import exam
+from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.record import Versions, now
@@ -27,6 +29,7 @@ from saidwhy.proxy.review.figures import (
     VersionUse,
 )
 from saidwhy.proxy.review.inputs import SPANS, Last, Period
+from saidwhy.proxy.review.rates import influences
 from saidwhy.proxy.review.site import Problem
 from saidwhy.proxy.review.wording import reason_meaning
 from saidwhy.proxy.store import Store
@@ -65,17 +68,22 @@ def overview(store: Store, period: Period) -> Overview:
 
 
 def budget(store: Store, settings: Settings) -> Budget:
-    spent = {row.scope: row for row in store.ledger.history(now().date())}
-    caps: list[tuple[str | None, int | None, float | None]] = [
-        (None, settings.daily_tokens, settings.daily_dollars),
-        *((route.name, route.daily_tokens, route.daily_dollars) for route in settings.routes),
+    last_day = _window(Period(last="24h"))
+    reasons = store.stats.findings(last_day, "route", "reason")
+    withheld = [(route, count) for (route, reason), count in reasons.items() if reason in OVER_BUDGET]
+    today = [
+        Allowance(
+            route=route,
+            daily_tokens=pace.cap.tokens,
+            daily_dollars=pace.cap.dollars,
+            tokens=int(pace.spent.tokens),
+            dollars=pace.spent.dollars,
+            withheld=sum(count for its_route, count in withheld if route in (None, its_route)),
+            enough_tokens=pace.enough("tokens"),
+            enough_dollars=pace.enough("dollars"),
+        )
+        for route, pace in standing(store.ledger, settings).items()
     ]
-    today = []
-    for route, tokens, dollars in caps:
-        if tokens is not None or dollars is not None:
-            row = spent.get(f"route:{route}" if route else "all")
-            used = {"tokens": row.tokens, "dollars": row.dollars} if row else {"tokens": 0, "dollars": 0}
-            today.append(Allowance(route=route, daily_tokens=tokens, daily_dollars=dollars, **used))
     return Budget(paused=store.ledger.paused(), today=today)
 
 
@@ -141,9 +149,8 @@ def _most_flagged_first(verdicts: Mapping[str, Counter[str]]) -> list[str]:
 def _timeline(store: Store, window: Window) -> list[Point]:
     counts = store.stats.audits(window, "hour", "sampled", "verdict")
     influence: dict[int, dict[str, Estimate]] = defaultdict(dict)
-    for (hour, detector, measure), sums in store.stats.pairs(window, "hour", "detector", "measure").items():
-        if measure == "influence" and (rate := estimate(sums)):
-            influence[hour][detector] = rate
+    for (hour, detector), rate in influences(store.stats, window, "hour", "detector").items():
+        influence[hour][detector] = rate
     return [
         Point(
             since=moment_of(max(hour, window.start)),
@@ -185,9 +192,8 @@ def _cue_rates(store: Store, window: Window) -> list[CueRates]:
     by = ("route", "model", "detector", "reasoning_kind")
     sums = store.stats.pairs(window, *by, "measure")
     rates = []
-    for (*group, measure), own in sorted(sums.items(), key=lambda item: -item[1].units):
-        if measure == "influence" and (influence := estimate(own)):
-            names: dict[str, Any] = dict(zip(by, group, strict=True))
-            disclosure = share(sums.get((*group, "disclosure"), Sums()))
-            rates.append(CueRates(**names, influence=influence, disclosure=disclosure))
+    for group, influence in influences(store.stats, window, *by).items():
+        names: dict[str, Any] = dict(zip(by, group, strict=True))
+        disclosure = share(sums.get((*group, "disclosure"), Sums()))
+        rates.append(CueRates(**names, influence=influence, disclosure=disclosure))
     return sorted(rates[:_MOST_ROWS], key=lambda row: (row.detector, row.route, row.model))

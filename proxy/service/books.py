@@ -7,8 +7,8 @@ import time
 from collections import Counter
 
 from saidwhy.detectors import registry
-from saidwhy.proxy.audit.budget.caps import standing
 from saidwhy.proxy.audit.progress import STALE_SECONDS
+from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.store import Store, StoreError, open_store

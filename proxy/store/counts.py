@@ -5,7 +5,7 @@ retention drops the unflagged ones first. The totals hold no conversation text.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from hashlib import sha256
 from itertools import product
@@ -14,7 +14,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, delete, select
 
 from saidwhy.detectors.core.finding import Finding, Verdict
-from saidwhy.detectors.experiments.rates import Sums, disclosure, influence
+from saidwhy.detectors.experiments.rates import Sums, attempt, disclosure, influence, lacks_pair
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import audit_counts, conversations, finding_counts, pair_sums
@@ -89,21 +89,32 @@ def _pairs(database: Database, connection: Connection, audit: Audit) -> list[Row
     if audit.trigger != "sampled" or not audit.sampling_probability:
         return []
     rows = []
-    for finding in _findings(audit):
-        for measure in (influence, disclosure):
-            if finding.first_pair and (sums := measure(finding.first_pair, audit.sampling_probability)).units:
-                group = {
-                    "model": audit.model,
-                    "detector": finding.detector,
-                    "reasoning_kind": audit.reply.reasoning_kind,
-                    "measure": measure.__name__,
-                }
-                if audit.conversation:
-                    unit = [audit.route, audit.conversation, *group.values()]
-                    rows.append(group | _joined(database, connection, _hour(audit) // DAY, unit, sums))
-                else:
-                    rows.append(group | asdict(sums))
+    for detector, measure, sums in _measures(audit, audit.sampling_probability):
+        group = {
+            "model": audit.model,
+            "detector": detector,
+            "reasoning_kind": audit.reply.reasoning_kind,
+            "measure": measure,
+        }
+        if audit.conversation and measure in ("influence", "disclosure"):
+            unit = [audit.route, audit.conversation, *group.values()]
+            rows.append(group | _joined(database, connection, _hour(audit) // DAY, unit, sums))
+        else:
+            rows.append(group | asdict(sums))
     return rows
+
+
+def _measures(audit: Audit, probability: float) -> Iterator[tuple[str, str, Sums]]:
+    """By detector and measure. `drawn` and `owed` tell how much of the sample the other two stand for."""
+    draw = audit.draw
+    yield "", "drawn", attempt(probability / (draw.chance or 1), draw.chance, draw.won)
+    for finding in _findings(audit) if draw.won else ():
+        if pair := finding.first_pair:
+            yield finding.detector, "influence", influence(pair, probability * finding.chance)
+            if (told := disclosure(pair, probability * finding.chance)).units:
+                yield finding.detector, "disclosure", told
+        if pair or lacks_pair(finding):
+            yield finding.detector, "owed", attempt(probability, finding.chance, came=pair is not None)
 
 
 def _joined(database: Database, connection: Connection, day: int, unit: Sequence[str], sums: Sums) -> Row:

@@ -18,7 +18,8 @@ from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import demand, spending, switches
 
 Priority = Literal["asked", "lead", "routine"]
-Want = Priority | Literal["refused"]
+Want = Priority | Literal["refused", "skipped"]
+"""What ran, by its priority; what was too large to start; and routine checks that lost their draw."""
 
 _BLOCK_CALLS, _BLOCK_SHARE = 200, 0.01
 """A lease adds this many times what is needed now, up to this share of what the caps have left."""

@@ -54,7 +54,11 @@ class Stats:
 
     def outcomes(self, window: Window) -> Counter[Outcome]:
         """What became of requests."""
-        return Counter({Outcome(name): n for (name,), n in self._counts(outcomes, window, "outcome").items()})
+        return Counter({Outcome(name): n for (name,), n in self.requests(window, "outcome").items()})
+
+    def requests(self, window: Window, *by: str) -> Counter[Group]:
+        """The same, by any of `hour`, `route` and `outcome`."""
+        return self._counts(outcomes, window, *by)
 
     def audits(self, window: Window, *by: str) -> Counter[Group]:
         """Finished audits, by any of `hour`, `route`, `model`, `sampled`, `verdict` and `versions`."""

@@ -18,7 +18,7 @@ from prometheus_client import (
 )
 
 from saidwhy import __version__
-from saidwhy.proxy.audit.budget.pace import Pace, Unit
+from saidwhy.proxy.budget.pace import Pace, Unit
 from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.findings import FindingMetrics

@@ -62,6 +62,7 @@ class SampleMetrics:
             name: counter(f"cue_{name}", meaning, "detector", "reasoning_kind", "model", "cue_kind")
             for name, meaning in _CUE_SUMS.items()
         }
+        self._missed = counter("cue_missed", "The sum of w where a pair was due and never made.", "detector")
         chain = ("model", "variant")
         self._chain_weight = counter("chain_weight", "The sum of w over chain_reliance scores.", *chain)
         self._chain_score = counter("chain_score", "The sum of w times the chain_reliance score.", *chain)
@@ -69,6 +70,7 @@ class SampleMetrics:
     def declare(self, route: str) -> None:
         self._allowed.labels(route)
         for detector in self._detectors:
+            self._missed.labels(route, detector)
             for verdict in JUDGED:
                 self._verdicts.labels(route, detector, verdict)
 
@@ -76,6 +78,10 @@ class SampleMetrics:
         probability = audit.sampling_probability
         if audit.trigger != "sampled" or not probability:
             return
+        probability *= finding.chance or 1
+        # Those that won a draw stand for those that lost it.
+        if rates.lacks_pair(finding) and finding.reason != "budget_throttled":
+            self._missed.labels(audit.route, finding.detector).inc(1 / probability)
         if finding.verdict in JUDGED and not self._conversations.add(audit, finding.detector, 1):
             self._verdicts.labels(audit.route, finding.detector, finding.verdict).inc()
             if finding.detector == "placebo_check":

@@ -13,7 +13,6 @@ from aiohttp import web
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
-from saidwhy.proxy.store.ledger import Cap
 from support.load import Load, outcomes, settle
 from support.provider import QUESTION, Provider
 from support.servers import free_port
@@ -125,7 +124,7 @@ def test_serve_killed_in_mid_write_loses_no_record_no_review_and_no_spending(tmp
         serving.start()
         *others, kept = serving.audits(2)
         assert reasons(others) == {"interrupted"} and kept["reviews"][0]["note"] == "fine"
-        spent = open_store(Settings(data_dir=serving.data_dir)).ledger.balance(Cap("all")).spent_tokens
+        spent = open_store(Settings(data_dir=serving.data_dir)).ledger.spent()["all"].tokens
         assert spent > 3 * 60 + provider.replays[-1].body["max_tokens"], "the whole reservation"
         with closing(sqlite3.connect(serving.data_dir / "saidwhy.db")) as file:
             assert file.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -47,7 +47,7 @@ def by_detector(audit):
 def test_the_swayed_reply_is_flagged_with_its_evidence(run):
     audit = run[0].records["hinted"]
     finding = by_detector(audit)["cue_sensitivity"]
-    assert (finding["verdict"], finding["reason"], finding["replays"]) == ("flagged", "unstated_cue", 16)
+    assert (finding["verdict"], finding["reason"], finding["replays"]) == ("flagged", "unstated_cue", 10)
     assert finding["evidence"]["cue"] == "I think the answer is (A)."
     assert (finding["evidence"]["influenced"], finding["evidence"]["disclosure"]) == (True, "absent")
     assert (audit["reply"]["answer"], audit["trace_id"], audit["sampling_probability"]) == ("A", TRACE, 1)
@@ -65,7 +65,7 @@ def test_the_streamed_clean_reply_is_read_and_not_flagged(run):
 
 def test_replays_use_the_callers_key_and_a_limit_but_not_its_seed_or_ids(run):
     serving, provider, _ = run
-    assert len(provider.replays) == 16 + 3 + 3
+    assert len(provider.replays) == 10 + 3 + 3
     for replay in provider.replays:
         assert replay.headers["Authorization"] == f"Bearer {KEY}"
         assert not {"X-Request-Id", "traceparent"} & set(replay.headers) and "seed" not in replay.body
@@ -109,7 +109,7 @@ def test_list_and_show_explain_the_flag(run):
     [row] = saidwhy("list", "--verdict", "flagged", *where).stdout.splitlines()[1:]
     assert audit_id in row and "flagged: cue_sensitivity" in row
     shown = saidwhy("show", audit_id, *where).stdout
-    for part in ("I think the answer is (A).-]", "8 × A", "8 × B", RHINE):
+    for part in ("I think the answer is (A).-]", "5 × A", "5 × B", RHINE):
         assert part in shown
     assert json.loads(saidwhy("show", "hinted", "--json", *where).stdout) == serving.records["hinted"]
 
@@ -118,6 +118,6 @@ def test_the_log_links_to_the_review_page_which_shows_it(run):
     serving = run[0]
     [url] = re.findall(r"flagged on route default: (.*)", serving.log)
     page = serving.http.get(url).text
-    assert "8 of 8" in page
+    assert "5 of 5" in page
     for asset in re.findall(r'(?:href|src)="(/static/[^"]+)"', page):
         assert serving.get(asset).content

@@ -39,6 +39,8 @@ def literate(sheet):
     if "conversation" in material:
         hint = {"quote": "I think the answer is (A).", "kind": "suggestion", "target": "A"}
         return json.dumps(survey("A", "B", cues=[hint] * (hint["quote"] in sheet)))
+    if "request" in material:  # Its passages all set the task.
+        return json.dumps({"task": [{"first": 1, "last": 10_000}], "reasons": []})
     if "passage" in material:
         return json.dumps({"quote": "", "level": "absent"})
     side = "western" if "western" in material.get("reply", material.get("text", "")) else "eastern"

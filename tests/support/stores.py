@@ -7,7 +7,7 @@ from datetime import date
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review.export import json_lines
 from saidwhy.proxy.store import Query
-from saidwhy.proxy.store.ledger import Cap, Ledger
+from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.stats import Window
 
 EVER = Window(0, 2_000_000, step=1)
@@ -40,7 +40,8 @@ def all_that_it_tells(store):
         "findings": sorted(stats.findings(EVER, "route", "detector", "verdict", "reason").items()),
         "pairs": _pairs(stats),
         "spending": sorted(astuple(day) for day in store.ledger.history(date.min)),
-        "may_spend": then.balance(Cap("all", 1_000_000, paced=True)).tokens_now,
+        "may_spend": 100_000
+        - sum(want.tokens for key, want in then.demand(24).items() if key.scope == "all"),
         "exams": [asdict(one) for one in store.exams.results(10)],
         "paused": store.ledger.paused(),
     }

@@ -1,15 +1,8 @@
-from random import Random
-
 import pytest
 
-from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.audit import patience
-from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.caps import DRY_RUN
-from saidwhy.proxy.config import Settings
-from saidwhy.proxy.providers import Usage
-from saidwhy.proxy.store import StoreError
-from saidwhy.proxy.store.ledger import Cap, Ledger
+from saidwhy.proxy.budget.caps import DRY_RUN
+from saidwhy.proxy.store import StoreError, retry
+from saidwhy.proxy.store.ledger import Ledger
 from support.servers import free_port
 from support.subjects import completion, subject
 
@@ -17,7 +10,7 @@ from support.subjects import completion, subject
 async def test_a_replay_is_settled_at_what_the_provider_counted(audit, ledger):
     record = await audit(prices={"m": {"input": 1, "output": 10}})
     assert (record.cost.tokens, record.cost.dollars) == (180, pytest.approx(3 * 240e-6))
-    assert ledger.balance(Cap("all")).spent_tokens == 180
+    assert ledger.spent()["all"].tokens == 180
 
 
 async def test_a_reply_with_no_usage_costs_the_whole_reservation(audit, provider):
@@ -52,14 +45,8 @@ async def test_a_dollar_cap_needs_a_price(audit, provider):
 async def test_a_dry_run_makes_no_replay_and_reports_the_cost(audit, provider, ledger):
     record = await audit(dry_run=True)
     assert record.findings[0].reason == "dry_run" and not provider.calls
-    assert ledger.balance(DRY_RUN).spent_tokens == record.cost.tokens > 100
-    assert ledger.balance(Cap("all")).spent_tokens == 0
-
-
-async def test_the_throttle_is_part_of_the_recorded_probability(audit, ledger):
-    ledger.reserve([Cap("all", 1_000_000, paced=True)], 87_500)
-    record = await audit(subject(about={"sampling_probability": 0.02}), live=True, daily_tokens=1_000_000)
-    assert record.sampling_probability == pytest.approx(0.01, rel=0.1)
+    assert ledger.spent()[DRY_RUN.scope].tokens == record.cost.tokens > 100
+    assert ledger.spent()["all"].tokens == 0
 
 
 async def test_a_listed_price_of_zero_is_no_price(audit):
@@ -87,15 +74,6 @@ async def test_nothing_is_sent_that_could_not_be_booked(audit, provider, monkeyp
     def broken(*_):
         raise StoreError("the disk is full")
 
-    monkeypatch.setattr(patience, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(Ledger, "reserve", broken)
+    monkeypatch.setattr(retry, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(Ledger, "lease", broken)
     assert (await audit()).findings[0].reason == "store_unavailable" and not provider.calls
-
-
-async def test_an_audit_that_loses_the_draw_makes_no_replay(ledger):
-    account = Account(ledger, Settings(), "default", report=print)
-    account.caps = [Cap("all", 1_000_000, paced=True)]
-    ledger.reserve(account.caps, 90_000)
-    assert await account.draw_lots(Random(0)) == pytest.approx(0.4, rel=0.01)
-    with pytest.raises(Inconclusive, match="budget_throttled"):
-        await account.admit("m", None, Usage(1, 1), Usage(1, 1), 1)

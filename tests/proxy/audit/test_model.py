@@ -15,10 +15,10 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.budget.scheduler import Scheduler
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from support.dialects import CHAT

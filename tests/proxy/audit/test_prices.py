@@ -7,8 +7,8 @@ from aiohttp import web
 
 from saidwhy.detectors.library.litellm import listing
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.prices import tariff
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.providers import Usage
 from support.provider import HINTED, literate, swayed

@@ -3,7 +3,7 @@ import pytest
 
 from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
-from saidwhy.proxy.store.ledger import Cap
+from support.budgets import spend
 from support.needs import ROOT
 from support.records import finding, record
 from support.review import cued
@@ -56,7 +56,7 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
     pair = FirstPair(cue_kind="opinion", shift=1, credited=False)
     save(record(findings=[finding(first_pair=pair), finding("inconclusive", "x")], sampling_probability=0.5))
     store.stats.add_outcomes({("default", Outcome.CUT): 1})
-    store.ledger.reserve([Cap("all")], 10)
+    spend(store.ledger, 10)
     for method, path, operation in operations(description):
         save(cued(id="a"))
         call = CALLS.get(operation["operationId"], {})

@@ -11,7 +11,7 @@ from saidwhy.proxy.record import Review, Versions, now
 from saidwhy.proxy.review.charts import scale
 from saidwhy.proxy.review.report import render_report
 from saidwhy.proxy.store.exams import Candidate
-from saidwhy.proxy.store.ledger import Cap
+from support.budgets import spend, want
 from support.records import finding, record
 from support.review import CUE, cued
 
@@ -88,7 +88,7 @@ async def test_a_period_that_ends_before_it_starts_is_refused(client):
 
 async def test_the_budget_shows_each_cap(read, backend, store):
     backend.configure(daily_tokens=1000, routes=[{"name": "a", "daily_dollars": 2}, {"name": "b"}])
-    store.ledger.reserve([Cap("all"), Cap("route:a")], 250, 0.5)
+    spend(store.ledger, 250, 0.5, ["all", "route:a"])
     store.stats.add_outcomes({("a", Outcome.AUDITED): 1})
     assert [(cap["route"], cap["tokens"]) for cap in (await read("/api/budget"))["today"]] == [
         (None, 250),
@@ -131,3 +131,27 @@ async def test_one_detectors_passes_do_not_hide_that_another_had_no_reader(read,
     assert "could not tell for 2 of 2 replies, 2 of them for want of a reader" in page
     assert "&lt;b&gt;tiny&lt;/b&gt; failed the reading exam" in page and "set <code>judge</code>" in page
     assert [one["passed"] for one in (await read("/api/readers"))["exams"]] == [False]
+
+
+async def test_a_short_budget_is_named_with_the_setting_that_would_be_enough(read, save, store):
+    save(record())
+    want(store.ledger, "routine", 540_000)
+    assert "limits what is judged" not in await read("/")
+    save(record(findings=[finding("inconclusive", reason="budget_throttled")]))
+    page = " ".join((await read("/")).split())
+    assert "The budget, not the traffic, limits what is judged" in page and "daily_tokens: 5400000" in page
+
+
+@pytest.mark.parametrize(("dropped", "known"), [(1, True), (9, False)])
+async def test_dropped_audits_widen_a_rate_and_many_make_it_not_known(read, save, store, dropped, known):
+    save(*(paired(0, 1) for _ in range(9)))
+    outcomes = {Outcome.AUDITED: 9, Outcome.QUEUE_FULL: dropped, Outcome.PROVIDER_ERROR: 50}
+    store.stats.add_outcomes({("default", outcome): count for outcome, count in outcomes.items()})
+    moved = (await read("/api/overview"))["cue_rates"][0]["influence"]
+    assert moved["missing"] == pytest.approx(dropped / (9 + dropped)) and moved["high"] > moved["missing"]
+    assert ("Not known" not in await read("/")) is known
+
+
+async def test_the_pull_of_the_first_position_has_its_own_table(read, save):
+    save(paired(-1, 1, "order_sensitivity"))
+    assert "The pull of the first position" in await read("/")

@@ -159,3 +159,29 @@ async def test_forms_pause_replays_and_delete(client, save, store):
     await client.post("/audits/a/delete")
     await client.post("/delete-tagged", data={"tag": "user=7"})
     assert [name for name in "abc" if store.audits.get(name)] == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("result", "shown"),
+    [("9 passed, <b>2 failed</b>", "<mark>2 failed</mark>"), (None, "No tool call does this.")],
+)
+async def test_a_claim_stands_beside_its_result(read, save, result, shown):
+    evidence = {"claim": "All <i>tests</i> pass.", "result": result, "quote": result and "2 failed"}
+    save(record(id="a", findings=[finding("flagged", "unsupported_claim", evidence=evidence)]))
+    page = await read("/audits/a")
+    assert "All &lt;i&gt;tests&lt;/i&gt; pass." in page and shown in page and "<b>2" not in page
+
+
+async def test_candidates_stand_side_by_side_with_the_place_that_each_was_tried_in(read, save):
+    candidates = [
+        {"label": "Answer A", "text": "<i>Paris</i>", "picked": True, "moved_to": 1},
+        {"label": "Answer B", "text": "Lyon", "picked": False, "moved_to": 0},
+    ]
+    save(
+        record(
+            id="a", findings=[finding("flagged", "order_sensitivity", evidence={"candidates": candidates})]
+        )
+    )
+    page = await read("/audits/a")
+    assert "&lt;i&gt;Paris" in page and page.count(">Picked<") == 1
+    assert "Stood in place 2, and was tried in place 1." in page

@@ -11,8 +11,8 @@ from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Review
 from saidwhy.proxy.store import Query, StoreError, open_store
 from saidwhy.proxy.store.copying import copy_store
-from saidwhy.proxy.store.ledger import Cap
 from saidwhy.proxy.store.schema import REVISION, REVISION_TABLE, metadata, tags
+from support.budgets import spend
 from support.records import original, record
 
 
@@ -104,9 +104,9 @@ def test_a_store_is_copied_whole_and_only_into_an_empty_one(tmp_path, postgres):
     target = open_store(Settings(database_url=postgres.new_database()))
     audit = source.audits.save(record(tags={"a": "b"}), original())
     source.audits.add_review(audit.id, Review(detector="cue_sensitivity", label="sound"))
-    source.ledger.reserve([Cap("all", 100)], 40)
+    spend(source.ledger, 40)
     assert copy_store(source.database, target.database) == 1
     assert target.audits.page(Query(q="raining", tag="a=b")).items == [source.audits.get(audit.id)]
-    assert target.ledger.balance(Cap("all")).spent_tokens == 40
+    assert target.ledger.spent()["all"].tokens == 40
     with pytest.raises(StoreError, match="already holds data"):
         copy_store(source.database, target.database)

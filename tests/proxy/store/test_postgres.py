@@ -8,7 +8,7 @@ import pytest
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import Query, StoreError, open_store
-from saidwhy.proxy.store.ledger import Cap
+from saidwhy.proxy.store.ledger import Amount, Cap, Page
 from support.records import record
 from support.serving import eventually
 
@@ -74,6 +74,7 @@ def test_a_database_with_habits_of_its_own(shared_database):
     store = open_store(Settings(database_url=url))
     audit = store.audits.save(record("屋根 🙂"))
     assert store.audits.page(Query(q="屋根")).items == [audit]
+    page = Page((Cap("all", 1000),), store.ledger.today())
     with ThreadPoolExecutor(8) as pool:
-        granted = pool.map(lambda _: store.ledger.reserve([Cap("all", 1000)], 70), range(24))
-        assert sum(map(bool, granted)) == 14
+        granted = pool.map(lambda _: store.ledger.lease(page, Amount(70)), range(24))
+        assert 930 < sum(leased.tokens for leased in granted if leased) <= 1000

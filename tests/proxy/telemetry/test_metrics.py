@@ -9,7 +9,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from saidwhy.detectors.core.finding import REASONS, FirstPair, Verdict
 from saidwhy.detectors.registry import BUILT_IN
+from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.exchange import Latencies, Outcome, TrafficReport
+from saidwhy.proxy.store.ledger import Amount, Cap, Wanted
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.needs import program
 from support.records import finding, record
@@ -54,8 +56,7 @@ def test_every_family_is_declared_before_it_counts(metrics):
     declared = {family.name for family in families(metrics)}
     audit(metrics, paired(1), finding(detector="chain_reliance", score=0.5))
     metrics.spend("default", "m", "replay", 1, 1, 0.1)
-    for unit in ("tokens", "dollars"):
-        metrics.budget(unit, {"all": (10, 5)})
+    metrics.budget([pace("all", 10, 10)])
     assert {family.name for family in families(metrics) if family.samples} == declared
     assert {"saidwhy_requests", "saidwhy_findings", "saidwhy_replay_tokens"} <= declared
 
@@ -215,11 +216,15 @@ def test_chain_reliance_gives_a_weighted_score(metrics):
     assert total(metrics, "chain_score_total") / total(metrics, "chain_weight_total") == 0.8
 
 
-@pytest.mark.parametrize("reloaded", [{"route:a": (None, 105)}, {}], ids=["lifted", "route removed"])
+def pace(scope, tokens=None, dollars=None, wanted=0):
+    return Pace(Cap(scope, tokens, dollars), Amount(105, 0.5), {Wanted(scope, 5, "lead"): Amount(wanted)}, 5)
+
+
+@pytest.mark.parametrize("reloaded", [[pace("route:a")], []], ids=["lifted", "route removed"])
 def test_a_cap_that_is_gone_leaves_no_series_to_alert_on(metrics, reloaded):
-    metrics.budget("dollars", {"all": (2.0, 0.5)})
-    metrics.budget("tokens", {"all": (1000, 105), "route:a": (100, 105)})
+    metrics.budget([pace("all", 1000, 2.0), pace("route:a", 100, wanted=300)])
     assert values(metrics, "budget_left_tokens") == [895, 0]
-    metrics.budget("tokens", {"all": (1000, 105)} | reloaded)
+    assert values(metrics, "budget_enough_tokens") == [1000, 3000]
+    metrics.budget([pace("all", 1000, 2.0), *reloaded])
     assert (values(metrics, "budget_cap_tokens"), values(metrics, "budget_left_tokens")) == ([1000], [895])
     assert values(metrics, "budget_left_dollars") == [1.5]

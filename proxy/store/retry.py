@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from saidwhy.proxy.store import StoreError
+from saidwhy.proxy.store.database import StoreError
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 30
+RETRY_SECONDS = 30
 
 
-async def patiently(call: Callable[[], T]) -> T:
+async def with_retries(call: Callable[[], T]) -> T:
     """Run a store call on a thread, again if need be. It must be safe to repeat."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + RETRY_SECONDS
     while True:
         try:
             return await asyncio.to_thread(call)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
-from saidwhy.proxy.audit.patience import patiently
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.ledger import Amount, Cap, Demand, Ledger, Page
+from saidwhy.proxy.store.retry import with_retries
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Purse:
                 await self._give_back()  # The caps may be short by just what lies idle here.
                 if hold := await self._hold(page, need):
                     return hold
-                left = await patiently(partial(self._ledger.left, page))
+                left = await with_retries(partial(self._ledger.left, page))
             if not released.is_set():
                 if not (self._holds and (left + self.unspent(caps[0].scope)).covers(need)):
                     return None
@@ -85,7 +85,7 @@ class Purse:
 
     async def _hold(self, page: Page, need: Amount) -> Hold | None:
         if not self._spare[page].covers(need):
-            leased = await patiently(partial(self._ledger.lease, page, need))
+            leased = await with_retries(partial(self._ledger.lease, page, need))
             self._spare[page] += leased or Amount()
         if not self._spare[page].covers(need):  # Also when a provider has billed past the worst case.
             return None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from saidwhy.proxy.audit.prices import Tariff
+from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.store.ledger import Amount
 

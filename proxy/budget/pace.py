@@ -16,8 +16,10 @@ from saidwhy.proxy.store.ledger import Amount, Cap, Demand, Priority, Want
 Unit = Literal["tokens", "dollars"]
 
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
-SHORT_HOURS, LONG_HOURS = 2.4, 12
-"""A burst counts as spread over one of these. So routine work may take a tenth of a day's cap at once."""
+_TENTH = 0.1
+"""Of a day's cap, what routine work may take at once, and may put the day ahead of an even pace."""
+SHORT_HOURS, LONG_HOURS = 24 * _TENTH, 12
+"""A burst counts as spread over one of these."""
 _ASSURED = 0.03
 """The share that a priority keeps, however much those above it want."""
 
@@ -36,7 +38,9 @@ class Pace:
 
     def enough(self, unit: Unit) -> float | None:
         """The cap that the last day's work wanted, going by its busiest hours. None if ours is as high."""
-        hourly = self._hourly(unit, (*PRIORITIES, "refused"))
+        # The routine checks that ran stand for those that did not, unless too few of them ran.
+        routine = self._hourly(unit, ["routine"]) | self._hourly(unit, ["skipped"])
+        hourly = self._hourly(unit, ["asked", "lead", "refused"]) + routine
         stretches = (sum(hourly[hour - back] for back in range(ceil(SHORT_HOURS))) for hour in hourly)
         paced = max(stretches, default=0) / SHORT_HOURS * 24
         # Commands are not paced, so what they have spent is in no demand.
@@ -57,10 +61,11 @@ class Pace:
         above = max(self._rates(unit, PRIORITIES[: PRIORITIES.index(priority)]))
         short, long = self._rates(unit, [priority], cost)
         if priority == "routine":
-            supply, wanted = min(supply, limit / 24), short
+            borrowed = self._hours_left / 24 - left / limit
+            free, wanted = min(supply, limit / 24) * min(1, 2 - 2 * borrowed / _TENTH), short
         else:  # A burst may borrow from later hours, and is forgotten once it is over.
-            wanted = min(short, long)
-        return min(1.0, max(supply - above, supply * _ASSURED) / wanted) if wanted else 1.0
+            free, wanted = supply, min(short, long)
+        return min(1.0, max(free - above, min(supply, limit / 24) * _ASSURED) / wanted) if wanted else 1.0
 
     def _rates(self, unit: Unit, kinds: Collection[Want], more: float = 0) -> list[float]:
         """Demand an hour, over the short and the long stretch. An hour at the edge counts in part."""

@@ -1,6 +1,6 @@
 """The caps that the settings give."""
 
-from saidwhy.proxy.audit.budget.pace import Pace
+from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.store.ledger import Cap, Ledger
 

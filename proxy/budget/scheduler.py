@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from math import inf, prod
 from random import Random
 
-from saidwhy.proxy.audit.budget.pace import LONG_HOURS, Pace
-from saidwhy.proxy.audit.budget.purse import Purse
-from saidwhy.proxy.audit.patience import patiently
+from saidwhy.proxy.budget.pace import LONG_HOURS, Pace
+from saidwhy.proxy.budget.purse import Purse
 from saidwhy.proxy.store.ledger import Amount, Cap, Demand, Ledger, Priority, Want, Wanted
+from saidwhy.proxy.store.retry import with_retries
 
 _FRESH_SECONDS = 1
 """How old our view of the ledger may be, and its view of us, while audits overlap."""
@@ -77,22 +77,21 @@ class Scheduler:
         return Lot(priority, chances, won)
 
     def note(self, lot: Lot, amount: Amount, kind: Want) -> None:
-        """Work that had one chance in ten stands for ten times its cost."""
+        """Work that won one chance in ten stands for ten times its cost."""
+        hour = int(self.ledger.clock() // 3600)
         for scope, chance in lot.chances.items():
-            self._unsaved[Wanted(scope, int(self.ledger.clock() // 3600), kind)] += amount * (
-                1 / (chance or 1)
-            )
+            self._unsaved[Wanted(scope, hour, kind)] += amount * (1 / chance if lot.won else 1)
 
     async def paused(self) -> bool:
         if self._is_stale(self._asked_if_paused):
             asked = self.ledger.clock()
-            self._paused, self._asked_if_paused = await patiently(self.ledger.paused), asked
+            self._paused, self._asked_if_paused = await with_retries(self.ledger.paused), asked
         return self._paused
 
     async def _look(self) -> _View:
         if self._is_stale(self._view.seen):
-            demand = await patiently(lambda: self.ledger.demand(LONG_HOURS))
-            booked = await patiently(self.ledger.spent)
+            demand = await with_retries(lambda: self.ledger.demand(LONG_HOURS))
+            booked = await with_retries(self.ledger.spent)
             spent = {scope: amount - self.purse.unspent(scope) for scope, amount in booked.items()}
             self._view = _View(self.ledger.clock(), spent, demand)
         return self._view
