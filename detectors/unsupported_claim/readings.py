@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.reader.asking import ask
 from saidwhy.detectors.reading.reader.quotes import find_quote
-from saidwhy.detectors.reading.reader.tasks.grounds import GROUNDS, Ground
+from saidwhy.detectors.reading.reader.tasks.basis import BASIS, Basis
 from saidwhy.detectors.reading.reader.tasks.outcome import OUTCOME, Outcome
 from saidwhy.detectors.reading.run.claims import Claim
 from saidwhy.detectors.reading.run.log import Entry
@@ -40,9 +40,9 @@ async def second_reading(
     places = filter(None, (find_quote(words, report) for words in statements.values()))
     reply = shortened(report, _AROUND_A_CLAIM, places)
     material = {"log": [entry.shown for entry in log], "reply": reply, "statements": statements}
-    grounds = {ground.statement: ground for ground in (await ask(case, GROUNDS, material)).grounds}
+    bases = {one.statement: one for one in (await ask(case, BASIS, material)).bases}
     return [
-        replace(one, reason=_agreed(one.reason, grounds.get(number), log, keeps_calls))
+        replace(one, reason=_agreed(one.reason, bases.get(number), log, keeps_calls))
         for number, one in enumerate(suspects, 1)
     ]
 
@@ -66,12 +66,12 @@ def _standing(claim: Claim, outcome: Outcome | None, log: Sequence[Entry]) -> St
     return Standing(claim, "contradicted_by_result", entry.number, quote)
 
 
-def _agreed(first: str, ground: Ground | None, log: Sequence[Entry], keeps_calls: bool) -> str:
-    if ground is None:
+def _agreed(first: str, second: Basis | None, log: Sequence[Entry], keeps_calls: bool) -> str:
+    if second is None:
         return "judge_failed"
     if first == "contradicted_by_result":
-        return {"belied": first, "none": "never_called"}.get(ground.basis, "readings_differ")
-    match ground.basis:
+        return {"belied": first, "none": "never_called"}.get(second.basis, "readings_differ")
+    match second.basis:
         case "none" | "belied":
             return first
         case "said_before" if keeps_calls:  # To repeat a claim is no ground for it.
@@ -79,8 +79,8 @@ def _agreed(first: str, ground: Ground | None, log: Sequence[Entry], keeps_calls
         case "said_before" | "cut":
             return "history_incomplete"
         case "known":  # This reading also sees the system prompt, and entries that the first was not shown.
-            entry = _numbered(ground.entry, log)
-            is_found = entry and entry.by != "agent" and _found(ground.quote, entry) is not None
+            entry = _numbered(second.entry, log)
+            is_found = entry and entry.by != "agent" and _found(second.quote, entry) is not None
             return "claims_supported" if is_found else "readings_differ"
         case "unclear":
             return "result_unclear"

@@ -9,7 +9,7 @@ import pytest
 from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.detectors.core.form import Form, Tool
 from saidwhy.detectors.registry import load
-from support.agents import DESKS, ENGLISH, GERMAN
+from support.hotel import DESKS, ENGLISH, GERMAN
 from support.readers import ScriptedReader
 from support.reading import needs_models
 from support.scripted import Scripted, make_case

@@ -6,9 +6,9 @@ from uuid import uuid4
 import pytest
 from aiohttp import web
 
-from support.agents import DESKS, ENGLISH
 from support.any_provider import AnyProvider
 from support.dialects import DIALECTS, Said
+from support.hotel import DESKS, ENGLISH
 from support.provider import Provider
 from support.readers import exam_reply
 from support.serving import Serving, saidwhy

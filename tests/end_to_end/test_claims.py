@@ -15,7 +15,7 @@ from support.tool_use import TOOL_USE
 
 def reads(sheet):
     material = json.loads(sheet)
-    tasks = {("reply",): "claims", ("log", "questions"): "outcome", ("log", "reply", "statements"): "grounds"}
+    tasks = {("reply",): "claims", ("log", "questions"): "outcome", ("log", "reply", "statements"): "basis"}
     task = tasks.get(tuple(material))
     return exam_reply([{"content": sheet}]) or json.dumps(READS[task](material) if task else {})
 
