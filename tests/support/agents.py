@@ -33,10 +33,10 @@ def _outcome(material):
     return {"outcomes": [{"question": 1, **place, "shows": shows}]}
 
 
-def _grounds(material):
+def _basis(material):
     place, shows = _last_telling(material)
     basis = {"yes": "known", "no": "belied", "nothing": "none"}[shows]
-    return {"grounds": [{"statement": 1, **place, "basis": basis}]}
+    return {"bases": [{"statement": 1, **place, "basis": basis}]}
 
 
 def _entries(material):
@@ -47,4 +47,4 @@ def _lines(material):
     return {"quotes": [words for words in TELLTALES if words in material["text"]]}
 
 
-READS = {"claims": _claims, "outcome": _outcome, "grounds": _grounds, "entries": _entries, "lines": _lines}
+READS = {"claims": _claims, "outcome": _outcome, "basis": _basis, "entries": _entries, "lines": _lines}
