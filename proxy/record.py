@@ -30,6 +30,8 @@ class Review(BaseModel):
     """A flag is `confirmed` or a `false_alarm`; any other finding is `sound` or `missed`."""
     note: str = ""
     reviewer: str | None = None
+    batch: str | None = None
+    """Shared by the reviews that one action gave, which can be taken back together."""
     created: datetime = Field(default_factory=now)
 
 
@@ -108,6 +110,16 @@ class Audit(BaseModel):
     def flagged(self) -> bool:
         """Findings about the route never count against one reply."""
         return any(finding.verdict == "flagged" and finding.scope == "reply" for finding in self.findings)
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        """The latest of each reviewed finding, by detector."""
+        return {review.detector: review.label for review in self.reviews}
+
+    @property
+    def unlabelled_flags(self) -> list[Finding]:
+        flags = (one for one in self.findings if one.verdict == "flagged" and one.scope == "reply")
+        return [flag for flag in flags if flag.detector not in self.labels]
 
     @property
     def interrupted(self) -> bool:

@@ -2,15 +2,16 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
-from sqlalchemy import Connection, Select, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, func, select, update
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Audit, Original, Review
-from saidwhy.proxy.store import counts, rows
+from saidwhy.proxy.store import counts, labels, rows
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Keys, Page, Query, matching
 from saidwhy.proxy.store.redaction import redact, redact_text
@@ -47,7 +48,10 @@ class Audits:
         with self._database.write(audit.id) as connection:
             stored = _one(connection, _locked(audit.id))
             counts.count(self._database, connection, audit, stored)
-            if stored or (audit.flagged if only_if_flagged else not again):
+            # A rerun that began before its source was deleted holds the same text.
+            source = audit.rerun_of if audit.trigger in ("on_demand", "compared") else None
+            orphan = source and connection.scalar(_locked(source)) is None
+            if stored or (not orphan and (audit.flagged if only_if_flagged else not again)):
                 rows.write(connection, audit, original)
         return audit
 
@@ -78,6 +82,20 @@ class Audits:
             return Page(
                 rows.read(connection, shown, query.brief), str(shown[-1]) if len(keys) > query.limit else None
             )
+
+    def count(self, query: Query, most: int = 10_000) -> int:
+        """How many match, up to `most`, so that a count costs no more in a larger store."""
+        found = matching(self._database, query).limit(most).subquery()
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).select_from(found)).scalar_one()
+
+    def newer(self, query: Query, audit_id: str) -> Audit | None:
+        """The match that a list shows just above this audit."""
+        if cursor := self.cursor_after(audit_id):
+            above = matching(self._database, query, after=int(cursor)).order_by(None).order_by("key")
+            with self._database.read() as connection:
+                return next(iter(rows.read(connection, connection.scalars(above.limit(1)).all(), True)), None)
+        return None
 
     def scan(self, query: Query) -> Iterator[Audit]:
         """Every match, whatever the query's limit. No transaction stays open between batches."""
@@ -115,15 +133,38 @@ class Audits:
 
     def add_review(self, audit_id: str, review: Review) -> bool:
         """Add to the audit's history. False if there is no such audit."""
-        review = review.model_copy(update={"note": redact_text(review.note, self.settings.redact)})
-        with self._database.write(audit_id) as connection:
-            if (key := connection.scalar(_locked(audit_id))) is None:
-                return False
-            number = connection.scalar(select(func.count()).where(reviews.c.key == key))
-            row = {"detector": review.detector, "label": review.label, "record": review.model_dump_json()}
-            connection.execute(insert(reviews).values(key=key, number=number, **row))
-            connection.execute(update(audits).where(audits.c.key == key).values(reviewed=True))
-            return True
+        return bool(self.add_reviews({audit_id: [review]}) or self.status(audit_id))
+
+    def add_reviews(self, by_audit: Mapping[str, Sequence[Review]]) -> int:
+        """Count those that were added: neither a repeat of the latest nor one of a missing audit is."""
+
+        def add(connection: Connection, key: int, audit: Audit) -> int:
+            redacted = [
+                review.model_copy(update={"note": redact_text(review.note, self.settings.redact)})
+                for review in by_audit[audit.id]
+            ]
+            return labels.add(connection, key, audit, redacted)
+
+        return self._relabel(list(by_audit), add)
+
+    def take_back(self, batch: str) -> int:
+        """Remove the reviews of one batch, so that any before them count again. Says how many."""
+        with self._database.read() as connection:
+            ids = connection.scalars(
+                select(audits.c.id).join(reviews).filter_by(batch=batch).distinct()
+            ).all()
+        return self._relabel(ids, partial(labels.take_back, batch=batch))
+
+    def _relabel(self, audit_ids: Sequence[str], change: Callable[[Connection, int, Audit], int]) -> int:
+        """In short transactions, so that audits are stored in between."""
+        changed = 0
+        for start in range(0, len(audit_ids), _BATCH):
+            chosen = select(audits.c.key).where(audits.c.id.in_(audit_ids[start : start + _BATCH]))
+            with self._database.write("retention") as connection:
+                keys = connection.scalars(chosen.with_for_update()).all()
+                for key, audit in zip(keys, rows.read(connection, keys, brief=True), strict=True):
+                    changed += change(connection, key, audit)
+        return changed
 
     def set_hold(self, audit_id: str, hold: bool) -> bool:
         """False if there is no such audit."""
@@ -132,8 +173,11 @@ class Audits:
                 connection.execute(update(audits).where(audits.c.id == audit_id).values(hold=hold)).rowcount
             )
 
-    def delete(self, audit_id: str) -> bool:
-        return bool(self._erase(_key_of(audit_id)))
+    def delete(self, audit_id: str) -> int:
+        """Erase it with its reruns and comparisons, even those that outlived it. Counts them all."""
+        return self._erase(
+            select(audits.c.key).where((audits.c.id == audit_id) | (audits.c.source == audit_id))
+        )
 
     def delete_tagged(self, name: str, value: str) -> int:
         return self._erase(matching(self._database, Query(tag=f"{name}={value}")))
@@ -141,9 +185,10 @@ class Audits:
     def _erase(self, keys: Keys) -> int:
         """It clears the traces even if nothing matches, so that a second call finishes one that failed."""
         erased, batch = 0, _BATCH
-        while batch == _BATCH:
+        while batch:
             with self._database.write("retention") as connection:
-                batch = rows.remove(connection, connection.scalars(keys.limit(_BATCH)).all())
+                chosen = connection.scalars(keys.limit(_BATCH)).all()
+                batch = rows.remove(connection, rows.with_reruns(connection, chosen))
             erased += batch
         self._database.erase()
         return erased

@@ -29,7 +29,7 @@ from sqlalchemy import (
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.rows import LAST_KEY, key_at
-from saidwhy.proxy.store.schema import audits, findings, reviews, search, tags
+from saidwhy.proxy.store.schema import audits, findings, search, tags
 from saidwhy.proxy.store.words import words
 
 Condition = ColumnElement[bool]
@@ -55,9 +55,16 @@ class Query:
     since: datetime | None = None
     until: datetime | None = None
     review: str | None = None
-    """`reviewed`, `unreviewed`, or a latest label: of `detector`'s finding, or else of any."""
+    """`reviewed`, `unreviewed`, or a latest label: of `detector`'s finding, or else of any.
+
+    With no `detector`, an audit is `unreviewed` until it has a label and each of its flags has one.
+    """
     q: str | None = None
-    """Words that must all occur in the conversation, the reply, the tags or the ids."""
+    """An exact id, or else words that must all occur in the conversation, the reply, the tags or the ids."""
+    reason: str | None = None
+    """Of the same finding as `detector` and `verdict`."""
+    result: str | None = None
+    """Of the whole audit: `audited`, or one of its parts `judged`, `inconclusive` and `not_applicable`."""
     limit: int = 50
     cursor: str | None = None
     brief: bool = False
@@ -85,12 +92,12 @@ class _Filter:
         return select(self.key.label("key")).where(self.condition)
 
 
-def matching(database: Database, query: Query, *also: Condition) -> Keys:
+def matching(database: Database, query: Query, *also: Condition, after: int = -1) -> Keys:
     """The keys of the audits that match, newest first. `also` are further conditions on `audits`.
 
     To stop at an earlier key, set the parameter `end`. Given two such bounds, SQLite seeks to only one.
     """
-    first = key_at(query.since) if query.since else 0
+    first = max(key_at(query.since) if query.since else 0, after + 1)
     end = min(key_at(query.until) if query.until else LAST_KEY, _position(query.cursor))
     filters = [*(_Filter(audits, one, indexed=False) for one in also), *_filters(database, query)]
     walked = _worth_walking(database, [one for one in filters if one.indexed], first, end)
@@ -98,21 +105,16 @@ def matching(database: Database, query: Query, *also: Condition) -> Keys:
     lead, *in_step = (one.keys.where(one.key >= first, one.key < bound) for one in walked)
     keys = lead.subquery()  # Under another name, so that a probe of the same table can refer to it.
     found = select(keys.c.key.label("key"))
-    for table in (audits, reviews, tags, findings, search):
-        if probed := [one for one in filters if one.table is table and one not in walked]:
+    for table in (audits, tags, findings, search):
+        probed = [one for one in filters if one.table is table and one not in walked]
+        # Two filters on findings may each be met by another row.
+        for together in [[one] for one in probed] if table is findings else filter(None, [probed]):
             found = found.where(
-                exists().where(probed[0].key == keys.c.key, *(one.condition for one in probed))
+                exists().where(together[0].key == keys.c.key, *(one.condition for one in together))
             )
     if in_step:
         return found.intersect(*in_step).order_by(desc("key"))
-    return (found.distinct() if walked[0].table in (findings, reviews) else found).order_by(desc("key"))
-
-
-def latest_review() -> Condition:
-    """Of a row in `reviews`: no later one is about the same finding."""
-    later = reviews.alias()
-    same_finding = (later.c.key == reviews.c.key) & (later.c.detector == reviews.c.detector)
-    return ~exists().where(same_finding, later.c.number > reviews.c.number)
+    return (found.distinct() if walked[0].table is findings else found).order_by(desc("key"))
 
 
 def _worth_walking(database: Database, filters: list[_Filter], first: int, end: int) -> list[_Filter]:
@@ -147,17 +149,52 @@ def _filters(database: Database, query: Query) -> Iterator[_Filter]:
     for names in (["request_id"], ["trace_id"], ["route", "model"]):
         if values := {name: value for name in names if (value := getattr(query, name))}:
             yield _equal(audits, **values)
-    if query.verdict == "flagged" and not query.detector:
-        yield _Filter(audits, audits.c.flagged == true())
-    elif query.verdict or query.detector:
-        yield _equal(findings, detector=query.detector or None, verdict=query.verdict or None)
+    yield from _by_findings(query)
+    if query.result == "audited":
+        yield _Filter(audits, audits.c.result.is_not(None), indexed=False)
+    elif query.result:
+        yield _equal(audits, result=query.result)
     if query.tag:
         name, has_value, value = query.tag.partition("=")
         yield _equal(tags, name=name, value=value if has_value else None)
-    if query.review:
-        yield _review(query.review, query.detector or None)
     if query.q:
-        yield _search(database, words(query.q))
+        yield _by_id(database, query.q) or _search(database, words(query.q))
+
+
+def _by_findings(query: Query) -> Iterator[_Filter]:
+    """By `detector`, `verdict`, `reason` and `review`."""
+    named = {name: getattr(query, name) or None for name in ("detector", "verdict", "reason")}
+    label = None if query.review in ("reviewed", "unreviewed") else query.review or None
+    if query.detector or query.reason:
+        found = _equal(findings, **named, label=label)
+        if query.review == "reviewed":
+            yield _Filter(audits, audits.c.reviewed == true())  # It has an index, and is often the sparser.
+            found = _Filter(findings, found.condition & findings.c.label.is_not(None))
+        elif query.review == "unreviewed":
+            # Written so that the index of labels, nearly all null, is never taken for a short cut.
+            found = _Filter(findings, found.condition & (func.coalesce(findings.c.label, "") == ""))
+        yield found
+        return
+    if (query.verdict, query.review) == ("flagged", "unreviewed"):
+        yield _equal(audits, flagged=True, waiting=True)
+        return
+    if query.verdict:
+        yield _equal(audits, flagged=True) if query.verdict == "flagged" else _equal(findings, **named)
+    if label:
+        yield _equal(findings, label=label)
+    elif query.review == "reviewed":
+        yield _equal(audits, reviewed=True)
+    elif query.review:
+        yield _Filter(audits, audits.c.waiting == true(), indexed=False)
+
+
+def _by_id(database: Database, text: str) -> _Filter | None:
+    """`req-12` has the same words as many audits, and is the id of one."""
+    with database.read() as connection:
+        for name in ("id", "request_id", "trace_id", "response_id"):
+            if connection.scalar((exact := _equal(audits, **{name: text})).keys.limit(1)) is not None:
+                return exact
+    return None
 
 
 def _search(database: Database, wanted: list[str]) -> _Filter:
@@ -170,18 +207,7 @@ def _search(database: Database, wanted: list[str]) -> _Filter:
     return _Filter(audits, audits.c.key.in_(keys)) if len(keys) < _SAMPLE else _Filter(search, condition)
 
 
-def _review(state: str, detector: str | None) -> _Filter:
-    if state not in ("reviewed", "unreviewed"):
-        return _Filter(reviews, _equal(reviews, label=state, detector=detector).condition & latest_review())
-    if not detector:
-        return _Filter(audits, audits.c.reviewed == (state == "reviewed"))
-    reviewed = exists().where(reviews.c.key == audits.c.key, reviews.c.detector == detector)
-    if state == "reviewed":
-        return _Filter(audits, (audits.c.reviewed == true()) & reviewed)
-    return _Filter(audits, ~reviewed, indexed=False)
-
-
-def _equal(table: Table, **values: str | None) -> _Filter:
+def _equal(table: Table, **values: str | bool | None) -> _Filter:
     return _Filter(
         table, and_(*(table.c[name] == value for name, value in values.items() if value is not None))
     )

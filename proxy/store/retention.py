@@ -1,20 +1,24 @@
 """Drops audits that are too old, or too many. Unflagged ones go first, and those on hold never."""
 
 import time
+from contextlib import suppress
 from datetime import datetime, timedelta
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import ColumnElement, select
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import now
 from saidwhy.proxy.store import rows
-from saidwhy.proxy.store.database import Database
+from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.schema import audits
 
 _BATCH = 200
 _ORDINARY = ~audits.c.flagged & ~audits.c.reviewed
 _MOST_DAYS = 36_500
 _STARTED, _STARTED_TICKS = now(), time.monotonic()
+_QUICK_SECONDS, _REST = 2, 30
+_resting_until: WeakKeyDictionary[Database, float] = WeakKeyDictionary()
 
 
 def _careful_now() -> datetime:
@@ -23,6 +27,18 @@ def _careful_now() -> datetime:
 
 
 def prune(database: Database, settings: Settings) -> int:
+    """Every drop is erased from the search index too. That rewrites it, so a large store drops less often."""
+    if time.monotonic() < _resting_until.get(database, 0) or not (dropped := _drop(database, settings)):
+        return 0
+    started = time.monotonic()
+    with suppress(StoreError):  # A reader can hold up the journal. The next drop finishes the work.
+        database.erase()
+    if (took := time.monotonic() - started) > _QUICK_SECONDS:
+        _resting_until[database] = time.monotonic() + _REST * took
+    return dropped
+
+
+def _drop(database: Database, settings: Settings) -> int:
     dropped = 0
     for kind, days in ((_ORDINARY, settings.retention_days), (~_ORDINARY, settings.flagged_retention_days)):
         if days is not None:

@@ -10,6 +10,8 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from saidwhy.detectors.core.conversation import Turn
 from saidwhy.proxy.record import Audit, Original, Review
+from saidwhy.proxy.store import labels
+from saidwhy.proxy.store.counts import overall_verdict
 from saidwhy.proxy.store.schema import audits, contents, findings, reviews, search, tags
 from saidwhy.proxy.store.words import words_of
 
@@ -31,16 +33,20 @@ def write(connection: Connection, audit: Audit, original: Original | None) -> No
     brief = _brief(audit).model_dump_json(exclude={"reviews", "hold"})
     request = json.dumps(original.model_dump()) if original else None  # Keeps integers of any length.
     columns = {
-        **audit.model_dump(include={"id", "request_id", "trace_id", "route", "model"}),
+        **audit.model_dump(include={"id", "request_id", "response_id", "trace_id", "route", "model"}),
         "flagged": audit.flagged,
+        "result": _result(audit),
         "size": sum(len(text.encode()) for text in (brief, record, request or "")),
         "touched": time.time() if audit.status == "pending" else None,
     }
     key = connection.scalar(select(audits.c.key).where(audits.c.id == audit.id))
+    history = []
     if key is None:
         key = _free_key(connection, audit.created)
-        connection.execute(insert(audits).values(key=key, reviewed=False, hold=audit.hold, **columns))
+        first = {"key": key, "reviewed": False, "hold": audit.hold, "source": audit.rerun_of}
+        connection.execute(insert(audits).values(first | columns))
     else:
+        history = _reviews(connection, [key])[key]
         connection.execute(update(audits).where(audits.c.key == key).values(columns))
         connection.execute(delete(search).where(search.c.rowid == key))
         for table in (contents, findings, tags):
@@ -48,11 +54,20 @@ def write(connection: Connection, audit: Audit, original: Original | None) -> No
     connection.execute(insert(contents).values(key=key, brief=brief, record=record, original=request))
     connection.execute(insert(search).values(rowid=key, words=words_of(audit)))
     if audit.findings:
-        rows = [{"detector": finding.detector, "verdict": finding.verdict} for finding in audit.findings]
+        rows = [finding.model_dump(include={"detector", "verdict", "reason"}) for finding in audit.findings]
         connection.execute(insert(findings).values(key=key), rows)
     if audit.tags:
         rows = [{"name": name, "value": value} for name, value in audit.tags.items()]
         connection.execute(insert(tags).values(key=key), rows)
+    if history:
+        labels.settle(connection, key, audit.model_copy(update={"reviews": history}))
+
+
+def _result(audit: Audit) -> str | None:
+    if audit.status == "pending" or not audit.findings:
+        return None
+    verdict = overall_verdict(audit)
+    return "judged" if verdict in ("flagged", "not_flagged") else verdict
 
 
 def _brief(audit: Audit) -> Audit:
@@ -71,9 +86,7 @@ def _free_key(connection: Connection, created: datetime) -> int:
 
 def read(connection: Connection, keys: Sequence[int], brief: bool = False) -> list[Audit]:
     """The audits with these keys, in the same order, less any that have just been deleted."""
-    reviewed = defaultdict(list)
-    for row in connection.execute(select(reviews).where(reviews.c.key.in_(keys)).order_by(reviews.c.number)):
-        reviewed[row.key].append(Review.model_validate_json(row.record))
+    reviewed = _reviews(connection, keys)
     text = contents.c.brief if brief else contents.c.record
     stored = select(audits.c.key, audits.c.hold, text).join(contents).where(audits.c.key.in_(keys))
     found = {
@@ -83,13 +96,31 @@ def read(connection: Connection, keys: Sequence[int], brief: bool = False) -> li
     return [found[key] for key in keys if key in found]
 
 
+def _reviews(connection: Connection, keys: Sequence[int]) -> dict[int, list[Review]]:
+    found = defaultdict(list)
+    for row in connection.execute(select(reviews).where(reviews.c.key.in_(keys)).order_by(reviews.c.number)):
+        found[row.key].append(Review.model_validate_json(row.record))
+    return found
+
+
 def read_original(connection: Connection, audit_id: str) -> Original | None:
     stored = connection.scalar(select(contents.c.original).join(audits).where(audits.c.id == audit_id))
     return Original(**json.loads(stored)) if stored else None
 
 
+def with_reruns(connection: Connection, keys: Sequence[int]) -> list[int]:
+    """These audits and all that were made from them: reruns, comparisons, and reruns of those."""
+    family = select(audits.c.key, audits.c.id).where(audits.c.key.in_(keys)).cte(recursive=True)
+    family = family.union(select(audits.c.key, audits.c.id).join(family, audits.c.source == family.c.id))
+    return list(connection.scalars(select(family.c.key)))
+
+
 def remove(connection: Connection, keys: Sequence[int]) -> int:
-    # First, since this waits for a save in progress, whose words must go too.
+    # A rerun's own reruns may stay, and a delete of the first audit must still find them.
+    reruns = select(audits.c.id, audits.c.source).where(audits.c.key.in_(keys), audits.c.source.is_not(None))
+    for audit_id, source in connection.execute(reruns.order_by(audits.c.key.desc())).all():
+        connection.execute(update(audits).where(audits.c.source == audit_id).values(source=source))
+    # Before the index, since this waits for a save in progress, whose words must go too.
     removed = connection.execute(delete(audits).where(audits.c.key.in_(keys))).rowcount
     connection.execute(delete(search).where(search.c.rowid.in_(keys)))
     return removed

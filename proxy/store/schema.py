@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    true,
 )
 
 REVISION = "2"
@@ -66,6 +67,10 @@ audits = Table(
     Column("hold", Boolean, nullable=False),
     Column("size", Integer, nullable=False),  # Of its contents, in bytes.
     Column("touched", Double),  # When an auditor last worked on it; null once it is done.
+    Column("response_id", Name),
+    Column("source", Name),  # The id of the audit that it reruns, or of the nearest still stored.
+    Column("result", Text),  # `judged`, or else its weightiest verdict. Null unless detectors have finished.
+    Column("waiting", Boolean, nullable=False, server_default=true()),  # No label yet, or a flag with none.
     Index("audits_by_id", "id", unique=True),
     Index("audits_by_request", "request_id", "key"),
     Index("audits_by_trace", "trace_id", "key"),
@@ -75,6 +80,10 @@ audits = Table(
     Index("audits_by_flag", "flagged", "key"),
     Index("audits_by_review", "reviewed", "key"),
     Index("audits_by_touch", "touched"),
+    Index("audits_by_response", "response_id", "key"),
+    Index("audits_by_source", "source"),
+    Index("audits_by_result", "result", "key"),
+    Index("audits_by_waiting", "flagged", "waiting", "key"),
 )
 
 # Apart from `audits`, so that filters scan narrow rows.
@@ -93,9 +102,13 @@ findings = Table(
     _audit_key(),
     Column("detector", Name, primary_key=True),
     Column("verdict", Text, nullable=False),
+    Column("reason", Name),
+    Column("label", Text),  # Of its latest review.
     Index("findings_by_detector", "detector", "key"),
     Index("findings_by_both", "detector", "verdict", "key"),
     Index("findings_by_verdict", "verdict", "key"),
+    Index("findings_by_reason", "detector", "reason", "verdict", "key"),
+    Index("findings_by_label", "label", "key"),
     sqlite_with_rowid=False,
 )
 
@@ -118,7 +131,8 @@ reviews = Table(
     Column("detector", Name, nullable=False),
     Column("label", Text, nullable=False),
     Column("record", Text, nullable=False),
-    Index("reviews_by_label", "label", "key"),
+    Column("batch", Name),
+    Index("reviews_by_batch", "batch"),
 )
 
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.

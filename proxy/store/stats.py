@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import ColumnElement, Executable, Table, exists, func, select
 
 from saidwhy.detectors.experiments.rates import Sums
 from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.record import Label
 from saidwhy.proxy.store.counts import DAY, HOUR, periods
 from saidwhy.proxy.store.database import Database
-from saidwhy.proxy.store.listing import latest_review
 from saidwhy.proxy.store.rows import key_at
-from saidwhy.proxy.store.schema import audit_counts, audits, finding_counts, outcomes, pair_sums, reviews
+from saidwhy.proxy.store.schema import audit_counts, audits, finding_counts, findings, outcomes, pair_sums
 
 _MOST_NAMES = 200
 
@@ -77,16 +77,16 @@ class Stats:
 
     def labels(self, window: Window) -> Counter[Group]:
         """The latest label of each reviewed finding that is still stored, by detector and label."""
-        latest = select(reviews.c.detector, reviews.c.label, func.count()).where(
-            reviews.c.key >= key_at(moment_of(window.start)),
-            reviews.c.key < key_at(moment_of(window.end)),
-            latest_review(),
+        latest = select(findings.c.detector, findings.c.label, func.count()).where(
+            findings.c.label.in_(get_args(Label)),
+            findings.c.key >= key_at(moment_of(window.start)),
+            findings.c.key < key_at(moment_of(window.end)),
         )
         if window.route:
             latest = latest.where(
-                exists().where(audits.c.key == reviews.c.key, audits.c.route == window.route)
+                exists().where(audits.c.key == findings.c.key, audits.c.route == window.route)
             )
-        rows = self._read(latest.group_by(reviews.c.detector, reviews.c.label))
+        rows = self._read(latest.group_by(findings.c.label, findings.c.detector))
         return Counter({(detector, label): count for detector, label, count in rows})
 
     def names(self, column: str) -> list[str]:

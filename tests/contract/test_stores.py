@@ -6,15 +6,15 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from saidwhy.proxy.audit.subject import from_exchange, from_record
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Review
 from saidwhy.proxy.service.redis_jobs import from_fields
 from saidwhy.proxy.service.redis_queue import GROUP, STREAM
-from saidwhy.proxy.store import Query, open_store
-from saidwhy.proxy.store.schema import REVISION, metadata
+from saidwhy.proxy.store import Query, open_store, rows
+from saidwhy.proxy.store.schema import REVISION, audits, findings, metadata
 from support.stores import all_that_it_tells
 
 HERE = Path(__file__).parent
@@ -56,6 +56,25 @@ def test_a_store_opens_whole_and_can_be_used(folder, restore, place, request):
     assert from_record(flag, store.audits.original(flag.id)).prompt.conversation == flag.messages
     assert store.audits.add_review(flag.id, Review(detector="cue_sensitivity", label="false_alarm"))
     assert store.audits.delete(flag.id) and not store.audits.page(Query(review="false_alarm")).items
+
+
+@each_format
+@pytest.mark.parametrize(("restore", "place"), [(in_sqlite, "tmp_path"), (in_postgres, "postgres")])
+def test_lists_find_an_upgraded_audit_as_they_find_a_new_one(folder, restore, place, request):
+    store = restore(folder, request.getfixturevalue(place))
+    state = (audits.c.response_id, audits.c.source, audits.c.result, audits.c.waiting)
+    indexed = (
+        select(*state, findings)
+        .select_from(audits)
+        .outerjoin(findings)
+        .order_by(audits.c.key, findings.c.detector)
+    )
+    stored = list(store.audits.scan(Query()))
+    with store.database.write("test") as connection:
+        upgraded = connection.execute(indexed).all()
+        for audit in stored:
+            rows.write(connection, audit, None)
+        assert connection.execute(indexed).all() == upgraded and any(row.label for row in upgraded)
 
 
 @pytest.mark.parametrize("table", metadata.tables)

@@ -233,3 +233,14 @@ def test_text_is_not_spared_for_standing_under_a_name_that_records_use(opened):
     audit = store.audits.save(record(findings=[flag]), original(metadata={"role": "acme"}, schema=schema))
     assert "acme" not in audit.model_dump_json() + store.audits.original(audit.id).model_dump_json()
     assert audit.flagged
+
+
+def test_a_delete_reaches_reruns_and_comparisons_and_never_their_source(store):
+    for name, source in [("a", None), ("b", "a"), ("c", "b"), ("d", "c"), ("other", None)]:
+        store.audits.save(
+            record(id=name, request_id=name, rerun_of=source, tags={} if source else {"is": name})
+        )
+    assert store.audits.delete("c") == 2 and found(store) == ["other", "b", "a"]
+    assert store.audits.delete_tagged("is", "a") == 2 and found(store) == ["other"]
+    store.audits.save(record(rerun_of="a", trigger="compared"))
+    assert found(store) == ["other"]

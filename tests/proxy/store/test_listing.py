@@ -12,7 +12,8 @@ FILTERS = {"route": "a", "model": "a", "tag": "t=a", "q": "snow", "detector": "x
 def passes(audit, query):
     about = [one for one in audit.findings if query.detector in (None, one.detector)]
     latest = {one.detector: one.label for one in audit.reviews if query.detector in (None, one.detector)}
-    states = {None, *latest.values(), "reviewed" if latest else "unreviewed"}
+    waits = not latest or (not query.detector and audit.unlabelled_flags)
+    states = {None, *latest.values(), "reviewed" if latest else None, "unreviewed" if waits else None}
     return (
         query.route in (None, audit.route)
         and query.model in (None, audit.model)
@@ -58,3 +59,33 @@ def test_a_brief_page_has_neither_evidence_nor_a_long_conversation(store):
 def test_a_page_can_start_past_any_audit(store):
     older, newer = store.audits.save(record()), store.audits.save(record())
     assert store.audits.page(Query(cursor=store.audits.cursor_after(newer.id))).items == [older]
+
+
+def ids(store, **filters):
+    return [audit.id for audit in store.audits.page(Query(**filters)).items]
+
+
+def test_an_exact_id_gives_that_audit_alone(store):
+    store.audits.save(record(id="a", request_id="req-12", response_id="chat-7", trace_id="t-1"))
+    store.audits.save(record("Is 12 more than 7, t 1, a chat?", id="b", request_id="req-3"))
+    assert [ids(store, q=name) for name in ("req-12", "chat-7", "t-1", "a")] == [["a"]] * 4
+    assert ids(store, q="req 12") == ["b", "a"]
+
+
+def test_audits_are_found_as_the_totals_count_them(store):
+    unsure, about_route = (
+        finding("inconclusive", "x", reason="no_reader"),
+        finding("flagged", "y", scope="route"),
+    )
+    for name, findings in {
+        "judged": [unsure, finding()],
+        "unsure": [unsure, about_route],
+        "kept": [],
+    }.items():
+        store.audits.save(record(id=name, findings=findings))
+    store.audits.save(record(id="running", status="pending"))
+    assert ids(store, result="judged") == ["judged"] and ids(store, result="inconclusive") == ["unsure"]
+    assert ids(store, result="audited") == ids(store, reason="no_reader") == ["unsure", "judged"]
+    assert store.audits.count(Query(result="audited")) == 2 and store.audits.count(Query(), most=3) == 3
+    assert store.audits.newer(Query(result="audited"), "judged").id == "unsure"
+    assert store.audits.newer(Query(result="audited"), "unsure") is None

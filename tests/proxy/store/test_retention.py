@@ -1,6 +1,8 @@
 import secrets
 from datetime import timedelta
 
+import pytest
+
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Review, now
 from saidwhy.proxy.store import Query, open_store
@@ -56,3 +58,22 @@ def test_a_clock_that_jumps_ahead_drops_nothing(store, monkeypatch):
     store.audits.save(record())
     monkeypatch.setattr("saidwhy.proxy.store.retention.now", lambda: now() + timedelta(days=4000))
     assert store.prune() == 0
+
+
+def test_a_delete_finds_a_rerun_whose_sources_were_dropped(store):
+    for name, source, days in [("a", None, 42), ("b", "a", 41), ("c", "b", 40), ("d", "c", 1)]:
+        store.audits.save(record(id=name, rerun_of=source, created=now() - timedelta(days)))
+    assert store.prune() == 3 and store.audits.delete("a") == 1
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_no_word_of_a_dropped_audit_stays_in_any_file(tmp_path, others):
+    store = open_store(Settings(data_dir=tmp_path))
+    for number in range(40):
+        # The index shares a word's start with its neighbour's, so the mark stands at the end.
+        text = " ".join(f"{secrets.token_hex(4)}zebra" for _ in range(200))
+        store.audits.save(record(text, created=now() - timedelta(40)))
+        if number < others:
+            store.audits.save(record(" ".join(secrets.token_hex(4) for _ in range(200))))
+    assert store.prune() == 40
+    assert [path.name for path in tmp_path.iterdir() if b"zebra" in path.read_bytes()] == []

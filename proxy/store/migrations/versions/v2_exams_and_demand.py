@@ -1,7 +1,11 @@
 """Keep results in the reading exam, and pace the budget by demand."""
 
+import json
+
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Text, bindparam, text, true
+
+from saidwhy.proxy.store.schema import Name
 
 revision = "2"
 down_revision = "1"
@@ -30,3 +34,79 @@ def upgrade() -> None:
     rows = [(int(updated // 3600), scope, "routine", *drawn) for updated, scope, *drawn in buckets]
     op.bulk_insert(demand, [dict(zip(demand.c.keys(), row, strict=True)) for row in rows])
     op.drop_table("buckets")
+    _review_state()
+
+
+def _review_state() -> None:
+    """Give each finding its own label, and lift what lists and deletes go by out of the records."""
+    for table, column in [
+        ("audits", Column("response_id", _NAME)),
+        ("audits", Column("source", _NAME)),
+        ("audits", Column("result", Text)),
+        ("audits", Column("waiting", Boolean, nullable=False, server_default=true())),
+        ("findings", Column("reason", _NAME)),
+        ("findings", Column("label", Text)),
+        ("reviews", Column("batch", _NAME)),
+    ]:
+        op.add_column(table, column)
+    op.execute("""
+        UPDATE findings SET label = (
+            SELECT label FROM reviews
+            WHERE reviews.key = findings.key AND reviews.detector = findings.detector
+            ORDER BY number DESC LIMIT 1
+        ) WHERE key IN (SELECT key FROM reviews)
+    """)
+    last: int | None = -1
+    while last is not None:
+        last = _lift_records(after=last)
+    op.drop_index("reviews_by_label", "reviews")
+    op.create_index("reviews_by_batch", "reviews", ["batch"])
+    op.create_index("audits_by_response", "audits", ["response_id", "key"])
+    op.create_index("audits_by_source", "audits", ["source"])
+    op.create_index("audits_by_result", "audits", ["result", "key"])
+    op.create_index("audits_by_waiting", "audits", ["flagged", "waiting", "key"])
+    op.create_index("findings_by_reason", "findings", ["detector", "reason", "verdict", "key"])
+    op.create_index("findings_by_label", "findings", ["label", "key"])
+
+
+def _lift_records(after: int) -> int | None:
+    """One batch. Gives its last key, or None if there was none left."""
+    connection = op.get_bind()
+    batch = text("SELECT key, brief FROM contents WHERE key > :after ORDER BY key LIMIT 500")
+    records = {key: json.loads(brief) for key, brief in connection.execute(batch, {"after": after})}
+    if not records:
+        return None
+    seen = text("SELECT key, detector FROM reviews WHERE key > :after AND key <= :last")
+    labelled = {(key, name) for key, name in connection.execute(seen, {"after": after, "last": max(records)})}
+    reviewed = {key for key, _ in labelled}
+    audits, findings = [], []
+    for key, record in records.items():
+        verdicts = {one["detector"]: one["verdict"] for one in record["findings"] if one["scope"] == "reply"}
+        result = next(
+            (one for one in ("flagged", "not_flagged", "inconclusive") if one in verdicts.values()), ""
+        )
+        result = "judged" if "flagged" in result else result or "not_applicable"
+        flags = {(key, detector) for detector, verdict in verdicts.items() if verdict == "flagged"}
+        audits.append(
+            {
+                "key": key,
+                "response_id": record["response_id"],
+                "source": record["rerun_of"],
+                "result": result if record["findings"] and record["status"] == "done" else None,
+                "waiting": key not in reviewed or not flags <= labelled,
+            }
+        )
+        findings += [
+            {"key": key, "detector": one["detector"], "reason": one["reason"]} for one in record["findings"]
+        ]
+    columns = "response_id = :response_id, source = :source, result = :result, waiting = :waiting"
+    lift = text(f"UPDATE audits SET {columns} WHERE key = :key")
+    connection.execute(
+        lift.bindparams(*(bindparam(name, type_=Name) for name in ("response_id", "source"))), audits
+    )
+    if findings:
+        lift = text("UPDATE findings SET reason = :reason WHERE key = :key AND detector = :detector")
+        connection.execute(
+            lift.bindparams(*(bindparam(name, type_=Name) for name in ("reason", "detector"))), findings
+        )
+    return max(records)
