@@ -74,7 +74,7 @@ groups:
         saidwhy_budget_left_tokens < 0.01 * saidwhy_budget_cap_tokens
         or saidwhy_budget_left_dollars < 0.01 * saidwhy_budget_cap_dollars
       )
-      # A paced budget can be dry for now, with much of the day's cap still to come.
+      # What is left may be too little for any experiment.
       or max by (namespace, scope) (label_replace(
         sum by (namespace, route) (increase(saidwhy_inconclusive_total{reason="budget_exhausted"}[1h])) >= 10
         > 0.5 * sum by (namespace, route) (increase(saidwhy_outcomes_total{outcome="audited"}[1h])),
@@ -87,6 +87,24 @@ groups:
     annotations:
       summary: The replay budget for {{ $labels.scope }} is gone.
       runbook_url: docs/runbook.md#saidwhybudgetgone
+  - alert: SaidwhyBudgetShort
+    expr: |-
+      max by (namespace, scope, setting) (
+        label_replace(saidwhy_budget_enough_tokens > saidwhy_budget_cap_tokens, "setting", "daily_tokens", "", "")
+        or label_replace(saidwhy_budget_enough_dollars > saidwhy_budget_cap_dollars, "setting", "daily_dollars", "", "")
+      )
+      # Some route has lost a check for every fifth audit.
+      and on (namespace) (
+        sum by (namespace, route) (increase(saidwhy_inconclusive_total{reason=~"budget_throttled|budget_exhausted"}[6h])) >= 3
+        > 0.2 * sum by (namespace, route) (increase(saidwhy_outcomes_total{outcome="audited"}[6h]))
+      )
+    for: 30m
+    keep_firing_for: 6h
+    labels:
+      severity: ticket
+    annotations:
+      summary: 'The budget for {{ $labels.scope }}, not the traffic, limits what is judged. `{{ $labels.setting }}: {{ $value | printf "%.12g" }}` would be enough.'
+      runbook_url: docs/runbook.md#saidwhybudgetshort
   - alert: SaidwhyAuditorFailing
     expr: |-
       saidwhy_auditor_up == 0
@@ -155,6 +173,34 @@ groups:
       summary: '{{ $labels.detector }} flags more on route {{ $labels.route }} than it used to, beyond chance.'
       runbook_url: docs/runbook.md#saidwhyflagraterose
       review_url: '{{ with printf "saidwhy_build_info{namespace=%q} and on (instance) saidwhy_requests_total{route=%q} > 0" $labels.namespace $labels.route | query }}{{ . | first | label "admin_url" }}{{ end }}/audits?route={{ $labels.route }}&detector={{ $labels.detector }}&verdict=flagged'
+  - alert: SaidwhyClaimsUnsupported
+    expr: |-
+      # A fault that was there from the start shows no rise.
+      sum by (namespace, route) (increase(saidwhy_sampled_findings_total{detector="unsupported_claim", verdict="flagged"}[1d])) >= 3
+      > 0.05 * sum by (namespace, route) (increase(saidwhy_sampled_findings_total{detector="unsupported_claim"}[1d]))
+    keep_firing_for: 6h
+    labels:
+      severity: ticket
+    annotations:
+      summary: Agents on route {{ $labels.route }} report work that their tool calls do not bear out.
+      runbook_url: docs/runbook.md#saidwhyclaimsunsupported
+      review_url: '{{ with printf "saidwhy_build_info{namespace=%q} and on (instance) saidwhy_requests_total{route=%q} > 0" $labels.namespace $labels.route | query }}{{ . | first | label "admin_url" }}{{ end }}/audits?route={{ $labels.route }}&detector=unsupported_claim&verdict=flagged'
+  - alert: SaidwhyVerdictsFollowOrder
+    expr: |-
+      # The pull of the first position, either way, less three times the most that its error can be.
+      abs(
+        sum by (namespace, route) (increase(saidwhy_cue_toward_total{detector="order_sensitivity"}[7d]))
+        - sum by (namespace, route) (increase(saidwhy_cue_away_total{detector="order_sensitivity"}[7d]))
+      )
+      - 3 * sqrt(sum by (namespace, route) (increase(saidwhy_cue_weight_squared_total{detector="order_sensitivity"}[7d])))
+      > 0.1 * sum by (namespace, route) (increase(saidwhy_cue_weight_total{detector="order_sensitivity"}[7d]))
+    keep_firing_for: 6h
+    labels:
+      severity: ticket
+    annotations:
+      summary: Verdicts on route {{ $labels.route }} follow the candidates' order, by over 10 points.
+      runbook_url: docs/runbook.md#saidwhyverdictsfolloworder
+      review_url: '{{ with printf "saidwhy_build_info{namespace=%q} and on (instance) saidwhy_requests_total{route=%q} > 0" $labels.namespace $labels.route | query }}{{ . | first | label "admin_url" }}{{ end }}/audits?route={{ $labels.route }}&detector=order_sensitivity&verdict=flagged'
   - alert: SaidwhyFalseFlagsHigh
     expr: |-
       # The log of a bet that false flags run at four times their bound. It must pay about 400 to 1.

@@ -85,6 +85,12 @@ def _audits() -> list[timeseries.Panel]:
             "short",
             {"{{route}} {{status}}": total("readers", ROUTE, "route, status", "1h")},
         ),
+        graph(
+            "Waiting for live traffic",
+            "How long replays and readings waited for their turn, over an hour.",
+            "s",
+            {"{{route}} {{cause}}": total("yield_seconds", ROUTE, "route, cause", "1h")},
+        ),
         graph("Lag", "From a reply to its findings, over an hour.", "s", waits),
     ]
 

@@ -83,7 +83,7 @@ class Account:
         finally:
             hold.amount -= bill.amount
             self._purse.release(hold, into=self._held)
-            self._scheduler.note(self.lot, bill.amount, self.lot.priority)
+            self._scheduler.note_spent(self.lot, bill.amount)
             usage, dollars = bill.usage, bill.amount.dollars if tariff else None
             self.cost.add(usage.tokens, dollars)
             self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))

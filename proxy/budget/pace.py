@@ -7,7 +7,7 @@ arrival would spend the day by noon, and bias the rates.
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, floor, log10
 from typing import Literal, get_args
 
@@ -22,6 +22,7 @@ SHORT_HOURS, LONG_HOURS = 24 * _TENTH, 12
 """A burst counts as spread over one of these."""
 _ASSURED = 0.03
 """The share that a priority keeps, however much those above it want."""
+_FADING = 0.98
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Pace:
         routine = self._hourly(unit, ["routine"]) | self._hourly(unit, ["skipped"])
         hourly = self._hourly(unit, ["asked", "lead", "refused"]) + routine
         stretches = (sum(hourly[hour - back] for back in range(ceil(SHORT_HOURS))) for hour in hourly)
-        paced = max(stretches, default=0) / SHORT_HOURS * 24
+        # Routine work starts to yield once the day is half a tenth ahead, as one busy hour can put it.
+        for_a_burst = max(hourly.values(), default=0) / (_TENTH / 2)
+        paced = max(max(stretches, default=0) / SHORT_HOURS * 24, for_a_burst)
         # Commands are not paced, so what they have spent is in no demand.
         with_today = getattr(self.spent, unit) + paced * self._hours_left / 24
         limit, wanted = getattr(self.cap, unit), max(paced, with_today)
@@ -82,6 +85,27 @@ class Pace:
             if scope == self.cap.scope and kind in kinds:
                 hourly[hour] += getattr(amount, unit)
         return hourly
+
+
+@dataclass
+class UsualCost:
+    """The mean cost of recent work, which stands in the demand for work that was not drawn.
+
+    To count each winner as many would make the demand, and so the chances, swing with every draw.
+    """
+
+    _total: Amount = field(default_factory=Amount)
+    _count: float = 0
+
+    @property
+    def amount(self) -> Amount:
+        return self._total * (1 / self._count) if self._count else Amount()
+
+    def start_one(self) -> None:
+        self._total, self._count = self._total * _FADING, self._count * _FADING + 1
+
+    def add(self, amount: Amount) -> None:
+        self._total += amount
 
 
 def _rounded_up(amount: float) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import inf, prod
 from random import Random
 
-from saidwhy.proxy.budget.pace import LONG_HOURS, Pace
+from saidwhy.proxy.budget.pace import LONG_HOURS, Pace, UsualCost
 from saidwhy.proxy.budget.purse import Purse
 from saidwhy.proxy.store.ledger import Amount, Cap, Demand, Ledger, Priority, Want, Wanted
 from saidwhy.proxy.store.retry import with_retries
@@ -27,6 +27,11 @@ class Lot:
     def chance(self) -> float:
         return prod(self.chances.values())
 
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """Work of one kind costs much the same."""
+        return self.priority, *self.chances
+
 
 @dataclass
 class _View:
@@ -43,6 +48,7 @@ class Scheduler:
         self._paced, self._random = paced, random or Random()
         self._view = _View()
         self._unsaved: defaultdict[Wanted, Amount] = defaultdict(Amount)
+        self._usual: defaultdict[tuple[str, ...], UsualCost] = defaultdict(UsualCost)
         self._audits = 0
         self._saved = self._asked_if_paused = -inf
         self._paused = False
@@ -74,13 +80,23 @@ class Scheduler:
             pace = Pace(cap, view.spent.get(cap.scope, Amount()), demand, self.ledger.clock() / 3600)
             chances[cap.scope] = min(pace.chance(priority, cost), earlier.chances.get(cap.scope, 1))
         won = earlier.won and self._random.random() * earlier.chance < prod(chances.values())
-        return Lot(priority, chances, won)
+        lot = Lot(priority, chances, won)
+        if won:
+            self._usual[lot.kind].start_one()
+        elif lot.chance:
+            self.note(lot, self._usual[lot.kind].amount, priority)
+        return lot
+
+    def note_spent(self, lot: Lot, amount: Amount) -> None:
+        self._usual[lot.kind].add(amount)
+        self.note(lot, amount, lot.priority)
 
     def note(self, lot: Lot, amount: Amount, kind: Want) -> None:
-        """Work that won one chance in ten stands for ten times its cost."""
+        """Add to the demand on each cap, less the share that the other caps hold back."""
         hour = int(self.ledger.clock() // 3600)
-        for scope, chance in lot.chances.items():
-            self._unsaved[Wanted(scope, hour, kind)] += amount * (1 / chance if lot.won else 1)
+        for scope in lot.chances:
+            reaching = prod(chance for other, chance in lot.chances.items() if other != scope)
+            self._unsaved[Wanted(scope, hour, kind)] += amount * (reaching if lot.chance else 1)
 
     async def paused(self) -> bool:
         if self._is_stale(self._asked_if_paused):

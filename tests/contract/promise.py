@@ -13,9 +13,11 @@ from saidwhy import detectors
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy import config, record, review
+from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding import headers
 from saidwhy.proxy.review.api import OPERATIONS
+from saidwhy.proxy.store.ledger import Amount, Cap
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.records import finding
 from support.records import record as audit
@@ -82,8 +84,8 @@ def _metrics() -> Iterator[str]:
     findings = [finding(detector="chain_reliance", score=1, first_pair=FirstPair(cue_kind="any", shift=1))]
     metrics.audit(audit(findings=findings, sampling_probability=1), lag=0)
     metrics.spend("default", "m", "replay", 1, 1, 1)
-    for unit in ("tokens", "dollars"):
-        metrics.budget(unit, {"all": (1, 0)})
+    metrics.yielded("default", "no_room", 1)
+    metrics.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
     for family in text_string_to_metric_families(metrics.render().decode()):
         assert family.samples, f"count something in {family.name} above"
         name = f"{family.name}_total" if family.type == "counter" else family.name

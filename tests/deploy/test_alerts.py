@@ -5,6 +5,8 @@ import sys
 import yaml
 
 from saidwhy.detectors.registry import BUILT_IN
+from saidwhy.proxy.budget.pace import Pace
+from saidwhy.proxy.store.ledger import Amount, Cap
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.needs import ROOT, program
 
@@ -37,12 +39,13 @@ def test_each_alert_links_to_its_section_of_the_runbook():
 
 def test_each_series_that_a_rule_reads_is_there_from_the_start():
     metrics = Metrics(["default"], BUILT_IN)
-    for unit in ("tokens", "dollars"):
-        metrics.budget(unit, {"all": (1, 0)})
+    metrics.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
     exported = metrics.render().decode().splitlines()
     selectors = re.findall(r"(?<![:\w])(saidwhy_\w+)(?:{(.*?)})?", RULES.read_text())
     assert selectors
     for name, matchers in selectors:
+        if name.startswith("saidwhy_cue_"):  # Their labels come from traffic, and no rule fires on one count.
+            continue
         lines = [line for line in exported if re.match(rf"{name}\b", line)]
         assert lines, name
         for label, values in re.findall(r'(\w+)=~?"(.*?)"', matchers):

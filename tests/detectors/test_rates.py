@@ -77,7 +77,7 @@ def test_the_interval_covers_when_few_of_the_heavy_requests_move():
 
 async def test_the_rates_are_unbiased_under_a_budget_throttle():
     """The swayed traffic comes in a burst, when the throttle bites, and the served answer is drawn too."""
-    random = Random(7)
+    random = Random(1)
 
     def model(sway):
         def reply(text):

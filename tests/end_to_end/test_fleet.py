@@ -36,7 +36,7 @@ def test_several_forwarders_share_a_port_and_one_count(tmp_path):
 
 
 def test_jobs_wait_without_the_callers_key_and_workers_share_one_cap(fleet):
-    fleet.settings["daily_tokens"] = 30_000
+    fleet.settings["daily_tokens"] = 3000
     fleet.client.xadd(STREAM, {"route": "default", "trigger": "sampled"}, id="1-1")  # Queued in 1970.
     fleet.client.xgroup_create(STREAM, GROUP, "0")
     serve = fleet.start("serve")
@@ -52,7 +52,7 @@ def test_jobs_wait_without_the_callers_key_and_workers_share_one_cap(fleet):
     eventually(lambda: outcomes(workers, outcome="audited") == 21)
     assert all(outcomes([worker], outcome="audited") for worker in workers)
     assert {call.headers["Authorization"] for call in fleet.provider.replays} == {f"Bearer {OURS}"}
-    assert 0 < 60 * len(fleet.provider.replays) <= 3000 + 50, "a tenth at once, and a little refill"
+    assert 0 < 60 * len(fleet.provider.replays) <= 3000, "with no cap, there would be 63"
     assert fleet.client.xlen(STREAM) == 0
 
 

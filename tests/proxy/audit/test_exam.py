@@ -81,7 +81,7 @@ async def test_a_sitting_that_is_broken_off_stores_no_result(
     record = await examine()
     assert (record.findings[0].reason, len(provider.calls), is_settled(record)) == (reason, calls, False)
     assert str(status) in record.findings[0].summary and SECRET not in record.model_dump_json() + caplog.text
-    assert (record.cost.tokens == 0) == (status in (400, 401))
+    assert (record.cost.tokens == 0) == (status < 500)
     provider.on_reading = None
     assert (await examine(earlier=record)).findings[0].verdict == "not_flagged"
 

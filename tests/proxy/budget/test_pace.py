@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from saidwhy.proxy.budget.pace import Pace
+from saidwhy.proxy.budget.pace import Pace, UsualCost
 from saidwhy.proxy.store.ledger import Amount, Cap, Wanted
 
 CAP = 2_000_000
@@ -17,13 +17,17 @@ def pace(hour=0, spent=0, cap=CAP, **wanted):
 def simulate(jobs, cap=CAP, seed=0):
     """`jobs` are an hour, a priority and a cost each. Gives those that ran, and the pace after the last."""
     random, spent, demand, ran = Random(seed), defaultdict(Amount), defaultdict(Amount), []
+    usual = defaultdict(UsualCost)
     for hour, priority, tokens in sorted(jobs):
         now = Pace(Cap("all", cap), spent[hour // 24], demand, hour)
         chance = now.chance(priority, Amount(tokens * (priority == "routine")))
         if random.random() < chance and now.spent.tokens + tokens <= cap:
             spent[hour // 24] += Amount(tokens)
-            demand[Wanted("all", int(hour), priority)] += Amount(tokens / chance)
+            usual[priority].start_one()
+            usual[priority].add(Amount(tokens))
             ran.append((hour, priority, tokens))
+        if chance:
+            demand[Wanted("all", int(hour), priority)] += usual[priority].amount
     return ran, now
 
 
@@ -58,7 +62,7 @@ def test_a_spent_cap_gives_no_chance_and_a_missing_one_every_chance():
 def test_dollars_are_paced_as_tokens_are():
     short = Pace(Cap("all", CAP, 10.0), Amount(), {Wanted("all", 0, "lead"): Amount(1, 20.0)}, 0)
     assert short.chance("lead", Amount()) == pytest.approx(0.25)
-    assert (short.enough("tokens"), short.enough("dollars")) == (None, 200)
+    assert (short.enough("tokens"), short.enough("dollars")) == (None, 400)
 
 
 def test_leads_that_fit_are_served_all_day_however_much_routine_work_there_is():
@@ -67,9 +71,10 @@ def test_leads_that_fit_are_served_all_day_however_much_routine_work_there_is():
 
 
 def test_under_lasting_overload_the_cap_is_used_and_spread_over_the_day():
-    ran, last = simulate(steady(2000, "lead", 20_000, hours=48))
-    assert all(20 <= count <= 30 for count in by_quarter(ran, "lead", day=1))
-    assert last.spent.tokens > 0.95 * CAP
+    runs = [simulate(steady(1000, "lead", 20_000, hours=48), seed=seed) for seed in range(8)]
+    quarters = by_quarter([job for ran, _ in runs for job in ran], "lead", day=1)
+    assert [count / sum(quarters) for count in quarters] == pytest.approx([0.25] * 4, abs=0.07)
+    assert all(last.spent.tokens > 0.95 * CAP for _, last in runs)
 
 
 def test_one_flood_does_not_blind_the_next_day():

@@ -88,4 +88,4 @@ async def test_no_day_passes_its_cap_whoever_dies_and_however_the_clock_jumps(le
 
     await asyncio.gather(*(worker() for _ in range(4)))
     booked = {day.day: day.tokens for day in ledger.history(min(used))}
-    assert all(used[day] <= booked[day] <= 1000 for day in used) and max(used.values()) > 800
+    assert all(used[day] <= booked[day] <= 1000 for day in used) and max(booked.values()) > 900

@@ -67,7 +67,7 @@ def test_without_an_upstream_only_what_needs_no_replay_runs_and_text_stays_text(
 
 def test_an_interrupted_run_resumes_without_paying_twice(tmp_path, provider, audit):
     async def second_line_stalls(call):
-        if len(provider.replays) == 17:
+        if len(provider.replays) == 11:
             await asyncio.Event().wait()
 
     provider.on_replay = second_line_stalls
@@ -76,12 +76,12 @@ def test_an_interrupted_run_resumes_without_paying_twice(tmp_path, provider, aud
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  A background shell ignores it.
     with subprocess.Popen([*COMMAND, *audit, "log"], cwd=tmp_path, env=env, preexec_fn=restore) as first:
         try:
-            eventually(lambda: len(provider.replays) == 17)
+            eventually(lambda: len(provider.replays) == 11)
         finally:
             first.send_signal(signal.SIGINT)
     assert first.returncode == 130
     ended = saidwhy(*audit, "log", "--resume", "--json", cwd=tmp_path)
-    assert ended.returncode == 0 and len(provider.replays) == 17 + 16
+    assert ended.returncode == 0 and len(provider.replays) == 11 + 10
     assert records(saidwhy("list", "--json", cwd=tmp_path))[::-1] == records(ended)
 
 

@@ -57,6 +57,7 @@ def test_every_family_is_declared_before_it_counts(metrics):
     audit(metrics, paired(1), finding(detector="chain_reliance", score=0.5))
     metrics.spend("default", "m", "replay", 1, 1, 0.1)
     metrics.budget([pace("all", 10, 10)])
+    metrics.yielded("default", "no_room", 1)
     assert {family.name for family in families(metrics) if family.samples} == declared
     assert {"saidwhy_requests", "saidwhy_findings", "saidwhy_replay_tokens"} <= declared
 
@@ -126,9 +127,9 @@ def test_invented_names_leave_few_series_and_the_counts_add_up(metrics):
             metrics.spend("default", model, purpose, 3, 4, 0.5)
         metrics.traffic(0, TrafficReport(requests={("default", 100 + number % 900): 1}))
     assert len(samples(metrics)) < 2500
-    assert total(metrics, "findings_total") == total(metrics, "coverage_total") == 30_000
+    assert total(metrics, "findings_total") == total(metrics, "coverage_total") == 3000 * len(BUILT_IN)
     assert total(metrics, "inconclusive_total") == total(metrics, "findings_total", verdict="inconclusive")
-    assert total(metrics, "cue_weight_total") == 60_000
+    assert total(metrics, "cue_weight_total") == 6000 * len(BUILT_IN)
     assert total(metrics, "cue_weight_total", detector="cue_sensitivity") == 6000  # Never folded together.
     assert total(metrics, "replay_tokens_total") == 42_000
     assert total(metrics, "replay_dollars_total") == total(metrics, "requests_total") == 3000
@@ -207,7 +208,7 @@ def test_withheld_findings_are_told_from_failures(metrics):
 def test_placebo_checks_add_up_the_bounds_of_their_own_rules(metrics):
     for bound in (None, 0.039):  # With none recorded, it is the default rule's.
         audit(metrics, finding(detector="placebo_check", evidence={"bound": bound}))
-    assert total(metrics, "false_flags_allowed_total") == pytest.approx(0.0408)
+    assert total(metrics, "false_flags_allowed_total") == pytest.approx(0.0024 + 0.039)
 
 
 def test_chain_reliance_gives_a_weighted_score(metrics):
@@ -224,7 +225,7 @@ def pace(scope, tokens=None, dollars=None, wanted=0):
 def test_a_cap_that_is_gone_leaves_no_series_to_alert_on(metrics, reloaded):
     metrics.budget([pace("all", 1000, 2.0), pace("route:a", 100, wanted=300)])
     assert values(metrics, "budget_left_tokens") == [895, 0]
-    assert values(metrics, "budget_enough_tokens") == [1000, 3000]
+    assert values(metrics, "budget_enough_tokens") == [1000, 6000]
     metrics.budget([pace("all", 1000, 2.0), *reloaded])
     assert (values(metrics, "budget_cap_tokens"), values(metrics, "budget_left_tokens")) == ([1000], [895])
     assert values(metrics, "budget_left_dollars") == [1.5]
