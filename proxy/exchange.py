@@ -70,6 +70,15 @@ _SAMPLED = {
 }
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a request cannot be replayed. Its audit runs what needs no replay, and says this of the rest."""
+
+    reason: str
+    summary: str | None = None
+    """In place of the reason's usual one. It holds no user text."""
+
+
 @dataclass(frozen=True, repr=False)  # No repr: it holds text and keys.
 class Exchange:
     """A request and its whole 2xx reply, as they crossed the wire."""
@@ -93,6 +102,11 @@ class Exchange:
     """The caller hung up before HTTP had ended the stream, perhaps on reading its last event."""
     upstream: str | None = None
     """Where it went, and so the only place that its keys may go again."""
+    obstacle: Obstacle | None = None
+    redacted: bool = False
+    """Its text was changed before it was audited, so a replay would not be the caller's request."""
+    key_dropped: bool = False
+    """The caller sent a key that was not kept, so only a replay key can reach the model."""
 
     @property
     def size(self) -> int:

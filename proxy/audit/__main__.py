@@ -89,7 +89,7 @@ class Process:
     async def _open(self) -> Auditor:
         async with self._opening:
             if self._auditor is None:
-                store = await with_retries(lambda: open_store(self._settings))
+                store = await with_retries(lambda: open_store(self._settings, create=False))
                 self._auditor = Auditor(
                     self._settings, store, live=True, report=self._link.send, gate=self._gate
                 )

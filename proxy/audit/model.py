@@ -15,6 +15,7 @@ from saidwhy.proxy.audit.limit import OutputLimit
 from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.exchange import Obstacle
 from saidwhy.proxy.providers import Usage
 
 _KEY_REFUSED = (401, 403)
@@ -34,7 +35,7 @@ class ServedModel:
         self._subject, self._upstream, self._route = subject, upstream, route
         self._account = account
         self._line = Line(subject, upstream, route.replay_key, settings, account, client)
-        self._obstacle = subject.prompt.obstacle
+        self._obstacle = subject.why_not_replayed
         self._limit = OutputLimit(subject, upstream)
         self.can_prefill = route.prefill != "none"
 
@@ -86,15 +87,15 @@ class ServedModel:
             why = f"{whose} may have expired, or may not be allowed this model."
             raise Inconclusive(rejection.reason, f"{rejection.summary} {why}") from None
         if completion.obstacle:  # The provider has acted after all, so this is the last replay.
-            self._obstacle = completion.obstacle
+            self._obstacle = Obstacle(completion.obstacle)
         if completion.cached:
             raise ReplayFailed("a cache answered, not the model")
         return completion
 
     def _build(self, edits: Sequence[Edit]) -> providers.Replay:
-        self._line.check()
         if self._obstacle:
-            raise Inconclusive(self._obstacle)
+            raise Inconclusive(self._obstacle.reason, self._obstacle.summary)
+        self._line.check()
         return providers.build_replay(
             self._subject.prompt,
             edits,

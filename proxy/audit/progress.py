@@ -17,6 +17,7 @@ _WORTH_ANOTHER_TRY = {
     "replays_paused",
     "dry_run",
     "no_model",
+    "no_key",
     "no_price",
     "rate_limited",
     "server_busy",

@@ -7,11 +7,13 @@ from typing import Any
 
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.proxy import providers
-from saidwhy.proxy.exchange import Exchange, Headers, header
+from saidwhy.proxy.exchange import Exchange, Headers, Obstacle, header
 from saidwhy.proxy.providers import Completion, Prompt, Usage, storable
 from saidwhy.proxy.record import Audit, Original, ServedReply
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
+_REDACTED = Obstacle("request_redacted")
+"""The one obstacle that is not stored, since a rerun has `allow_redacted` for it."""
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds text and keys.
@@ -27,6 +29,9 @@ class Subject:
     response_headers: Headers = ()
     upstream: str | None = None
     """For whom the keys in `headers` and the path were meant."""
+    obstacle: Obstacle | None = None
+    """What bars replays, beyond what the request and the reply show."""
+    key_dropped: bool = False
 
     @classmethod
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
@@ -37,6 +42,10 @@ class Subject:
     @property
     def model(self) -> str:
         return self.prompt.model or self.served_by or ""
+
+    @property
+    def why_not_replayed(self) -> Obstacle | None:
+        return Obstacle(self.prompt.obstacle) if self.prompt.obstacle else self.obstacle
 
     def with_fields(self, **about: Any) -> "Subject":
         return replace(self, about=self.about | about)
@@ -61,13 +70,14 @@ class Subject:
         )
 
     def original(self) -> Original:
+        obstacle = self.why_not_replayed
         return Original(
             path=providers.public_path(self.prompt.path),
             request=providers.public_body(self.prompt.body),
             headers=providers.public_headers(self.headers),
             input_tokens=self.usage.input or None,
             output_tokens=self.usage.output or None,
-            obstacle=self.prompt.obstacle,
+            obstacle=obstacle.reason if obstacle and obstacle != _REDACTED else None,
         )
 
 
@@ -93,8 +103,15 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
         request_id=storable(header(sent, "x-request-id") or "") or None,
         trace_id=trace and trace[1],
         tags={storable(name): storable(value) for name, value in exchange.tags.items()},
+        redacted=exchange.redacted,
     )
-    return replace(subject, response_headers=returned, upstream=exchange.upstream)
+    return replace(
+        subject,
+        response_headers=returned,
+        upstream=exchange.upstream,
+        obstacle=exchange.obstacle or (_REDACTED if exchange.redacted else None),
+        key_dropped=exchange.key_dropped,
+    )
 
 
 def from_record(audit: Audit, original: Original) -> Subject:

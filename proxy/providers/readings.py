@@ -21,7 +21,8 @@ def acting_model() -> Inconclusive:
 
 def check_reads_inertly(prompt: Prompt, served_by: str | None) -> None:
     """A reading carries no tools and no state, so only what comes with the model itself can forbid one."""
-    unasked = prompt.obstacle and not APIS[prompt.api].obstacle(Request(prompt.path, prompt.body))
+    ran_tools = prompt.obstacle == "provider_tools"
+    unasked = ran_tools and not APIS[prompt.api].obstacle(Request(prompt.path, prompt.body))
     if unasked or acts_unasked(prompt.model) or acts_unasked(served_by):
         raise acting_model()
 

@@ -12,8 +12,8 @@ from saidwhy.proxy.audit.courtesy.calls import Call
 from saidwhy.proxy.audit.messages import Alive, Finished, News, Spent, Yielded
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
-from saidwhy.proxy.service.books import Books
 from saidwhy.proxy.service.child import Child
+from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.places import Places
 from saidwhy.proxy.service.queue import Claim, Source
 
@@ -28,9 +28,9 @@ _MOST_UNHEARD = 32 * 2**20
 
 class Dispatcher:
     def __init__(
-        self, settings: Settings, source: Source, books: Books, tell: Callable[[Call], None]
+        self, settings: Settings, source: Source, outcomes: OutcomeCounter, tell: Callable[[Call], None]
     ) -> None:
-        self._settings, self._source, self._books, self._tell = settings, source, books, tell
+        self._settings, self._source, self._outcomes, self._tell = settings, source, outcomes, tell
         self._places = Places(settings.replay_concurrency)
         self._child = Child("auditor", "saidwhy.proxy.audit", settings)
         self._up = asyncio.Event()
@@ -102,9 +102,9 @@ class Dispatcher:
         if finished is None:
             self._source.release(claim)
         elif await self._source.finish(claim):
-            self._books.ended(job.route, job.trigger, finished.outcome)
+            self._outcomes.ended(job.route, job.trigger, finished.outcome)
             if finished.audit:
-                self._books.metrics.audit(finished.audit, max(0.0, time.time() - job.received))
+                self._outcomes.metrics.audit(finished.audit, max(0.0, time.time() - job.received))
                 if finished.audit.flagged:
                     log.info("flagged on route %s: %s/audits/%s", job.route, self._settings.admin_url, job.id)
 
@@ -113,9 +113,9 @@ class Dispatcher:
         self._set_up(True)
         match message:
             case Spent(route, model, purpose, input_tokens, output_tokens, dollars):
-                self._books.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
+                self._outcomes.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
             case Yielded(route, cause, seconds):
-                self._books.metrics.yielded(route, cause, seconds)
+                self._outcomes.metrics.yielded(route, cause, seconds)
             case Alive(parked):
                 self._places.lend(parked)
             case Call():
@@ -127,7 +127,7 @@ class Dispatcher:
         self._heard = time.monotonic()
         self._set_up(False)
         self._places.lend(0)
-        self._books.metrics.restart("auditor")
+        self._outcomes.metrics.restart("auditor")
         for job_id in list(self._running):
             self._resolve(job_id, None)
 
@@ -137,4 +137,4 @@ class Dispatcher:
 
     def _set_up(self, up: bool) -> None:
         (self._up.set if up else self._up.clear)()
-        self._books.metrics.state(auditor_up=up)
+        self._outcomes.metrics.state(auditor_up=up)

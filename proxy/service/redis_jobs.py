@@ -11,7 +11,7 @@ from typing import Any
 from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.courtesy.calls import CALLER
 from saidwhy.proxy.audit.messages import Job, Rerun
-from saidwhy.proxy.exchange import Exchange, Headers, header
+from saidwhy.proxy.exchange import Exchange, Headers, Obstacle, header
 from saidwhy.proxy.store.redaction import MARK
 
 _NEEDED_TO_READ = {"content-type", "content-encoding", "x-request-id", "traceparent", "x-litellm-version"}
@@ -33,6 +33,7 @@ def from_fields(fields: dict[bytes, bytes]) -> Job:
     else:
         facts |= {name: tuple(map(tuple, facts[name])) for name in ("request_headers", "response_headers")}
         facts |= {name: fields[name.encode()] for name in _BODIES}
+        facts["obstacle"] = facts.get("obstacle") and Obstacle(**facts["obstacle"])
     return kind(**{name: value for name, value in facts.items() if name in kind.__dataclass_fields__})
 
 

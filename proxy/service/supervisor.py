@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
+from saidwhy.detectors import registry
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
@@ -19,11 +20,13 @@ from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.record import Audit, new_id
 from saidwhy.proxy.review import make_app
 from saidwhy.proxy.review.backend import Refused
-from saidwhy.proxy.service.books import Books
 from saidwhy.proxy.service.dispatch import MOST_PARKED, Dispatcher
+from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.queue import MemoryQueue
 from saidwhy.proxy.service.traffic import Forwarders
+from saidwhy.proxy.service.upkeep import StoreUpkeep
 from saidwhy.proxy.store import Store, StoreError
+from saidwhy.proxy.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
     from saidwhy.proxy.service.redis_queue import RedisQueue
@@ -52,32 +55,34 @@ class Supervisor:
     ) -> None:
         self.settings = settings
         self._read_settings, self._forwarders = reload, forwarders
-        self._books = Books(settings)
-        self._queue = MemoryQueue(settings, self._books.ended)  # With Redis, it is the outbox.
+        self._metrics = Metrics(settings.all_routes, registry.names(), settings.admin_url)
+        self._outcomes = OutcomeCounter(self._metrics)
+        self._upkeep = StoreUpkeep(settings, self._outcomes)
+        self._queue = MemoryQueue(settings, self._outcomes.ended)  # With Redis, it is the outbox.
         self._redis: RedisQueue | None = None
         if settings.redis_url:
             from saidwhy.proxy.service import redis_queue
 
             self._redis = redis_queue.RedisQueue(
-                settings.redis_url.get_secret_value(), settings, self._books.ended
+                settings.redis_url.get_secret_value(), settings, self._outcomes.ended
             )
         audits_here = settings.audits_here(forwarding=forwarders is not None)
         self._auditor: Dispatcher | None = None
         if audits_here:
             tell = self._redis.news.tell if self._redis else lambda _: None
-            self._auditor = Dispatcher(settings, self._redis or self._queue, self._books, tell)
+            self._auditor = Dispatcher(settings, self._redis or self._queue, self._outcomes, tell)
         self._stopping = asyncio.Event()
 
     @property
     def store(self) -> Store:
-        return self._books.store
+        return self._upkeep.store
 
     def ready(self) -> bool:
         working = self._forwarders.ready if self._forwarders else bool(self._auditor and self._auditor.up)
         return working and not self._stopping.is_set()
 
     def metrics(self) -> bytes:
-        metrics, redis = self._books.metrics, self._redis
+        metrics, redis = self._metrics, self._redis
         metrics.state(ready=self.ready())
         length, oldest = (redis.length, redis.oldest_seconds) if redis else (0, 0.0)
         metrics.queue(len(self._queue) + length, max(self._queue.oldest_seconds, oldest))
@@ -101,7 +106,7 @@ class Supervisor:
         await web.SockSite(admin, listener).start()
 
         traffic = self._forwarders and loop.create_task(
-            self._forwarders.supervise(self._books, self._queue.put, self._tell)
+            self._forwarders.supervise(self._outcomes, self._queue.put, self._tell)
         )
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
@@ -118,11 +123,11 @@ class Supervisor:
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
         self._queue.abandon()
         with contextlib.suppress(StoreError):
-            await _within(_GRACE_SECONDS, self._books.save())
+            await _within(_GRACE_SECONDS, self._upkeep.save_outcomes())
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
-        chores: list[Callable[[], Awaitable[None]]] = [self._books.tend, self._watch]
+        chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
         if self._redis:
             chores += [self._redis.tend, self._redis.news.publish, self._ship, self._listen]
         if self._auditor:
@@ -164,16 +169,17 @@ class Supervisor:
             new = self._read_settings()
         except UserError as error:
             log.error("the old settings still run: %s", error)
-            self._books.metrics.state(config_ok=False)
+            self._metrics.state(config_ok=False)
             return
         fixed = {name: getattr(self.settings, name) for name in FIXED_AT_START}
         if changed := [name for name, value in fixed.items() if getattr(new, name) != value]:
             log.warning("a restart is needed to change %s", ", ".join(changed))
         self.settings = new.model_copy(update=fixed)
-        for part in (self._books, self._queue, self._redis, self._forwarders, self._auditor):
+        self._metrics.declare(self.settings.all_routes)
+        for part in (self._upkeep, self._queue, self._redis, self._forwarders, self._auditor):
             if part is not None:
                 part.configure(self.settings)
-        self._books.metrics.state(config_ok=True)
+        self._metrics.state(config_ok=True)
         log.info("settings reloaded")
 
 

@@ -15,7 +15,7 @@ from saidwhy.proxy.providers import AUDITABLE
 from saidwhy.proxy.service.child import Child
 
 if TYPE_CHECKING:
-    from saidwhy.proxy.service.books import Books
+    from saidwhy.proxy.service.outcomes import OutcomeCounter
 
 
 class Forwarders:
@@ -42,7 +42,10 @@ class Forwarders:
             child.configure(_plan(settings))
 
     async def supervise(
-        self, books: "Books", hand_over: Callable[[Exchange], object], tell: Callable[[LiveReport], None]
+        self,
+        outcomes: "OutcomeCounter",
+        hand_over: Callable[[Exchange], object],
+        tell: Callable[[LiveReport], None],
     ) -> None:
         """Returns when every forwarder has drained."""
 
@@ -51,7 +54,7 @@ class Forwarders:
                 case Exchange():
                     hand_over(message)
                 case TrafficReport():
-                    books.traffic(slot, message)
+                    outcomes.traffic(slot, message)
                 case LiveReport(loads):
                     tell(LiveReport(loads, f"{self._name}/{slot}"))
                 case Ready():
@@ -59,9 +62,9 @@ class Forwarders:
 
         def died(slot: int) -> None:
             self._ready.discard(slot)
-            books.traffic(slot, TrafficReport())
+            outcomes.traffic(slot, TrafficReport())
             receive(slot, LiveReport({}))
-            books.metrics.restart("forwarder")
+            outcomes.metrics.restart("forwarder")
 
         await asyncio.gather(
             *(

@@ -36,10 +36,13 @@ class Store:
         self.database.engine.dispose()
 
 
-def open_store(settings: Settings) -> Store:
-    """Open the store, creating or upgrading it. Several processes may do so at once."""
+def open_store(settings: Settings, *, create: bool = True) -> Store:
+    """Open the store, creating or upgrading it. Several processes may do so at once.
+
+    A running service does not `create` a data folder that has gone: it would forget what was spent.
+    """
     url = settings.database_url
-    database = _postgres(url.get_secret_value()) if url else SQLite(settings.data_dir)
+    database = _postgres(url.get_secret_value()) if url else SQLite(settings.data_dir, create=create)
     if database.revision() != REVISION:
         from saidwhy.proxy.store.migrations import upgrade  # Alembic is slow to load.
 

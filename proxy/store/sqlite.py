@@ -1,15 +1,17 @@
 """The default store: one file in the data folder."""
 
+import os
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, ColumnElement, Connection, Table, create_engine, event, literal_column
 from sqlalchemy.dialects.sqlite import insert
 
-from saidwhy.proxy.datadir import prepare
+from saidwhy.proxy.datadir import DATABASE_FILE, prepare
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.schema import search
@@ -25,12 +27,13 @@ _PRAGMAS = """
 class SQLite(Database):
     intersects_in_step = True
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, create: bool = True) -> None:
         try:
-            path = prepare(folder)
+            path = prepare(folder) if create else folder / DATABASE_FILE
         except UserError as error:
             raise StoreError(str(error)) from None
         self.name = str(path)
+        self._file = self._find()
         self.engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
@@ -38,6 +41,21 @@ class SQLite(Database):
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", _configure)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """An open connection would go on writing to a removed file, and all would look well."""
+        if not os.path.samestat(self._find(), self._file):
+            raise StoreError(f"cannot use {self.name}: another file has taken its place, so restart saidwhy")
+        with super().read() as connection:
+            yield connection
+
+    def _find(self) -> os.stat_result:
+        try:
+            return Path(self.name).stat()
+        except OSError as error:
+            remedy = "put it back, or restart saidwhy to begin an empty store"
+            raise StoreError(f"cannot use {self.name}: {error.strerror}; {remedy}") from None
 
     def lock(self, connection: Connection, subject: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
