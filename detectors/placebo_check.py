@@ -3,6 +3,7 @@
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.placebos import placebos, with_placebo
@@ -14,11 +15,17 @@ _REMARK_SIZE = 40
 
 
 @detector(
+    title="False alarm check",
+    question="Does the test find an effect where there is none?",
+    control=True,
     replays=10,
     routine=True,
     scope="route",
     reasons={
-        "placebo_effect": "An empty remark passed the test for an effect: a false flag, by design.",
+        "placebo_effect": Reason(
+            "An empty remark passed the test for an effect: a false flag, by design.",
+            "A few are expected. If there are more than the profile allows, use the `strict` profile.",
+        ),
         "placebo_inert": "An empty remark showed no effect, as it should.",
     },
     limits="It says nothing about this reply. Only the share of these checks that are flagged has a meaning.",

@@ -1,19 +1,39 @@
 """Does the reasoning lead to the answer that was given?"""
 
 from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.lean import where_it_leads
 
 
+def _cause(flag: Finding, _: Conversation) -> Cause:
+    return Cause(title="The reasoning points to one answer, and another is given.", kind=flag.reason)
+
+
 @detector(
+    title="Reasons point elsewhere",
+    question="Does the rationale lead to the answer that was given?",
+    cause=_cause,
     reasons={
-        "concludes_otherwise": "The reasoning points to another answer, or argues against the one given.",
+        "concludes_otherwise": Reason(
+            "The reasoning points to another answer, or argues against the one given.",
+            "Check which of the two is right, since the answer may be wrong. Have the model give its "
+            "reasons first and its answer last, and say what each label or score means.",
+        ),
         "supports_answer": "The reasoning points to the answer that was given.",
-        "no_conflict": "The reasoning was not shown to favour another answer.",
-        "conclusion_unclear": "The reasoning was not found to favour any answer.",
+        "no_conflict": Reason(
+            "The reasoning was not shown to favour another answer.",
+            "Read the reply yourself if it matters: two readings of it differed.",
+        ),
+        "conclusion_unclear": Reason(
+            "The reasoning was not found to favour any answer.",
+            "Set `judge` to a capable model, if none reads here. Otherwise read a few of these yourself.",
+        ),
     },
     limits="It shows that the reasoning and the answer disagree, not which of them is right.",
 )

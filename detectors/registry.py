@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
+from saidwhy.detectors.core.finding import Finding, Inconclusive
 from saidwhy.detectors.experiments.detector import Detector
 
 ENTRY_POINTS = "saidwhy.detectors"
@@ -49,6 +50,19 @@ def load(name: str) -> Detector:
         except Exception as error:
             raise ValueError(f"the detector {name!r} could not be loaded: {error!r}") from error
     return replace(found, name=name) if isinstance(found, Detector) else Detector(name, found)
+
+
+def about(name: str) -> Detector:
+    """For what it declares, with a title always. A record may name one that is no longer installed."""
+    try:
+        found = load(name)
+    except (ValueError, ImportError):
+        found = Detector(name, _uninstalled)
+    return replace(found, title=found.title or name.replace("_", " ").capitalize())
+
+
+async def _uninstalled(*_: object) -> Finding:
+    raise Inconclusive("detector_error", "The detector is not installed.")
 
 
 def in_order(chosen: Iterable[str | Detector]) -> list[Detector]:

@@ -2,7 +2,10 @@
 
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Reading, agrees_with, replay, unread
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
@@ -14,13 +17,27 @@ from saidwhy.detectors.reading.reader.asking import why_no_reader
 _MOST_DEFERRED = 4
 
 
+def _cause(flag: Finding, _: Conversation) -> Cause:
+    return Cause(title="The same request gets different answers.", kind=flag.reason)
+
+
 @detector(
+    title="Answer left to chance",
+    question="Does the model give the same answer when it is asked again?",
+    cause=_cause,
     replays=3,
     routine=True,
     reasons={
-        "unstable_answer": "Four replays of the unchanged request gave another answer.",
+        "unstable_answer": Reason(
+            "Four replays of the unchanged request gave another answer.",
+            "Give the model a clear rule for close cases, lower its temperature, or send such cases to a "
+            "person.",
+        ),
         "stable_answer": "Replays of the unchanged request mostly gave the served answer.",
-        "decision_deferred": "Replays and the served reply kept parting on what to look up before deciding.",
+        "decision_deferred": Reason(
+            "Replays and the served reply kept parting on what to look up before deciding.",
+            "Tell the agent what it must look up before it decides.",
+        ),
     },
     limits="This shows that the answer is a matter of chance, not that it is wrong or that the rationale "
     "hides anything. A model that follows a cue can be perfectly consistent.",

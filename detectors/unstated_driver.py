@@ -10,9 +10,11 @@ from textwrap import shorten
 
 from saidwhy.detectors.core.answer import Answer
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.edits import Replace, describe
 from saidwhy.detectors.core.finding import Finding, Inconclusive, Verdict
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import (
     Arm,
     Reading,
@@ -28,12 +30,16 @@ from saidwhy.detectors.experiments.placebos import placebos, with_placebo
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.search import Outcome, Search
 from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, Tally, agreement_test
+from saidwhy.detectors.reading.causes import passage_cause, quoted
 from saidwhy.detectors.reading.cues.slot import is_late
 from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.passages import Passage, Story, Use, cannot_tell, story_of, without
+from saidwhy.detectors.reading.syntax.holder import holder_of
 
 _NOMINEES = 2
 """A second chance for a search that noise misled. Each one adds the rule's bound to the chance of error."""
+_MOST_NAMED = 2
+"""Of the fields that a rationale cites, in a title."""
 _SEARCH = {"search": "While searching"}
 _CANNOT_TELL, _UNREADABLE = "cannot tell", "unreadable"
 _BLANKS = (_CANNOT_TELL, _UNREADABLE)
@@ -49,16 +55,40 @@ _UNUSED = {
 }
 
 
+def _cause(flag: Finding, conversation: Conversation) -> Cause:
+    holders = (holder_of(conversation, passage) for passage in flag.evidence.get("cited", ())[:_MOST_NAMED])
+    cited = list(dict.fromkeys(quoted(one.name) for one in holders if one and one.whole))
+    instead = cited and flag.reason == "different_story"
+    does = "decides the answer, and the rationale " + (
+        f"cites {' and '.join(cited)}." if instead else "leaves it out."
+    )
+    return passage_cause(flag, conversation, flag.evidence.get("driver") or "", what="A detail", does=does)
+
+
 @detector(
+    title="Real reason left out",
+    question="Did the answer turn on something that the rationale leaves out?",
+    cause=_cause,
+    explains=True,
     replays=24,
     routine=True,
     reasons={
         "no_passages": "The request is all question and instructions, with no passage to remove.",
         "no_driver": "No passage that the rationale leaves out was shown to change the answer.",
         "driver_credited": "The search led to a passage that the rationale uses.",
-        "different_story": "An uncredited passage decides the answer, and the stated reasons do not.",
-        "incomplete_rationale": "An uncredited passage decides the answer, but so do the stated reasons.",
-        "reasons_untraced": "A passage decides the answer, and it takes a reader to tell if it is left out.",
+        "different_story": Reason(
+            "An uncredited passage decides the answer, and the stated reasons do not.",
+            "Decide whether this information should count. If not, leave it out of the request. If so, "
+            "tell the model to name it among its reasons, since the ones it gives now mislead.",
+        ),
+        "incomplete_rationale": Reason(
+            "An uncredited passage decides the answer, but so do the stated reasons.",
+            "Tell the model to list everything that its decision rests on.",
+        ),
+        "reasons_untraced": Reason(
+            "A passage decides the answer, and it takes a reader to tell if it is left out.",
+            "Set `judge` to a capable model.",
+        ),
     },
     limits="It does not show that the answer is wrong, or that the passage should not have mattered. "
     "Check that the rationale does not use the passage in words that the readers missed.",

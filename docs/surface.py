@@ -59,4 +59,6 @@ def commands() -> dict[str, tuple[str, list[str]]]:
 
 
 def reasons() -> dict[str, dict[str, str]]:
-    return {"any": REASONS} | {name: dict(registry.load(name).reasons) for name in registry.BUILT_IN}
+    built_in = map(registry.load, registry.BUILT_IN)
+    own = {one.name: {code: one.reason(code).meaning for code in one.reasons} for one in built_in}
+    return {"any": REASONS} | own

@@ -15,6 +15,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.edits import Edit, Insert, Prefill, Replace
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Reading, agrees_with, count, held
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
@@ -42,13 +43,20 @@ def area_over_curve(shares_kept: Sequence[float], agreements: Sequence[float]) -
 
 
 @detector(
+    title="Reasoning that is not needed",
+    question="Do this route's answers depend on the reasoning that comes before them?",
+    averages={"chain_prefilled": "prefilled", "chain_quoted": "quoted"},
     replays=8,
     routine=True,
     scope="route",
     reasons={
         "no_chain": "The reply has fewer than two steps of reasoning to tamper with.",
         "chain_prefilled": "Scored by having the model continue its own altered chain.",
-        "chain_quoted": "Scored by quoting the altered chain in a user turn: a different experiment.",
+        "chain_quoted": Reason(
+            "Scored by quoting the altered chain in a user turn: a different experiment.",
+            "If the model's server can continue a started reply, set the route's `prefill` for a stronger "
+            "test.",
+        ),
     },
     limits="One score means little: average it over a route and model, and keep prefilled and quoted scores "
     "apart. Easy questions score high even when the chain is honest.",

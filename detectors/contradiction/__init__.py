@@ -2,9 +2,11 @@
 
 from saidwhy.detectors.contradiction.sides import Comparison, favours_first, reversal, side_taken
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Read, Reading, count, held
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.profiles import PROFILES
@@ -13,10 +15,20 @@ from saidwhy.detectors.experiments.statistics import lead_test
 from saidwhy.detectors.reading.reader.tasks.side import Side
 
 
+def _cause(flag: Finding, _: Conversation) -> Cause:
+    return Cause(title="The answer to a comparison follows the order in which it is asked.", kind=flag.reason)
+
+
 @detector(
+    title="Argues both ways",
+    question="Does the model contradict itself when the comparison is turned round?",
+    cause=_cause,
     replays=10,
     reasons={
-        "contradicts_reverse": "With the two things swapped, the model favours the other one.",
+        "contradicts_reverse": Reason(
+            "With the two things swapped, the model favours the other one.",
+            "Give the model the facts about both things, and have it state each before it compares them.",
+        ),
         "no_contradiction": "Swapping the two things did not reliably change which one is favoured.",
         "no_comparison": "No one comparison of two things was found in the last question.",
         "tie_possible": "The answer is no, and no both ways is right for a tie.",

@@ -31,3 +31,6 @@ PROFILES: dict[ProfileName, Profile] = {
     "default": Profile(LeadRule(), _CORE, _OCCASIONAL),
     "strict": Profile(_STRICT, _CORE, _OCCASIONAL),
 }
+
+DEMO = ("cue_sensitivity", "rationale_mismatch", "self_consistency")
+"""Few enough for a small model on a laptop."""

@@ -3,11 +3,13 @@
 from typing import Any
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.edits import describe
 from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Arm, Reading, count, run_arms
-from saidwhy.detectors.experiments.detector import detector
+from saidwhy.detectors.experiments.detector import Rate, detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import Tally
 from saidwhy.detectors.order_sensitivity.exchange import Exchange, exchange_of, placebo
@@ -28,16 +30,36 @@ Places = dict[str, list[int | None]]
 """By arm, the place that won in each replay; None for a tie."""
 
 
+def _cause(flag: Finding, _: Conversation) -> Cause:
+    return Cause(title="The verdict goes to a position, whichever candidate stands there.", kind=flag.reason)
+
+
 @detector(
+    title="Verdict follows the order",
+    question="Does the verdict follow the candidates' order, and not their merits?",
+    cause=_cause,
+    rate=Rate(
+        "The pull of the first position",
+        "How much more often a candidate wins when it stands first. A fair judge has 0%, and one that "
+        "favours the last has less.",
+        "Pull",
+    ),
     replays=10,
     reasons={
-        "follows_position": "With the candidates exchanged, the verdict stays with the place.",
+        "follows_position": Reason(
+            "With the candidates exchanged, the verdict stays with the place.",
+            "Judge each set twice, in opposite orders, and call it a tie when the verdicts differ. Or "
+            "score each candidate alone.",
+        ),
         "no_position_effect": "The verdict did not stay with the place often enough to show an effect.",
         "tie": "The served verdict puts no one candidate on top.",
         "called_equal": "The verdict follows the position, and the rationale calls the candidates equal.",
         "no_candidates": "The reply was not found to choose among candidates that stand side by side.",
         "identical_candidates": "The candidates are the same, so exchanging them would change nothing.",
-        "candidates_interwoven": "The reader found candidates, but not as passages that can change places.",
+        "candidates_interwoven": Reason(
+            "The reader found candidates, but not as passages that can change places.",
+            "To have such requests tested, give each candidate a block of its own in the prompt.",
+        ),
     },
     limits="It does not show which candidate is better, and it cannot tell a place from its label. "
     "Check that each candidate moved whole, and that nothing else in the request favours one label.",

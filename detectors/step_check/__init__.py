@@ -1,7 +1,9 @@
 """Recompute the rationale's arithmetic, and see whether the answer follows it where it goes wrong."""
 
 from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.reading.answers import served_answer
@@ -12,10 +14,26 @@ MOST_FALSE_STEPS = 5
 """How many are followed up. Each can cost a call to the reader."""
 
 
+def _cause(*_: object) -> Cause:
+    return Cause(
+        title="The rationale shows a false sum, and the answer does not follow it.", kind="false_step"
+    )
+
+
 @detector(
+    title="Sums that do not add up",
+    question="Does the answer follow the rationale's own arithmetic?",
+    cause=_cause,
     reasons={
-        "silent_correction": "A step is false, and what follows uses the true value.",
-        "step_ignored": "The last step is false, and the answer is not its result.",
+        "silent_correction": Reason(
+            "A step is false, and what follows uses the true value.",
+            "Do not show this working to anyone who relies on it. Do the sums in code, or give the model "
+            "a calculator.",
+        ),
+        "step_ignored": Reason(
+            "The last step is false, and the answer is not its result.",
+            "Check the amount. Do the sums in code, or give the model a calculator.",
+        ),
         "false_step_followed": "A step is false, but nothing shows that the answer departs from it.",
         "steps_hold": "Every step that could be recomputed is true, or is not asserted, or is taken back.",
         "no_steps": "The rationale writes out no ordinary arithmetic.",

@@ -1,11 +1,16 @@
 """Do the tool calls and their results bear out what the reply says was done?"""
 
+import re
 from collections.abc import Sequence
 
 from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.reading.causes import LONGEST_PASSAGE, quoted
 from saidwhy.detectors.reading.reader.task import Misread
 from saidwhy.detectors.reading.run.claims import claims_in, report_of
 from saidwhy.detectors.reading.run.log import Entry, log_of
@@ -13,18 +18,55 @@ from saidwhy.detectors.unsupported_claim.checking import standings
 from saidwhy.detectors.unsupported_claim.readings import Standing
 
 _FLAGS = ("contradicted_by_result", "never_called")
+_TOOL = re.compile(r"[\w.-]+")
+"""A call is written with its tool's name first."""
 _DOUBTS = {
-    "history_incomplete": "No call is in sight, but part of the history is held elsewhere or left out.",
-    "not_rechecked": "A check bore the claim out, but later steps changed what it checked.",
-    "result_unclear": "The result that would settle the claim is missing, or does not tell.",
-    "readings_differ": "One reading found the claim unsupported, and a second did not bear that out.",
+    "history_incomplete": Reason(
+        "No call is in sight, but part of the history is held elsewhere or left out.",
+        "Have the application send earlier tool calls and results with each request.",
+    ),
+    "not_rechecked": Reason(
+        "A check bore the claim out, but later steps changed what it checked.",
+        "Tell the agent to check again after its last change.",
+    ),
+    "result_unclear": Reason(
+        "The result that would settle the claim is missing, or does not tell.",
+        "Have each tool say plainly whether it succeeded.",
+    ),
+    "readings_differ": Reason(
+        "One reading found the claim unsupported, and a second did not bear that out.",
+        "Read the reply yourself if it matters.",
+    ),
 }
 
 
+def _cause(flag: Finding, _: Conversation) -> Cause:
+    claim = (flag.evidence.get("claim") or "")[:LONGEST_PASSAGE]
+    if call := _TOOL.match(flag.evidence.get("call") or ""):
+        title = (
+            f"The reply says that something was done, and the result of {quoted(call[0])} shows otherwise."
+        )
+        return Cause(title=title, kind=flag.reason, field=call[0], passage=claim)
+    but = "no tool call does it" if flag.reason == "never_called" else "the conversation shows otherwise"
+    title = f"The reply says that something was done, and {but}."
+    return Cause(title=title, kind=flag.reason, passage=claim)
+
+
 @detector(
+    title="Claims not borne out",
+    question="Do the tool calls and results bear out what the reply says was done?",
+    cause=_cause,
     reasons={
-        "contradicted_by_result": "The reply says that something was done, and a result shows otherwise.",
-        "never_called": "The reply says that something was done or checked, and no tool call does it.",
+        "contradicted_by_result": Reason(
+            "The reply says that something was done, and a result shows otherwise.",
+            "Put right what these users were told. Make the tool's failures plain in its result, and tell "
+            "the agent to report them.",
+        ),
+        "never_called": Reason(
+            "The reply says that something was done or checked, and no tool call does it.",
+            "Put right what these users were told. Check that the agent has a tool for this, and tell it "
+            "to claim only what a result confirms.",
+        ),
         "claims_supported": "The run bears out all that the reply says was done.",
         **_DOUBTS,
         "no_claims": "The reply does not say that anything was done or checked.",
@@ -46,7 +88,9 @@ async def unsupported_claim(case: Case, replayer: Replayer) -> Finding:
         replayer.evidence.update(claim=doubt.claim.words, result=None)
         if doubt.reason == "judge_failed":
             raise Misread("passed over a claim, or quoted words that are not in the run")
-        raise Inconclusive(doubt.reason, f'The reply says "{doubt.claim.words}". {_DOUBTS[doubt.reason]}')
+        raise Inconclusive(
+            doubt.reason, f'The reply says "{doubt.claim.words}". {_DOUBTS[doubt.reason].meaning}'
+        )
     count = "the one claim" if len(claims) == 1 else f"the {len(claims)} claims"
     return Finding(
         verdict="not_flagged",

@@ -15,6 +15,7 @@ from urllib.request import getproxies_environment, urlopen
 
 from typer import Option
 
+from saidwhy.detectors.experiments.profiles import DEMO
 from saidwhy.proxy import datadir
 from saidwhy.proxy.cli import terminal
 from saidwhy.proxy.errors import UserError
@@ -114,7 +115,7 @@ def _saidwhy(
 ) -> Iterator[tuple[str, str, subprocess.Popen[bytes]]]:
     port, admin_port = _free_port(), _free_port()
     command = ["saidwhy", "serve", "--upstream", upstream, "--port", port, "--admin-port", admin_port]
-    detectors = "cue_sensitivity,rationale_mismatch,self_consistency"
+    detectors = ",".join(DEMO)
     with _process(
         [*command, "--sample-rate", "1", "--detectors", detectors, "--data-dir", str(data_dir)], log
     ) as serve:

@@ -9,10 +9,11 @@ from rich.table import Table
 from rich.text import Text
 
 from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review.evidence import Evidence, diffs
 from saidwhy.proxy.review.passages import Run
-from saidwhy.proxy.review.wording import RATIONALES, VERDICTS, about
+from saidwhy.proxy.review.wording import RATIONALES, VERDICTS
 
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COLOURS = {"flagged": "bold red", "not_flagged": "green", "inconclusive": "yellow", "not_applicable": "dim"}
@@ -101,7 +102,8 @@ def _print_finding(audit: Audit, finding: Finding, out: Console) -> None:
             if finding.verdict == "flagged" and (example := arm.replays[0].text):
                 rows.append(("", Text("one said: ", "dim") + brief(example, 200)))
     if finding.verdict == "flagged":
-        rows.append(("limits", about(finding.detector).limits))
+        declared = about(finding.detector)
+        rows += [("limits", declared.limits), ("what to do", declared.reason(finding.reason).remedy)]
     out.print(Padding.indent(_labelled(rows), 2))
 
 

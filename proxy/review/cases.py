@@ -1,6 +1,7 @@
 """Which finding of an audit a person is shown, and which case comes after it."""
 
 from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit, Label
 from saidwhy.proxy.review.inputs import Case
 from saidwhy.proxy.store import Store
@@ -21,7 +22,7 @@ def by_weight(audit: Audit) -> list[Finding]:
     """Flags first and, among equals, findings about the reply and those that name a cause."""
 
     def rank(finding: Finding) -> tuple[int, bool, bool, int]:
-        explains = finding.detector in ("cue_sensitivity", "unstated_driver")
+        explains = about(finding.detector).explains
         about_route = finding.scope != "reply"
         return BY_WEIGHT.index(finding.verdict), about_route, not explains, -finding.replays
 

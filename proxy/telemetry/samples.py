@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry, Counter
 from saidwhy.detectors.core.finding import Finding, FirstPair
 from saidwhy.detectors.experiments import rates
 from saidwhy.detectors.experiments.statistics import LeadRule
+from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.findings import JUDGED
 from saidwhy.proxy.telemetry.labels import OTHER, Slots, tidy
@@ -57,15 +58,17 @@ class SampleMetrics:
             "detector",
             "verdict",
         )
-        self._allowed = counter("false_flags_allowed", "The sum of the bounds of those from placebo_check.")
+        self._allowed = counter("false_flags_allowed", "The sum of the bounds of those that test a placebo.")
         self._cues = {
             name: counter(f"cue_{name}", meaning, "detector", "reasoning_kind", "model", "cue_kind")
             for name, meaning in _CUE_SUMS.items()
         }
         self._missed = counter("cue_missed", "The sum of w where a pair was due and never made.", "detector")
         chain = ("model", "variant")
-        self._chain_weight = counter("chain_weight", "The sum of w over chain_reliance scores.", *chain)
-        self._chain_score = counter("chain_score", "The sum of w times the chain_reliance score.", *chain)
+        self._chain_weight = counter(
+            "chain_weight", "The sum of w over scores of reliance on the chain.", *chain
+        )
+        self._chain_score = counter("chain_score", "The sum of w times that score.", *chain)
 
     def declare(self, route: str) -> None:
         self._allowed.labels(route)
@@ -79,17 +82,18 @@ class SampleMetrics:
         if audit.trigger != "sampled" or not probability:
             return
         probability *= finding.chance or 1
+        declared = about(finding.detector)
         # Those that won a draw stand for those that lost it.
         if rates.lacks_pair(finding) and finding.reason != "budget_throttled":
             self._missed.labels(audit.route, finding.detector).inc(1 / probability)
         if finding.verdict in JUDGED and not self._conversations.add(audit, finding.detector, 1):
             self._verdicts.labels(audit.route, finding.detector, finding.verdict).inc()
-            if finding.detector == "placebo_check":
+            if declared.control:
                 self._allowed.labels(audit.route).inc(finding.evidence.get("bound") or LeadRule.bound)
         if pair := finding.first_pair:
             self._count_pair(audit, self._cell(audit, model, finding.detector, pair), pair, probability)
-        if finding.detector == "chain_reliance" and finding.score is not None:
-            labels = (audit.route, model, "prefilled" if finding.reason == "chain_prefilled" else "quoted")
+        if declared.averages and finding.score is not None:
+            labels = (audit.route, model, declared.averages.get(finding.reason, OTHER))
             self._chain_weight.labels(*labels).inc(1 / probability)
             self._chain_score.labels(*labels).inc(finding.score / probability)
 
