@@ -14,10 +14,12 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.review.guesses import Guesses
 from saidwhy.proxy.review.site import Problem
 
 COOKIE = "saidwhy_session"
 SESSION_SECONDS = 12 * 3600
+GUESSES = web.AppKey("guesses", Guesses)
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -54,13 +56,33 @@ def check_site(request: web.Request, settings: Settings) -> None:
 def check_caller(request: web.Request, settings: Settings) -> None:
     if token := token_of(settings):
         scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
-        by_header = scheme.lower() == "bearer" and matches(offered.strip(), token)
-        if not (by_header or _is_live(request.cookies.get(COOKIE, ""), token)):
+        by_header = scheme.lower() == "bearer" and admits(request, offered.strip(), token)
+        if not (by_header or _has_session(request, token)):
             raise Problem(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
     elif not _is_loopback(settings.admin_host):
         raise Problem(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
     elif not (_is_loopback(_without_port(request.host)) or request.host == _public_host(settings)):
         raise Problem(403, "This Host is refused. Use localhost, or set `public_url` or SAIDWHY_ADMIN_TOKEN.")
+
+
+def admits(request: web.Request, offered: str, token: str) -> bool:
+    """Whether it is the token. Raises `TooManyGuesses`."""
+    return request.app[GUESSES].judge(request.remote, offered, matches(offered, token))
+
+
+def open_session(request: web.Request, token: str) -> str:
+    request.app[GUESSES].sessions.add(session := new_session(token))
+    return session
+
+
+def _has_session(request: web.Request, token: str) -> bool:
+    """A cookie is signed with the token, so a forged one is a guess at it too."""
+    if not (session := request.cookies.get(COOKIE)):
+        return False
+    guesses, live = request.app[GUESSES], _is_live(session, token)
+    if session not in guesses.sessions and guesses.judge(request.remote, session, live):
+        guesses.sessions.add(session)
+    return live
 
 
 def matches(offered: str, secret: str) -> bool:

@@ -1,5 +1,6 @@
 """What a person can do to an audit, with the rules for it. Pages and API both come through here."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from aiohttp import web
@@ -8,7 +9,7 @@ from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit, Label, Review
 from saidwhy.proxy.review.backend import Refused
-from saidwhy.proxy.review.inputs import NewReview, Rerun
+from saidwhy.proxy.review.inputs import ManyReviews, NewReview, Rerun
 from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
 from saidwhy.proxy.store import Store
 
@@ -28,7 +29,24 @@ def fetch(store: Store, audit_id: str) -> Audit:
     return audit
 
 
-def add_review(store: Store, audit: Audit, new: NewReview) -> None:
+def add_review(store: Store, audit: Audit, new: NewReview, batch: str, also: Sequence[str] = ()) -> None:
+    """`also` names more detectors that get the same label, without the note."""
+    given = [new, *(new.model_copy(update={"detector": detector, "note": ""}) for detector in also)]
+    store.audits.add_reviews({audit.id: [_checked(audit, one, batch) for one in given]})
+    if store.audits.status(audit.id) is None:
+        raise NoSuchAudit
+
+
+def add_reviews(store: Store, many: ManyReviews, batch: str) -> int:
+    """If the label does not fit one of the findings, none gets it."""
+    by_audit = defaultdict(list)
+    for one in dict.fromkeys(many.findings):
+        new = NewReview(**many.model_dump(exclude={"findings"}), detector=one.detector)
+        by_audit[one.id].append(_checked(fetch(store, one.id), new, batch))
+    return store.audits.add_reviews(by_audit)
+
+
+def _checked(audit: Audit, new: NewReview, batch: str) -> Review:
     findings = {finding.detector: finding for finding in audit.findings}
     if audit.status == "pending":
         raise Problem(409, "This audit is still running, so it cannot be reviewed yet.")
@@ -36,8 +54,7 @@ def add_review(store: Store, audit: Audit, new: NewReview) -> None:
         raise Problem(400, f"`detector`: this audit has findings from {', '.join(findings) or 'none'}.")
     if new.label not in (labels := labels_for(finding)):
         raise Problem(400, f"`label`: this finding is {finding.verdict}, so use {' or '.join(labels)}.")
-    if not store.audits.add_review(audit.id, Review(**new.model_dump())):
-        raise NoSuchAudit
+    return Review(**new.model_dump(), batch=batch)
 
 
 def set_hold(store: Store, audit_id: str, hold: bool) -> None:
@@ -45,9 +62,11 @@ def set_hold(store: Store, audit_id: str, hold: bool) -> None:
         raise NoSuchAudit
 
 
-def delete(store: Store, audit_id: str) -> None:
-    if not store.audits.delete(audit_id):
+def delete(store: Store, audit_id: str) -> int:
+    """Counts it and its reruns."""
+    if not (count := store.audits.delete(audit_id)):
         raise NoSuchAudit
+    return count
 
 
 def delete_tagged(store: Store, tag: str) -> int:

@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
-from saidwhy.proxy.record import Audit, now
+from saidwhy.proxy.record import Audit, new_id, now
 from saidwhy.proxy.review import actions, export
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
@@ -16,6 +16,7 @@ from saidwhy.proxy.review.inputs import (
     Hold,
     Input,
     Listing,
+    ManyReviews,
     NewReview,
     Period,
     Replays,
@@ -27,7 +28,7 @@ from saidwhy.proxy.review.inputs import (
 from saidwhy.proxy.review.openapi import Operation, describe
 from saidwhy.proxy.review.overview import budget, overview, readers
 from saidwhy.proxy.review.report import report_for
-from saidwhy.proxy.review.site import BACKEND, with_store, work
+from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
 
 _JSON = "application/json"
 _EXPORTS = {"jsonl": (export.json_lines, "application/x-ndjson"), "csv": (export.csv_lines, "text/csv")}
@@ -50,6 +51,13 @@ class Deleted(BaseModel):
     deleted: int
 
 
+class Labelled(BaseModel):
+    """A label that only repeats a finding's latest review is not counted."""
+
+    labelled: int
+    batch: str
+
+
 async def list_audits(request: web.Request, query: Listing) -> Audits:
     """List audits, newest first."""
     page = await with_store(request, lambda store: store.audits.page(query.query(query.limit, query.cursor)))
@@ -68,7 +76,7 @@ async def get_audit(request: web.Request, id: str) -> Audit:
 
 
 async def delete_audit(request: web.Request, id: str) -> None:
-    """Delete an audit and erase its text, even if it is on hold."""
+    """Delete an audit with its reruns and comparisons, and erase their text, even if it is on hold."""
     await with_store(request, lambda store: actions.delete(store, id))
 
 
@@ -82,8 +90,24 @@ async def add_review(request: web.Request, id: str, body: NewReview) -> Audit:
 
     Earlier reviews stay, and the latest one counts. The reply is the audit with its history.
     """
-    await with_store(request, lambda store: actions.add_review(store, actions.fetch(store, id), body))
+    await with_store(
+        request, lambda store: actions.add_review(store, actions.fetch(store, id), body, new_id())
+    )
     return await get_audit(request, id)
+
+
+async def add_reviews(request: web.Request, body: ManyReviews) -> Labelled:
+    """Give many findings one label. If it does not fit one of them, none gets it."""
+    batch = new_id()
+    count = await with_store(request, lambda store: actions.add_reviews(store, body, batch))
+    return Labelled(labelled=count, batch=batch)
+
+
+async def take_back(request: web.Request, id: str) -> Deleted:
+    """Undo the reviews that have this `batch`. Any before them count again."""
+    if not (count := await with_store(request, lambda store: store.audits.take_back(id))):
+        raise Problem(404, "No stored review has this `batch`.")
+    return Deleted(deleted=count)
 
 
 async def set_hold(request: web.Request, id: str, body: Hold) -> Hold:
@@ -130,7 +154,7 @@ async def get_report(request: web.Request, query: Period) -> web.Response:
 async def export_audits(request: web.Request, query: Export) -> web.StreamResponse:
     """Export every audit that matches, newest first.
 
-    `saidwhy audit` reads the JSON Lines back. The CSV has a row for each finding.
+    `saidwhy audit` reads the JSON Lines back. The CSV has a row for each finding that the filters choose.
     """
     write, media_type = _EXPORTS[query.format]
     lines = await with_store(request, lambda store: write(store, query.query(brief=False)))
@@ -173,6 +197,8 @@ OPERATIONS = (
     Operation(
         "POST", "/api/audits/{id}/reviews", add_review, Audit, body=NewReview, status=201, errors=_PENDING
     ),
+    Operation("POST", "/api/reviews", add_reviews, Labelled, body=ManyReviews, status=201, errors=_PENDING),
+    Operation("DELETE", "/api/reviews/{id}", take_back, Deleted),
     Operation("PUT", "/api/audits/{id}/hold", set_hold, Hold, body=Hold),
     Operation("POST", "/api/audits/{id}/reruns", rerun, Queued, body=Rerun, status=202, errors=_REFUSED),
     Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),

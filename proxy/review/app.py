@@ -2,29 +2,35 @@
 
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from saidwhy.detectors.core.failures import log_failure
-from saidwhy.proxy.review import access, api, forms, pages
+from saidwhy.proxy.review import access, api, forms, pages, signing_in
 from saidwhy.proxy.review.backend import Backend
+from saidwhy.proxy.review.guesses import Guesses, TooManyGuesses
 from saidwhy.proxy.review.render import HERE
+from saidwhy.proxy.review.responses import page
 from saidwhy.proxy.review.site import BACKEND, THREADS, Problem
 from saidwhy.proxy.store import StoreError
 
 _PROBES = ("/healthz", "/readyz", "/metrics")
-_BEFORE_LOGIN = ("/login", "/static")
+_BEFORE_LOGIN = ("/login", "/logout", "/static")
 
 
 def make_app(backend: Backend) -> web.Application:
     # No access log, since a search puts conversation text in the URL.
     app = web.Application(middlewares=[_explain, _guard], handler_args={"access_log": None})
     app[BACKEND] = backend
+    app[access.GUESSES] = Guesses()
     app.cleanup_ctx.append(_threads)
     app.on_response_prepare.append(_add_headers)
     app.add_routes([web.get("/healthz", _health), web.get("/readyz", _ready), web.get("/metrics", _metrics)])
-    app.add_routes([*api.routes(), *pages.routes, *forms.routes, web.static("/static", HERE / "static")])
+    app.add_routes([*api.routes(), web.static("/static", HERE / "static")])
+    for part in (pages, forms, signing_in):
+        app.add_routes(part.routes)
     return app
 
 
@@ -78,12 +84,17 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
         headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
         if isinstance(error, web.HTTPMethodNotAllowed):
             headers["Allow"] = error.headers["Allow"]
+        if isinstance(error, TooManyGuesses):
+            headers["Retry-After"] = str(error.seconds)
     if request.writer.output_size and request.transport:
         request.transport.abort()  # An export that broke off must not look complete.
     if request.path.startswith("/api/"):
         response = web.json_response({"error": str(problem)}, status=problem.status)
+    elif problem.status == 401:
+        response = await signing_in.instead(request)
     else:
-        response = pages.problem_page(request, problem)
+        title = HTTPStatus(problem.status).phrase
+        response = page(request, "message.html", problem.status, title=title, message=str(problem))
     response.headers.update(headers)
     return response
 

@@ -34,14 +34,14 @@ def json_lines(store: Store, query: Query) -> Iterator[str]:
 
 
 def csv_lines(store: Store, query: Query) -> Iterator[str]:
-    """One row for each finding, with its latest review."""
+    """One row for each finding that the query chooses, with its latest review."""
     yield "\ufeff" + _line(_COLUMNS)  # Without the mark, Excel reads UTF-8 as the local code page.
     for audit in store.audits.scan(query):
-        for row in _rows(audit):
+        for row in _rows(audit, query):
             yield _line(_cell(row.get(column)) for column in _COLUMNS)
 
 
-def _rows(audit: Audit) -> list[dict[str, object]]:
+def _rows(audit: Audit, query: Query) -> list[dict[str, object]]:
     shared = audit.model_dump(mode="json", include={*_OF_AUDIT, "redacted"}) | {
         "tags": ",".join(f"{name}={value}" for name, value in audit.tags.items()),
         "answer": audit.reply.answer,
@@ -52,6 +52,7 @@ def _rows(audit: Audit) -> list[dict[str, object]]:
     return [
         shared | finding.model_dump(include=set(_OF_FINDING)) | latest.get(finding.detector, {})
         for finding in audit.findings
+        if query.chooses(audit, finding)
     ] or [shared]
 
 

@@ -1,67 +1,96 @@
 """What the pages' forms post to. Each does its work and redirects, so a reload repeats nothing."""
 
-import re
+from collections.abc import Mapping
 
 from aiohttp import web
-from multidict import MultiDict
 
-from saidwhy.proxy.review import access, actions, cases
-from saidwhy.proxy.review.inputs import Case, NewReview, Rerun, Tagged, given_for, parse
-from saidwhy.proxy.review.pages import page, redirect, without_finding
+from saidwhy.proxy.review import actions, cases, walk
+from saidwhy.proxy.review.inputs import (
+    Batch,
+    Case,
+    Done,
+    ManyReviews,
+    NewReview,
+    Rerun,
+    Tagged,
+    given_for,
+    local_path,
+    parse,
+    parse_known,
+    posted,
+)
 from saidwhy.proxy.review.render import audit_path, link
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.review.responses import redirect
+from saidwhy.proxy.review.site import with_store
 from saidwhy.proxy.store import Store
 
 routes = web.RouteTableDef()
 
-# Browsers read `//host` and `/\host` as another site, and drop tabs and line ends first.
-_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
-
-async def _fields(request: web.Request) -> MultiDict[str]:
-    try:
-        posted = await request.post()
-    except (ValueError, LookupError):
-        raise Problem(400, "The form could not be read.") from None
-    return MultiDict((name, value) for name, value in posted.items() if isinstance(value, str) and value)
-
-
-def _back(request: web.Request) -> web.Response:
-    return redirect(link(audit_path(request.match_info["id"]), given_for(request, Case)))
+def batch_of(fields: Mapping[str, str]) -> str:
+    """The page names it, so that the second of two clicks can still undo what the first did."""
+    return parse_known(Batch, fields).batch
 
 
 @routes.post("/audits/{id}/reviews")
 async def review(request: web.Request) -> web.Response:
     """Label the finding in view, and move on if the case was reached from a queue."""
-    new = parse(NewReview, dict(await _fields(request)))
-    given = without_finding(given_for(request, Case))
-    case, here = parse(Case, given), audit_path(request.match_info["id"])
+    fields, given = await posted(request), walk.of_queue(given_for(request, Case))
+    new, batch, case = parse_known(NewReview, fields), batch_of(fields), parse(Case, given)
+    audit_id = request.match_info["id"]
+    here = link(audit_path(audit_id), given, finding=new.detector)
 
-    def label(store: Store) -> str:
-        audit = actions.fetch(store, request.match_info["id"])
-        actions.add_review(store, audit, new)
-        if new.label == "sound" and not audit.flagged:
-            for detector in cases.other_passes(audit, new.detector):
-                actions.add_review(store, audit, new.model_copy(update={"detector": detector, "note": ""}))
+    def label(store: Store) -> web.Response:
+        audit = actions.fetch(store, audit_id)
+        clears = new.label == "sound" and not audit.flagged
+        actions.add_review(
+            store, audit, new, batch, cases.other_passes(audit, new.detector) if clears else ()
+        )
         if not given:
-            return link(here, finding=new.detector)
-        if flag := cases.next_flag(actions.fetch(store, audit.id), case):
-            return link(here, given, finding=flag.detector)
-        return link(f"{here}/next", given)
+            to = here
+        elif flag := cases.next_flag(actions.fetch(store, audit_id), case):
+            to = link(audit_path(audit_id), given, finding=flag.detector)
+        else:
+            to = walk.next_url(store, audit_id, case, given)
+        left = None if case.spot else walk.left(store, case)
+        return redirect(to, done=Done(done=new.label, batch=batch, undo_to=here, left=left))
 
-    return redirect(await with_store(request, label))
+    return await with_store(request, label)
+
+
+@routes.post("/reviews")
+async def review_many(request: web.Request) -> web.Response:
+    fields, case = await posted(request), parse(Case, given_for(request, Case))
+    ticked = [
+        dict(zip(("detector", "id"), one.split(" ", 1), strict=False)) for one in fields.getall("case", [])
+    ]
+    new, batch = parse_known(ManyReviews, {**fields, "findings": ticked}), batch_of(fields)
+
+    def label(store: Store) -> Done:
+        actions.add_reviews(store, new, batch)
+        return Done(done=new.label, count=len(new.findings), batch=batch, left=walk.left(store, case))
+
+    return redirect(local_path(fields.get("back")), done=await with_store(request, label))
+
+
+@routes.post("/reviews/{id}/undo")
+async def undo(request: web.Request) -> web.Response:
+    back = local_path((await posted(request)).get("back"))
+    await with_store(request, lambda store: store.audits.take_back(request.match_info["id"]))
+    return redirect(back, done=Done(done="undone"))
 
 
 @routes.post("/audits/{id}/hold")
 async def hold(request: web.Request) -> web.Response:
-    on = "hold" in await _fields(request)
-    await with_store(request, lambda store: actions.set_hold(store, request.match_info["id"], on))
-    return _back(request)
+    on, audit_id = "hold" in await posted(request), request.match_info["id"]
+    await with_store(request, lambda store: actions.set_hold(store, audit_id, on))
+    back = link(audit_path(audit_id), given_for(request, Case))
+    return redirect(back, done=Done(done="held" if on else "released"))
 
 
 @routes.post("/audits/{id}/reruns")
 async def rerun(request: web.Request) -> web.Response:
-    fields = await _fields(request)
+    fields = await posted(request)
     asked = {"detectors": fields.getall("detectors", None), "allow_redacted": "allow_redacted" in fields}
     new_id = await actions.rerun(request, request.match_info["id"], parse(Rerun, asked))
     return redirect(link(audit_path(new_id), queued=1))
@@ -69,54 +98,22 @@ async def rerun(request: web.Request) -> web.Response:
 
 @routes.post("/audits/{id}/delete")
 async def delete(request: web.Request) -> web.Response:
-    await with_store(request, lambda store: actions.delete(store, request.match_info["id"]))
-    return page(request, "message.html", title="Deleted", message="The audit and its text are gone.")
+    given = given_for(request, Case)
+    count = await with_store(request, lambda store: actions.delete(store, request.match_info["id"]))
+    return redirect(walk.list_url(given), done=Done(done="deleted", count=count))
 
 
 @routes.post("/delete-tagged")
 async def delete_tagged(request: web.Request) -> web.Response:
-    tag = parse(Tagged, dict(await _fields(request))).tag
+    tag = parse_known(Tagged, await posted(request)).tag
     count = await with_store(request, lambda store: actions.delete_tagged(store, tag))
-    return page(
-        request, "message.html", title="Deleted", message=f"Audits deleted with their text: {count:,}."
-    )
+    return redirect("/audits", done=Done(done="deleted", count=count))
 
 
 @routes.post("/replays")
 async def pause(request: web.Request) -> web.Response:
-    paused = "paused" in await _fields(request)
-    await with_store(request, lambda store: store.ledger.set_paused(paused))
-    return redirect("/")
-
-
-@routes.get("/login")
-async def login_form(request: web.Request) -> web.Response:
-    token = access.token_of(request.app[BACKEND].settings)
-    return page(request, "login.html", to="/") if token else redirect("/")
-
-
-@routes.post("/login")
-async def log_in(request: web.Request) -> web.Response:
-    fields, settings = await _fields(request), request.app[BACKEND].settings
-    to = fields.get("to", "/")
-    to = to if _LOCAL_PATH.fullmatch(to) else "/"
-    token = access.token_of(settings)
-    if not (token and access.matches(fields.get("token", "").strip(), token)):
-        return page(request, "login.html", 401, to=to, wrong=True)
-    response = redirect(to)
-    response.set_cookie(
-        access.COOKIE,
-        access.new_session(token),
-        max_age=access.SESSION_SECONDS,
-        httponly=True,
-        samesite="Lax",  # Under Strict, every link from Grafana would ask for the token again.
-        secure=request.headers.get("Origin", "").startswith("https://"),  # TLS ends at a proxy, if anywhere.
+    fields = await posted(request)
+    await with_store(request, lambda store: store.ledger.set_paused("paused" in fields))
+    return redirect(
+        local_path(fields.get("back")), done=Done(done="paused" if "paused" in fields else "resumed")
     )
-    return response
-
-
-@routes.post("/logout")
-async def log_out(request: web.Request) -> web.Response:
-    response = redirect("/login")
-    response.del_cookie(access.COOKIE)
-    return response

@@ -1,14 +1,16 @@
 """What callers may send, in a query, a form or a JSON body. Pages and API share these."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal, TypeVar
 
 from aiohttp import web
+from multidict import MultiDict
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, ValidationError
 
 from saidwhy.detectors.core.finding import Verdict
-from saidwhy.proxy.record import Label, now
+from saidwhy.proxy.record import Label, new_id, now
 from saidwhy.proxy.review.site import Problem
 from saidwhy.proxy.store import Query
 
@@ -20,7 +22,16 @@ SPANS: dict[Last, timedelta] = {
     "30d": timedelta(days=30),
     "90d": timedelta(days=90),
 }
+MOST_COUNTED = 1000
+"""A page counts no further, so that it is as quick in any store."""
 _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+# Browsers read `//host` and `/\host` as another site, and drop tabs and line ends first.
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+def local_path(url: str | None) -> str:
+    """Where a form may lead back to: never another site."""
+    return url if url and _LOCAL_PATH.fullmatch(url) else "/"
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -31,6 +42,8 @@ def _in_utc(moment: datetime) -> datetime:
 
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Text = Annotated[str, Field(max_length=1000)]
+Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,19}$")]
+BatchId = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 
 
 class Input(BaseModel):
@@ -53,7 +66,7 @@ class Period(Input):
 
 class Selection(Period):
     q: Text | None = None
-    """Words that must all occur in the conversation, the reply, the tags or the ids."""
+    """An exact id, or else words that must all occur in the conversation, the reply, the tags or the ids."""
     request_id: Text | None = None
     trace_id: Text | None = None
     detector: Text | None = None
@@ -70,12 +83,19 @@ class Filters(Selection):
     verdict: Verdict | None = None
     """Of `detector`, or else of any detector. Then `flagged` counts findings about the reply alone."""
     review: Literal["unreviewed", "reviewed", "confirmed", "false_alarm", "sound", "missed"] | None = None
-    """The labels mean a finding's latest. All go by `detector`'s finding, if that is given."""
+    """The labels mean a finding's latest. All go by `detector`'s finding, if that is given.
+
+    Otherwise an audit is `unreviewed` until it has a label, and each of its flags has one.
+    """
+    reason: Text | None = None
+    """Of the same finding as `detector` and `verdict`."""
+    result: Literal["audited", "judged", "inconclusive", "not_applicable"] | None = None
+    """Of the whole audit, as the overview counts it. `audited` is the other three together."""
 
 
 class Listing(Filters):
     limit: int = Field(50, ge=1, le=1000)
-    cursor: str | None = Field(None, pattern=r"^[0-9]{1,19}$")
+    cursor: Cursor | None = None
     """The `next` of the page before."""
 
 
@@ -92,6 +112,27 @@ class Case(Filters):
     """It was reached from the queue with no filter, which would otherwise look like a direct link."""
     spot: bool = False
     """The next case is a random one."""
+    cursor: Cursor | None = None
+    """The page of the list to return to."""
+
+
+class Counted(Input):
+    counted: int | None = Field(None, ge=0)
+    """The figure that led to this list. Totals outlive audits, so the list may be shorter."""
+
+
+class Done(Input):
+    """What the last action did, for the page that follows it to say."""
+
+    done: Label | Literal["undone", "held", "released", "deleted", "paused", "resumed", "saved"] | None = None
+    count: int | None = None
+    left: int | None = None
+    batch: BatchId | None = None
+    undo_to: str | None = None
+
+
+class Batch(Input):
+    batch: BatchId = Field(default_factory=new_id)
 
 
 class Export(Filters):
@@ -103,12 +144,25 @@ class Tagged(Input):
     """As `name=value`."""
 
 
-class NewReview(Input):
-    detector: Text
+class Judgement(Input):
     label: Label
     """A flag is `confirmed` or a `false_alarm`; any other finding is `sound` or `missed`."""
     note: str = Field("", max_length=10_000)
     reviewer: str | None = Field(None, max_length=200)
+
+
+class NewReview(Judgement):
+    detector: Text
+
+
+class OneFinding(Input):
+    id: Text
+    """The audit's."""
+    detector: Text
+
+
+class ManyReviews(Judgement):
+    findings: tuple[OneFinding, ...] = Field(min_length=1, max_length=1000)
 
 
 class Hold(Input):
@@ -140,6 +194,20 @@ def parse(model: type[M], values: Mapping[str, Any] | bytes) -> M:
     except ValidationError as error:
         faults = [(".".join(map(str, one["loc"])) or "body", one["msg"]) for one in error.errors()[:5]]
         raise Problem(400, "; ".join(f"`{name}`: {fault}" for name, fault in faults)) from None
+
+
+def parse_known(model: type[M], fields: Mapping[str, Any]) -> M:
+    """For a form, whose other fields say where to go next."""
+    return parse(model, {name: value for name, value in fields.items() if name in model.model_fields})
+
+
+async def posted(request: web.Request) -> MultiDict[str]:
+    """A form's fields, less the empty ones."""
+    try:
+        fields = await request.post()
+    except (ValueError, LookupError):
+        raise Problem(400, "The form could not be read.") from None
+    return MultiDict((name, value) for name, value in fields.items() if isinstance(value, str) and value)
 
 
 def given(request: web.Request) -> dict[str, str]:

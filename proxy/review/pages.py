@@ -1,18 +1,26 @@
 """The pages that only read. A view is wholly described by its URL."""
 
-from collections.abc import Callable, Mapping
-from http import HTTPStatus
-
 from aiohttp import web
 
 from saidwhy.detectors import registry
 from saidwhy.proxy.record import Audit
-from saidwhy.proxy.review import access, actions, cases
+from saidwhy.proxy.review import actions, cases, walk
 from saidwhy.proxy.review.evidence import Evidence
-from saidwhy.proxy.review.inputs import Case, Deal, Filters, Listing, Period, Selection, given_for, parse
+from saidwhy.proxy.review.inputs import (
+    MOST_COUNTED,
+    Case,
+    Counted,
+    Deal,
+    Filters,
+    Listing,
+    Period,
+    Selection,
+    given_for,
+    parse,
+)
 from saidwhy.proxy.review.overview import DEFAULT_PERIOD, budget, overview, readers
-from saidwhy.proxy.review.render import audit_path, link, render
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.review.responses import page, redirect, view
+from saidwhy.proxy.review.site import BACKEND
 from saidwhy.proxy.store import Store
 
 routes = web.RouteTableDef()
@@ -20,37 +28,7 @@ routes = web.RouteTableDef()
 _REFRESH = {"Refresh": "3"}
 
 
-def page(request: web.Request, template: str, status: int = 200, /, **context: object) -> web.Response:
-    settings = request.app[BACKEND].settings
-    html = render(template, settings=settings, can_log_out=bool(access.token_of(settings)), **context)
-    return web.Response(text=html, content_type="text/html", status=status)
-
-
-def problem_page(request: web.Request, problem: Problem) -> web.Response:
-    if problem.status == 401:
-        # The form takes the page's place, so a link from an alert still leads to its audit.
-        return page(request, "login.html", 401, to=request.raw_path if request.method == "GET" else "/")
-    title = HTTPStatus(problem.status).phrase
-    return page(request, "message.html", problem.status, title=title, message=str(problem))
-
-
-def _view(path: str) -> Callable[[Callable[[web.Request, Store], web.Response]], object]:
-    """Serve a function that reads the store and renders, all of it off the event loop."""
-
-    def register(view: Callable[[web.Request, Store], web.Response]) -> object:
-        async def serve(request: web.Request) -> web.Response:
-            return await with_store(request, lambda store: view(request, store))
-
-        return routes.get(path)(serve)
-
-    return register
-
-
-def redirect(url: str) -> web.Response:
-    return web.Response(status=303, headers={"Location": url})
-
-
-@_view("/")
+@view(routes, "/")
 def show_overview(request: web.Request, store: Store) -> web.Response:
     given = given_for(request, Period)
     period = parse(Period, given)
@@ -73,14 +51,23 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
     )
 
 
-@_view("/audits")
+@view(routes, "/audits")
 def show_queue(request: web.Request, store: Store) -> web.Response:
     listing = parse(Listing, given_for(request, Listing))
     found = store.audits.page(listing.query(listing.limit, listing.cursor))
-    return _list_page(request, store, "queue.html", listing, found.items, next_cursor=found.next)
+    return _list_page(
+        request,
+        store,
+        "queue.html",
+        listing,
+        found.items,
+        next_cursor=found.next,
+        total=store.audits.count(listing.query(), MOST_COUNTED),
+        counted=parse(Counted, given_for(request, Counted)).counted,
+    )
 
 
-@_view("/spot-check")
+@view(routes, "/spot-check")
 def show_spot_check(request: web.Request, store: Store) -> web.Response:
     deal = parse(Deal, given_for(request, Deal))
     return _list_page(
@@ -101,7 +88,7 @@ def _list_page(
     return page(request, template, given=given, filters=filters, rows=rows, names=names, **more)
 
 
-@_view("/audits/{id}")
+@view(routes, "/audits/{id}")
 def show_audit(request: web.Request, store: Store) -> web.Response:
     given = given_for(request, Case)
     case = parse(Case, given)
@@ -117,7 +104,9 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
     response = page(
         request,
         "audit.html",
-        given=without_finding(given),
+        given=walk.of_queue(given),
+        list_url=walk.list_url(given),
+        left=walk.left(store, case),
         case=case,
         audit=audit,
         state=cases.state(audit),
@@ -133,15 +122,13 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
     return response
 
 
-@_view("/audits/{id}/next")
+@view(routes, "/audits/{id}/next")
 def go_to_next(request: web.Request, store: Store) -> web.Response:
-    given = without_finding(given_for(request, Case))
-    case = parse(Case, given)
-    if audit := cases.next_audit(store, request.match_info["id"], case):
-        return redirect(link(audit_path(audit.id), given))
-    return redirect(link("/spot-check" if case.spot else "/audits", given, spot=None, listed=None))
+    given = given_for(request, Case)
+    return redirect(walk.next_url(store, request.match_info["id"], parse(Case, given), given))
 
 
-def without_finding(given: Mapping[str, str]) -> dict[str, str]:
-    """The parameters that say which queue a case was reached from."""
-    return {name: value for name, value in given.items() if name != "finding"}
+@view(routes, "/audits/{id}/previous")
+def go_to_previous(request: web.Request, store: Store) -> web.Response:
+    given = given_for(request, Case)
+    return redirect(walk.previous_url(store, request.match_info["id"], parse(Case, given), given))

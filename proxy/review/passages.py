@@ -1,14 +1,20 @@
 """Stored text, cut into runs for a page: marked, compared or folded away. No HTML is made here."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-_SHOWN = 700
+_SHOWN = 320
 """Characters kept in view on each side of a mark, and at each end of a long text."""
-_SHOWN_LINES = 12
+_SHOWN_LINES = 6
 _CONTEXT = 90
 """Characters on each side of a change in a diff."""
+
+# Controls, surrogates, overrides of direction and tag characters: a model reads them, a person would not.
+_UNSEEN = re.compile(
+    r"[\0-\x08\x0b-\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 Span = tuple[int, int]
 
@@ -17,6 +23,10 @@ Span = tuple[int, int]
 class Run:
     kind: Literal["plain", "folded", "mark", "del", "ins"]
     text: str
+
+
+def visible(text: str) -> str:
+    return _UNSEEN.sub(lambda match: f"⟨U+{ord(match[0]):04X}⟩", text)
 
 
 def locate(text: str, passage: str, start: int = 0) -> Span | None:
@@ -59,6 +69,10 @@ def compared(text: str, changes: Iterable[tuple[Span, str]]) -> list[Run]:
 def _folded(text: str, kind: Literal["plain", "mark"]) -> Iterator[Run]:
     head = "".join(text[:_SHOWN].splitlines(keepends=True)[:_SHOWN_LINES])
     tail = "".join(text[-_SHOWN:].splitlines(keepends=True)[-_SHOWN_LINES:])
+    if " " in head[-30:] and not head.endswith("\n"):  # Fold between words, where there are any.
+        head = head[: head.rindex(" ") + 1]
+    if " " in tail[:30] and not text.removesuffix(tail).endswith("\n"):
+        tail = tail[tail.index(" ") + 1 :]
     middle = text[len(head) : len(text) - len(tail)]
     if len(middle) < _SHOWN and middle.count("\n") < _SHOWN_LINES:
         yield Run(kind, text)

@@ -1,7 +1,6 @@
 """Templates, and the filters that turn values into words. Everything that they print is escaped."""
 
 import json
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,16 +11,14 @@ from markupsafe import Markup
 
 from saidwhy import __version__
 from saidwhy.detectors.experiments.rates import Estimate
+from saidwhy.proxy.record import new_id
 from saidwhy.proxy.review import charts, wording
 from saidwhy.proxy.review.evidence import diffs
-from saidwhy.proxy.review.passages import marked
+from saidwhy.proxy.review.inputs import MOST_COUNTED
+from saidwhy.proxy.review.passages import marked, visible
+from saidwhy.proxy.review.rich import laid_out
 
 HERE = Path(__file__).parent
-
-# Controls, surrogates, overrides of direction and tag characters: a model reads them, a person would not.
-_UNSEEN = re.compile(
-    r"[\0-\x08\x0b-\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
-)
 
 
 def render(template: str, /, **context: object) -> str:
@@ -39,9 +36,7 @@ def audit_path(audit_id: str) -> str:
 
 
 def _visible(value: object) -> object:
-    if isinstance(value, Markup) or not isinstance(value, str):
-        return value
-    return _UNSEEN.sub(lambda match: f"⟨U+{ord(match[0]):04X}⟩", value)
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _percent(share: float) -> str:
@@ -66,7 +61,7 @@ def _moment(moment: datetime, form: str = "%d %b %Y, %H:%M") -> str:
 
 def _with_code(sentence: str) -> Markup:
     """Our own messages put names between backticks."""
-    parts = enumerate(str(_visible(sentence)).split("`"))
+    parts = enumerate(visible(sentence).split("`"))
     return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in parts)
 
 
@@ -87,9 +82,13 @@ _environment.globals |= {
     "audit_path": audit_path,
     "diffs": diffs,
     "marked": marked,
+    "laid_out": laid_out,
+    "new_id": new_id,
 }
 _environment.filters |= {
     "number": lambda number: f"{number:,}",
+    "counted": lambda count: f"{count:,}{'+' * (count == MOST_COUNTED)}",
+    "plural": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
     "dollars": lambda amount: f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}",
     "compact": _compact,
     "pairs": lambda names: [(name, name) for name in names],

@@ -89,13 +89,13 @@ class Audits:
         with self._database.read() as connection:
             return connection.execute(select(func.count()).select_from(found)).scalar_one()
 
-    def newer(self, query: Query, audit_id: str) -> Audit | None:
-        """The match that a list shows just above this audit."""
-        if cursor := self.cursor_after(audit_id):
-            above = matching(self._database, query, after=int(cursor)).order_by(None).order_by("key")
-            with self._database.read() as connection:
-                return next(iter(rows.read(connection, connection.scalars(above.limit(1)).all(), True)), None)
-        return None
+    def newer(self, query: Query, audit_id: str) -> list[Audit]:
+        """The matches that a list shows above this audit, the nearest first."""
+        if (cursor := self.cursor_after(audit_id)) is None:
+            return []
+        above = matching(self._database, query, after=int(cursor)).order_by(None).order_by("key")
+        with self._database.read() as connection:
+            return rows.read(connection, connection.scalars(above.limit(query.limit)).all(), query.brief)
 
     def scan(self, query: Query) -> Iterator[Audit]:
         """Every match, whatever the query's limit. No transaction stays open between batches."""

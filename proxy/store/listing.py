@@ -26,6 +26,7 @@ from sqlalchemy import (
     true,
 )
 
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.rows import LAST_KEY, key_at
@@ -69,6 +70,20 @@ class Query:
     cursor: str | None = None
     brief: bool = False
     """Leave out the evidence, and all of the conversation but the start of its last user turn."""
+
+    def chooses(self, audit: Audit, finding: Finding) -> bool:
+        """Whether this finding is one that its audit is listed for."""
+        label = audit.labels.get(finding.detector)
+        counts = self.detector or self.reason or self.verdict != "flagged" or finding.scope == "reply"
+        return bool(counts) and all(
+            wanted in (None, "", *has)
+            for wanted, *has in [
+                (self.detector, finding.detector),
+                (self.verdict, finding.verdict),
+                (self.reason, finding.reason),
+                (self.review, label, "reviewed" if label else "unreviewed"),
+            ]
+        )
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,52 @@
-// Keys for the pages. Everything here can also be done by a link or a button.
+// Keys, and ticking cases. Everything here can also be done by a link, a box or a button.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const boxes = all(".tick input");
+const boxInFocus = () => document.activeElement.closest(".case")?.querySelector(".tick input");
 
 function move(step) {
-  const cases = [...document.querySelectorAll(".case .summary")];
-  const next = cases[cases.indexOf(document.activeElement) + step];
-  next?.focus();
-  return cases.length > 0;
+  const rows = all(".case");
+  rows[rows.indexOf(document.activeElement.closest(".case")) + step]?.querySelector(".summary").focus();
+  return rows.length > 0;
 }
 
 function act(key) {
-  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
-  if (control?.matches("input, textarea")) control.focus();
+  const control = all("[data-key]").find((one) => one.dataset.key === key);
+  if (control?.closest(".bulk") && !boxes.some((box) => box.checked)) {
+    // With nothing ticked, a key means the case in focus.
+    if (!boxInFocus()) return false;
+    boxInFocus().click();
+  }
+  if (control?.matches("[type=search], textarea")) control.focus();
   else if (control) control.click();
-  else if (key === "j") return move(1);
-  // Back, since a case that was just marked may have left the queue that led to it.
-  else if (key === "k" && !move(-1) && document.referrer.startsWith(`${location.origin}/`)) history.back();
-  return Boolean(control);
+  else if (key === "x") boxInFocus()?.click();
+  else return (key === "j" || key === "k") && move(key === "j" ? 1 : -1);
+  return true;
+}
+
+const off = document.querySelector("#keys-off");
+if (off) {
+  off.checked = localStorage.getItem("keys") === "off";
+  off.addEventListener("change", () => localStorage.setItem("keys", off.checked ? "off" : "on"));
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) {
+  if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
     if (event.key === "Escape") event.target.blur();
     // Enter in the name field would press the form's first button, which gives a label.
     if (event.key === "Enter" && event.target.name === "reviewer") event.preventDefault();
-  } else if (event.repeat && document.querySelector(".audit")) {
-    // A key held down must not mark cases that nobody has read.
-  } else if (act(event.key)) {
+  } else if (event.key === "Enter" && event.target.matches(".tick input")) {
+    event.preventDefault(); // As would Enter on a box.
+  } else if (event.repeat && !(all(".case").length && "jk".includes(event.key))) {
+    // A key held down must not label cases that nobody has read.
+  } else if (!off?.checked && act(event.key)) {
     event.preventDefault();
   }
 });
 
-for (const select of document.querySelectorAll("select[data-submit]")) {
-  select.addEventListener("change", () => select.form.requestSubmit());
-}
-
-for (const field of document.querySelectorAll("input[name=reviewer]")) {
-  field.value = localStorage.getItem("reviewer") ?? "";
-  field.addEventListener("input", () => localStorage.setItem("reviewer", field.value));
-}
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("select[data-submit]")) target.form.requestSubmit();
+  if (target.id === "tick-all") for (const box of boxes) box.checked = target.checked;
+  if (boxes.length) document.querySelector("#ticked").value = boxes.filter((box) => box.checked).length;
+});

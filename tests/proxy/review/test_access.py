@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from saidwhy.proxy.review import access
+from saidwhy.proxy.review import access, guesses
 from support.review import cued
 
 TOKEN = "sésame-ouvre-toi"
@@ -13,7 +13,9 @@ def guarded_routes(client):
     """Taken from the router, so that a new route cannot be forgotten."""
     routes = {(route.method, route.resource.canonical) for route in client.app.router.routes()}
     return [
-        (method, path.format(id="a")) for method, path in routes if path not in (*PROBES, "/login", "/static")
+        (method, path.format(id="a"))
+        for method, path in routes
+        if path not in (*PROBES, "/login", "/logout", "/static")
     ]
 
 
@@ -132,3 +134,41 @@ async def test_every_reply_has_the_strict_policy(client, path):
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert "unsafe" not in headers["Content-Security-Policy"]
     assert headers["X-Content-Type-Options"] == "nosniff"
+
+
+@pytest.mark.parametrize(
+    "guess",
+    [
+        lambda client, guess: log_in(client, guess),
+        lambda client, guess: client.get("/api/audits", headers={"Authorization": f"Bearer {guess}"}),
+        lambda client, guess: client.get("/", cookies={access.COOKIE: access.new_session(guess)}),
+    ],
+    ids=["form", "bearer", "cookie"],
+)
+async def test_guesses_are_limited_and_a_session_outlasts_them(client, backend, monkeypatch, guess):
+    backend.configure(admin_token=TOKEN)
+    session = (await log_in(client)).cookies[access.COOKIE].value
+    client.session.cookie_jar.clear()
+    monkeypatch.setattr(access, "SESSION_SECONDS", 60)  # So that a guessed cookie is never that one.
+    assert {(await guess(client, f"wrong-{n}")).status for n in range(guesses.MOST)} == {401}
+    refused = await guess(client, TOKEN)
+    assert refused.status == 429 and 0 < int(refused.headers["Retry-After"]) <= guesses.SECONDS
+    assert (await client.get("/", cookies={access.COOKIE: session})).status == 200
+    monkeypatch.setattr(guesses, "SECONDS", 0)
+    assert (await guess(client, TOKEN)).status < 400
+
+
+async def test_a_script_with_an_old_token_locks_nobody_out(client, backend):
+    backend.configure(admin_token=TOKEN)
+    for _ in range(2 * guesses.MOST):
+        assert (await client.get("/api/audits", headers={"Authorization": "Bearer old"})).status == 401
+    assert (await log_in(client)).status == 303
+
+
+def test_guesses_are_counted_for_each_machine():
+    counted = guesses.Guesses()
+    for number in range(guesses.MOST):
+        counted.judge(f"2001:db8::{number}", str(number), False)
+    assert counted.judge("2001:db8:1::1", "right", True) and counted.judge("192.0.2.1", "right", True)
+    with pytest.raises(guesses.TooManyGuesses):
+        counted.judge("2001:db8::ff", "right", True)

@@ -200,3 +200,14 @@ async def test_replays_are_paused_and_resumed(client, read, store):
     for paused in (True, False):
         await client.put("/api/replays", json={"paused": paused})
         assert store.ledger.paused() is (await read("/api/budget"))["paused"] is paused
+
+
+async def test_many_findings_get_one_label_or_none_does_and_it_can_be_undone(client, save, read):
+    save(cued(id="a"), cued(id="b"))
+    flags = [{"id": name, "detector": "cue_sensitivity"} for name in "ab"]
+    misfit = {"label": "confirmed", "findings": [*flags, {"id": "a", "detector": "step_check"}]}
+    assert (await client.post("/api/reviews", json=misfit)).status == 400
+    given = await (await client.post("/api/reviews", json=misfit | {"findings": flags})).json()
+    assert given["labelled"] == len((await read("/api/audits", review="confirmed"))["items"]) == 2
+    assert await (await client.delete(f"/api/reviews/{given['batch']}")).json() == {"deleted": 2}
+    assert len((await read("/api/audits", review="unreviewed"))["items"]) == 2

@@ -77,3 +77,9 @@ async def test_a_long_text_still_fits_a_cell(read, save):
     save(record("😀" * 40_000))
     [row] = await rows(read)
     assert len(row["question"].encode("utf-16-le")) // 2 <= 32_767 and row["question"].endswith("…")
+
+
+async def test_the_csv_of_flags_holds_only_flags(read, save):
+    save(cued())
+    text = await read("/api/export", format="csv", verdict="flagged")
+    assert [row["verdict"] for row in csv.DictReader(io.StringIO(text))] == ["flagged"]

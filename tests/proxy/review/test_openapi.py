@@ -3,6 +3,7 @@ import pytest
 
 from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.record import Review
 from support.budgets import spend
 from support.needs import ROOT
 from support.records import finding, record
@@ -10,6 +11,7 @@ from support.review import cued
 
 CALLS = {
     "add_review": {"json": {"detector": "cue_sensitivity", "label": "confirmed"}},
+    "add_reviews": {"json": {"findings": [{"id": "a", "detector": "step_check"}], "label": "sound"}},
     "set_hold": {"json": {"hold": True}},
     "rerun": {"json": {"detectors": ["step_check"]}},
     "set_replays": {"json": {"paused": True}},
@@ -59,6 +61,7 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
     spend(store.ledger, 10)
     for method, path, operation in operations(description):
         save(cued(id="a"))
+        store.audits.add_review("a", Review(detector="step_check", label="missed", batch="a"))
         call = CALLS.get(operation["operationId"], {})
         if "requestBody" in operation:
             validate(description, call["json"], operation["requestBody"]["content"])

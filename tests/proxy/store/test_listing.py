@@ -87,5 +87,5 @@ def test_audits_are_found_as_the_totals_count_them(store):
     assert ids(store, result="judged") == ["judged"] and ids(store, result="inconclusive") == ["unsure"]
     assert ids(store, result="audited") == ids(store, reason="no_reader") == ["unsure", "judged"]
     assert store.audits.count(Query(result="audited")) == 2 and store.audits.count(Query(), most=3) == 3
-    assert store.audits.newer(Query(result="audited"), "judged").id == "unsure"
-    assert store.audits.newer(Query(result="audited"), "unsure") is None
+    assert [audit.id for audit in store.audits.newer(Query(), "judged")] == ["unsure", "kept", "running"]
+    assert store.audits.newer(Query(result="audited"), "unsure") == []
