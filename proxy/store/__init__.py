@@ -1,4 +1,4 @@
-"""Audits, reviews, counts, the budget and exam results, in SQLite or PostgreSQL.
+"""Audits, reviews, problems, counts, the budget and exam results, in SQLite or PostgreSQL.
 
 Every call blocks, so async callers use a thread. Every call raises `StoreError` on a database fault.
 """
@@ -9,6 +9,8 @@ from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.exams import Exams
 from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.listing import Page, Query
+from saidwhy.proxy.store.problems import Problems
+from saidwhy.proxy.store.problems.grouping import catch_up
 from saidwhy.proxy.store.retention import prune
 from saidwhy.proxy.store.schema import REVISION
 from saidwhy.proxy.store.sqlite import SQLite
@@ -23,6 +25,7 @@ class Store:
         self.audits = Audits(database, settings)
         self.exams = Exams(database)
         self.ledger = Ledger(database)
+        self.problems = Problems(database, lambda: self.audits.settings.redact)
         self.stats = Stats(database)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -47,6 +50,7 @@ def open_store(settings: Settings, *, create: bool = True) -> Store:
         from saidwhy.proxy.store.migrations import upgrade  # Alembic is slow to load.
 
         upgrade(database)
+    catch_up(database)
     return Store(database, settings)
 
 

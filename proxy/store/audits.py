@@ -14,6 +14,7 @@ from saidwhy.proxy.record import Audit, Original, Review
 from saidwhy.proxy.store import counts, labels, rows
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Keys, Page, Query, matching
+from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.redaction import redact, redact_text
 from saidwhy.proxy.store.schema import audits, reviews
 
@@ -38,7 +39,14 @@ class Audits:
         self._database = database
         self.settings = settings
 
-    def save(self, audit: Audit, original: Original | None = None, *, again: bool = False) -> Audit:
+    def save(
+        self,
+        audit: Audit,
+        original: Original | None = None,
+        *,
+        again: bool = False,
+        vectors: grouping.Vectors | None = None,
+    ) -> Audit:
         """Store it as the `keep` and `redact` settings allow, and return it redacted.
 
         `again` says that it has been saved before, so that one deleted since then stays deleted.
@@ -53,6 +61,7 @@ class Audits:
             orphan = source and connection.scalar(_locked(source)) is None
             if stored or (not orphan and (audit.flagged if only_if_flagged else not again)):
                 rows.write(connection, audit, original)
+                grouping.group(self._database, connection, audit, vectors or {})
         return audit
 
     def get(self, audit_id: str) -> Audit | None:
@@ -190,6 +199,7 @@ class Audits:
                 chosen = connection.scalars(keys.limit(_BATCH)).all()
                 batch = rows.remove(connection, rows.with_reruns(connection, chosen))
             erased += batch
+        grouping.sweep(self._database)
         self._database.erase()
         return erased
 
@@ -211,4 +221,5 @@ class Audits:
                     done = audit.model_copy(update={"status": "done"})
                     counts.count(self._database, connection, done)
                     rows.write(connection, done, rows.read_original(connection, audit_id))
+                    grouping.group(self._database, connection, done, {})
         return len(audit_ids)

@@ -7,7 +7,7 @@ as sparse is walked in step with the lead, since a step along an index costs les
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import (
@@ -30,7 +30,7 @@ from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.rows import LAST_KEY, key_at
-from saidwhy.proxy.store.schema import audits, findings, search, tags
+from saidwhy.proxy.store.schema import audits, findings, flags, problems, search, tags
 from saidwhy.proxy.store.words import words
 
 Condition = ColumnElement[bool]
@@ -66,6 +66,8 @@ class Query:
     """Of the same finding as `detector` and `verdict`."""
     result: str | None = None
     """Of the whole audit: `audited`, or one of its parts `judged`, `inconclusive` and `not_applicable`."""
+    problem: str | None = None
+    """A problem's id. Then `review` goes by the flag that is in it."""
     limit: int = 50
     cursor: str | None = None
     brief: bool = False
@@ -120,7 +122,7 @@ def matching(database: Database, query: Query, *also: Condition, after: int = -1
     lead, *in_step = (one.keys.where(one.key >= first, one.key < bound) for one in walked)
     keys = lead.subquery()  # Under another name, so that a probe of the same table can refer to it.
     found = select(keys.c.key.label("key"))
-    for table in (audits, tags, findings, search):
+    for table in (audits, tags, findings, flags, search):
         probed = [one for one in filters if one.table is table and one not in walked]
         # Two filters on findings may each be met by another row.
         for together in [[one] for one in probed] if table is findings else filter(None, [probed]):
@@ -164,6 +166,11 @@ def _filters(database: Database, query: Query) -> Iterator[_Filter]:
     for names in (["request_id"], ["trace_id"], ["route", "model"]):
         if values := {name: value for name in names if (value := getattr(query, name))}:
             yield _equal(audits, **values)
+    if query.problem:
+        yield _equal(flags, problem=query.problem)
+        with database.read() as connection:
+            detector = connection.scalar(select(problems.c.detector).filter_by(id=query.problem))
+        query = replace(query, detector=query.detector or detector)
     yield from _by_findings(query)
     if query.result == "audited":
         yield _Filter(audits, audits.c.result.is_not(None), indexed=False)

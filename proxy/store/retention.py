@@ -11,6 +11,7 @@ from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import now
 from saidwhy.proxy.store import rows
 from saidwhy.proxy.store.database import Database, StoreError
+from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.schema import audits
 
 _BATCH = 200
@@ -51,6 +52,8 @@ def _drop(database: Database, settings: Settings) -> int:
                 if not (batch := _drop_oldest(database, kind, excess)):
                     break
                 dropped += batch
+    days = min(settings.flagged_retention_days or _MOST_DAYS, _MOST_DAYS)
+    grouping.sweep(database, reported_before=(_careful_now() - timedelta(days=days)).timestamp())
     return dropped
 
 

@@ -13,6 +13,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -133,6 +134,44 @@ reviews = Table(
     Column("record", Text, nullable=False),
     Column("batch", Name),
     Index("reviews_by_batch", "batch"),
+)
+
+problems = Table(
+    "problems",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("route", Name, nullable=False),
+    Column("detector", Name, nullable=False),
+    Column("evidence", Name, nullable=False),  # A digest of its first flag's kind and field.
+    Column("status", Text, nullable=False, server_default="open"),
+    Column("note", Text, nullable=False, server_default=""),
+    Column("first_seen", Double, nullable=False),
+    Column("last_seen", Double, nullable=False),
+    Column("decided", Double),
+    Column("reopened", Double),
+    Column("model", Name, nullable=False),  # This and the next are those that it began under.
+    Column("prompt_version", Name),
+    Column("report", Text),  # The cause and the advice, if a study found it and no flag.
+    Index("problems_by_recency", "route", "detector", "last_seen"),
+    Index("problems_by_evidence", "evidence"),
+)
+
+# The problem that each flag belongs to.
+flags = Table(
+    "flags",
+    metadata,
+    _audit_key(),
+    Column("detector", Name, primary_key=True),
+    Column("problem", Name, ForeignKey("problems.id"), nullable=False),
+    Column("signature", Name, nullable=False),  # A digest of all that places it without a comparison.
+    Column("novel", Boolean, nullable=False),  # Whether it was the first with its signature.
+    Column("score", Double, nullable=False),
+    Column("prompt_version", Name),
+    Column("cause", Text, nullable=False),
+    Column("vector", LargeBinary),  # The embedding of its passage.
+    Index("flags_by_problem", "problem", "key"),
+    Index("flags_by_novelty", "problem", "novel", "key"),
+    Index("flags_by_signature", "signature"),
 )
 
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.

@@ -58,7 +58,9 @@ class SQLite(Database):
             raise StoreError(f"cannot use {self.name}: {error.strerror}; {remedy}") from None
 
     def lock(self, connection: Connection, subject: str) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        driver: Any = connection.connection.driver_connection
+        if not driver.in_transaction:  # There is one lock, whatever the subject.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def upsert(self, table: Table) -> Any:
         return insert(table)

@@ -3,7 +3,19 @@
 import json
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Text, bindparam, text, true
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Text,
+    bindparam,
+    text,
+    true,
+)
 
 from saidwhy.proxy.store.schema import Name
 
@@ -35,6 +47,7 @@ def upgrade() -> None:
     op.bulk_insert(demand, [dict(zip(demand.c.keys(), row, strict=True)) for row in rows])
     op.drop_table("buckets")
     _review_state()
+    _problems()
 
 
 def _review_state() -> None:
@@ -110,3 +123,38 @@ def _lift_records(after: int) -> int | None:
             lift.bindparams(*(bindparam(name, type_=Name) for name in ("reason", "detector"))), findings
         )
     return max(records)
+
+
+def _problems() -> None:
+    op.create_table(
+        "problems",
+        Column("id", _NAME, primary_key=True),
+        *(Column(name, _NAME, nullable=False) for name in ("route", "detector", "evidence")),
+        Column("status", Text, nullable=False, server_default="open"),
+        Column("note", Text, nullable=False, server_default=""),
+        *(Column(name, Double, nullable=False) for name in ("first_seen", "last_seen")),
+        *(Column(name, Double) for name in ("decided", "reopened")),
+        Column("model", _NAME, nullable=False),
+        Column("prompt_version", _NAME),
+        Column("report", Text),
+    )
+    key = BigInteger().with_variant(Integer(), "sqlite")
+    op.create_table(
+        "flags",
+        Column("key", key, ForeignKey("audits.key", ondelete="CASCADE"), primary_key=True),
+        Column("detector", _NAME, primary_key=True),
+        Column("problem", _NAME, ForeignKey("problems.id"), nullable=False),
+        Column("signature", _NAME, nullable=False),
+        Column("novel", Boolean, nullable=False),
+        Column("score", Double, nullable=False),
+        Column("prompt_version", _NAME),
+        Column("cause", Text, nullable=False),
+        Column("vector", LargeBinary),
+    )
+    op.create_index("problems_by_recency", "problems", ["route", "detector", "last_seen"])
+    op.create_index("problems_by_evidence", "problems", ["evidence"])
+    op.create_index("flags_by_problem", "flags", ["problem", "key"])
+    op.create_index("flags_by_novelty", "flags", ["problem", "novel", "key"])
+    op.create_index("flags_by_signature", "flags", ["signature"])
+    # Grouping takes the detectors of the day, so it is left to whoever opens the store.
+    op.execute("INSERT INTO switches (name) VALUES ('ungrouped')")

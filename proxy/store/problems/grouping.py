@@ -1,0 +1,183 @@
+"""Puts each flag in a problem, in the transaction that stores it.
+
+A flag goes where its signature went before. Only a new signature is compared, and only with a few flags of
+each recent problem, so the work does not grow with the store. All of the users' text stays in the flags'
+rows, and goes when their audits do.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+
+from saidwhy.detectors.core.cause import Cause
+from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.registry import about
+from saidwhy.proxy.record import Audit
+from saidwhy.proxy.store import rows
+from saidwhy.proxy.store.database import Database
+from saidwhy.proxy.store.problems.likeness import Wording, plain
+from saidwhy.proxy.store.schema import audits, findings, flags, problems, switches
+
+LOCK = "problems"
+"""Taken after any audit's rows, and never before."""
+
+_RIVALS, _WORDINGS = 30, 12
+"""How many problems a new signature is compared with, and how many flags of each."""
+_BATCH = 200
+_UNGROUPED = switches.c.name == "ungrouped"
+_EMPTY = ~exists().where(flags.c.problem == problems.c.id)
+
+Vectors = Mapping[str, bytes]
+"""The packed embeddings of an audit's flags' passages, by detector."""
+
+
+def digest(*parts: object) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def flags_of(audit: Audit) -> list[Finding]:
+    """Those that belong in a problem. A fix that is being tried is not the route's behaviour."""
+    found = (one for one in audit.findings if one.verdict == "flagged" and not about(one.detector).control)
+    return [] if audit.trigger == "compared" else list(found)
+
+
+def group(database: Database, connection: Connection, audit: Audit, vectors: Vectors) -> None:
+    """Call it when an audit has been written. A flag that already has a problem keeps it."""
+    if audit.status == "pending" or not (own := flags_of(audit)):
+        return
+    database.lock(connection, LOCK)
+    key = connection.execute(select(audits.c.key).where(audits.c.id == audit.id)).scalar_one()
+    same_reply: ColumnElement[bool] = audits.c.key == key
+    if audit.rerun_of:
+        same_reply |= (audits.c.id == audit.rerun_of) | (audits.c.source == audit.rerun_of)
+    counted = flags.c.key.in_(select(audits.c.key).where(same_reply))
+    done = set(connection.scalars(select(flags.c.detector).where(counted)))
+    for flag in own:
+        if flag.detector not in done:
+            cause = about(flag.detector).cause_of(flag, audit.messages)
+            _add(connection, key, audit, flag, Wording(cause, vectors.get(flag.detector)))
+
+
+def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording: Wording) -> None:
+    route, detector, cause = audit.route, flag.detector, wording.cause
+    known = problem_of(connection, route, detector, cause)
+    problem = known or _most_alike(connection, route, detector, wording)
+    if problem := problem or _emptied(connection, route, detector, cause):
+        _seen_again(connection, problem, audit)
+    else:
+        problem, moment = digest(audit.id, detector)[:12], audit.created.timestamp()
+        # A problem may outlive the audit that it was named after, and the audit may be sent again.
+        while connection.scalar(select(problems.c.id).filter_by(id=problem)):
+            problem = digest(problem)[:12]
+        opened = {"id": problem, "route": route, "detector": detector, "last_seen": moment}
+        evidence = _evidence(route, detector, cause)
+        connection.execute(insert(problems).values(**opened, **_beginning(audit), evidence=evidence))
+    connection.execute(
+        insert(flags).values(
+            key=key,
+            detector=detector,
+            problem=problem,
+            signature=_signature(route, detector, cause),
+            novel=not known,
+            score=flag.score or 0.0,
+            prompt_version=audit.prompt_version,
+            cause=json.dumps(cause.model_dump()),  # Escaped, since PostgreSQL refuses NUL.
+            vector=wording.vector,
+        )
+    )
+
+
+def _evidence(route: str, detector: str, cause: Cause) -> str:
+    return digest(route, detector, cause.kind, " ".join((cause.field or "").casefold().split()))
+
+
+def _signature(route: str, detector: str, cause: Cause) -> str:
+    worded = cause.by_wording and not cause.whole_field
+    return digest(_evidence(route, detector, cause), plain(cause.passage) if worded else None)
+
+
+def problem_of(connection: Connection, route: str, detector: str, cause: Cause) -> str | None:
+    """That of a stored flag with the very same evidence."""
+    same = select(flags.c.problem).filter_by(signature=_signature(route, detector, cause))
+    return connection.scalar(same.limit(1))
+
+
+def recent_wordings(connection: Connection, route: str, detector: str) -> Iterator[tuple[str, Wording]]:
+    """With the problem of each. Flags that brought a new signature come first, since they differ most."""
+    recent = select(problems.c.id).filter_by(route=route, detector=detector).limit(_RIVALS)
+    some = select(flags.c.cause, flags.c.vector).order_by(flags.c.novel.desc(), flags.c.key.desc())
+    for problem in connection.scalars(recent.order_by(problems.c.last_seen.desc())).all():
+        for cause, vector in connection.execute(some.filter_by(problem=problem).limit(_WORDINGS)):
+            yield problem, Wording(Cause(**json.loads(cause)), vector)
+
+
+def _most_alike(connection: Connection, route: str, detector: str, wording: Wording) -> str | None:
+    if not wording.cause.by_wording:
+        return None
+    rivals = recent_wordings(connection, route, detector)
+    margins = [(wording.margin(other), problem) for problem, other in rivals if other.cause.by_wording]
+    margin, problem = max(margins, default=(-1.0, None))
+    return problem if margin >= 0 else None
+
+
+def _emptied(connection: Connection, route: str, detector: str, cause: Cause) -> str | None:
+    """A problem whose flags are gone still knows its evidence, so a fixed one can come back years later."""
+    if cause.by_wording and not (cause.kind or cause.whole_field):
+        return None
+    same = select(problems.c.id).filter_by(evidence=_evidence(route, detector, cause))
+    return connection.scalar(same.where(_EMPTY).limit(1))
+
+
+def _beginning(audit: Audit) -> dict[str, object]:
+    return {
+        "first_seen": audit.created.timestamp(),
+        "model": audit.model,
+        "prompt_version": audit.prompt_version,
+    }
+
+
+def _seen_again(connection: Connection, problem: str, audit: Audit) -> None:
+    if audit.rerun_of:
+        return  # Its reply is an old one, whenever it was audited.
+    moment, this = audit.created.timestamp(), update(problems).filter_by(id=problem)
+    connection.execute(this.where(problems.c.first_seen > moment).values(_beginning(audit)))
+    connection.execute(this.where(problems.c.last_seen < moment).values(last_seen=moment))
+    reopen(connection, problem, moment, time.time())
+
+
+def reopen(connection: Connection, problem: str, served: float, found: float) -> None:
+    """If it was marked fixed before this was served. Earlier replies may still have been in the queue."""
+    fixed = update(problems).filter_by(id=problem, status="fixed").where(problems.c.decided < served)
+    connection.execute(fixed.values(status="open", reopened=found))
+
+
+def sweep(database: Database, reported_before: float = 0) -> None:
+    """Drop the problems that have nothing left. One that somebody decided on stays, bare."""
+    empty = _EMPTY & (problems.c.report.is_(None) | (problems.c.last_seen < reported_before))
+    with database.write(LOCK) as connection:
+        untouched = delete(problems).where(empty, problems.c.status == "open", problems.c.note == "")
+        worded = problems.c.report.is_not(None) | problems.c.prompt_version.is_not(None)
+        bared = update(problems).where(empty, worded).values(report=None, prompt_version=None)
+        connection.execute(untouched)
+        connection.execute(bared)
+
+
+def catch_up(database: Database) -> None:
+    """Group the flags of a store that has just been upgraded. It can be stopped, and run twice at once."""
+    with database.read() as connection:
+        if connection.scalar(select(switches).where(_UNGROUPED)) is None:
+            return
+    flagged = select(findings.c.key).filter_by(verdict="flagged").distinct().order_by(findings.c.key)
+    flagged = flagged.where(~exists().where(flags.c.key == findings.c.key)).limit(_BATCH)
+    last: int | None = -1
+    while last is not None:
+        with database.write("retention") as connection:
+            keys = connection.scalars(flagged.where(findings.c.key > last)).all()
+            connection.execute(select(audits.c.key).where(audits.c.key.in_(keys)).with_for_update())
+            for audit in rows.read(connection, keys):
+                group(database, connection, audit, {})
+            if (last := max(keys, default=None)) is None:
+                connection.execute(delete(switches).where(_UNGROUPED))
