@@ -1,11 +1,17 @@
-"""Causes that are a passage of the request. They are read from a stored flag, with no model."""
+"""Causes that are a passage of the request. They are read from a stored flag, and only a topic takes a model."""
 
+from collections.abc import Sequence
+
+from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.reading.reader import quotes
+from saidwhy.detectors.reading.reader.asking import ask
+from saidwhy.detectors.reading.reader.tasks.topic import TOPIC
 from saidwhy.detectors.reading.syntax.holder import holder_of
 
-LONGEST_PASSAGE, _LONGEST_QUOTE = 1_000, 70
+LONGEST_PASSAGE, _LONGEST_QUOTE, _LONGEST_TOPIC = 1_000, 70, 60
 
 
 def passage_cause(
@@ -28,6 +34,16 @@ def passage_cause(
         by_wording=bool(passage),
         topic=topic,
     )
+
+
+async def topic_of(case: Case, cause: Cause, known: Sequence[str]) -> str | None:
+    """The reader's general name for the passage: one of those that are known, if one fits."""
+    topic = await ask(case, TOPIC, {"excerpt": cause.passage, "field": cause.field, "known": list(known)})
+    quotes.quoted(topic.quote, cause.passage or "")
+    name = " ".join(topic.name.split()).rstrip(".")
+    # It will be shown to the reader beside other people's text, so it must hold none of this one's values.
+    is_general = 0 < len(name) <= _LONGEST_TOPIC and not any(one.isdigit() or one == "@" for one in name)
+    return name if is_general else None
 
 
 def quoted(text: str) -> str:

@@ -11,6 +11,7 @@ from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.stats import Window
 
 EVER = Window(0, 2_000_000, step=1)
+PROBLEM = {"id", "route", "detector", "cause", "status", "note", "flags", "first_seen", "began_under"}
 FILTERS = {
     "q": "zurich",
     "tag": "team=maps",
@@ -43,6 +44,7 @@ def all_that_it_tells(store):
         "may_spend": 100_000
         - sum(want.tokens for key, want in then.demand(24).items() if key.scope == "all"),
         "exams": [asdict(one) for one in store.exams.results(10)],
+        "problems": [one.model_dump(mode="json", include=PROBLEM) for one in store.problems.page()],
         "paused": store.ledger.paused(),
     }
     if flag:

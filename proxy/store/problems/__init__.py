@@ -79,16 +79,18 @@ class Problems:
                 connection.scalars(own.where(flags.c.problem == problem_id, findings.c.label.is_(None)))
             )
 
-    def knows(self, route: str, detector: str, cause: Cause) -> bool:
-        """Whether the evidence alone places a flag with this cause."""
+    def same_evidence(self, route: str, detector: str, cause: Cause) -> Cause | None:
+        """The cause of a stored flag that one with this cause would join without any comparison."""
+        same = select(flags.c.cause).filter_by(signature=grouping.signature(route, detector, cause))
         with self._database.read() as connection:
-            return grouping.problem_of(connection, route, detector, cause) is not None
+            stored = connection.scalar(same.limit(1))
+        return Cause(**json.loads(stored)) if stored else None
 
     def topics(self, route: str, detector: str) -> list[str]:
         """The reader's names for the causes of recent problems."""
         with self._database.read() as connection:
             recent = grouping.recent_wordings(connection, route, detector)
-            return sorted({one.cause.topic for _, one in recent if one.cause.topic})
+            return sorted({one.cause.topic for own in recent.values() for one in own if one.cause.topic})
 
     def decide(self, problem_id: str, status: Status | None = None, note: str | None = None) -> bool:
         """Set the status, the note or both. False if there is no such problem."""

@@ -7,7 +7,7 @@ rows, and goes when their audits do.
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
@@ -18,7 +18,7 @@ from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import rows
 from saidwhy.proxy.store.database import Database
-from saidwhy.proxy.store.problems.likeness import Wording, plain
+from saidwhy.proxy.store.problems.likeness import Wording, margin, plain
 from saidwhy.proxy.store.schema import audits, findings, flags, problems, switches
 
 LOCK = "problems"
@@ -63,7 +63,8 @@ def group(database: Database, connection: Connection, audit: Audit, vectors: Vec
 
 def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording: Wording) -> None:
     route, detector, cause = audit.route, flag.detector, wording.cause
-    known = problem_of(connection, route, detector, cause)
+    signed = signature(route, detector, cause)
+    known = connection.scalar(select(flags.c.problem).filter_by(signature=signed).limit(1))
     problem = known or _most_alike(connection, route, detector, wording)
     if problem := problem or _emptied(connection, route, detector, cause):
         _seen_again(connection, problem, audit)
@@ -80,7 +81,7 @@ def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording:
             key=key,
             detector=detector,
             problem=problem,
-            signature=_signature(route, detector, cause),
+            signature=signed,
             novel=not known,
             score=flag.score or 0.0,
             prompt_version=audit.prompt_version,
@@ -94,33 +95,30 @@ def _evidence(route: str, detector: str, cause: Cause) -> str:
     return digest(route, detector, cause.kind, " ".join((cause.field or "").casefold().split()))
 
 
-def _signature(route: str, detector: str, cause: Cause) -> str:
+def signature(route: str, detector: str, cause: Cause) -> str:
     worded = cause.by_wording and not cause.whole_field
     return digest(_evidence(route, detector, cause), plain(cause.passage) if worded else None)
 
 
-def problem_of(connection: Connection, route: str, detector: str, cause: Cause) -> str | None:
-    """That of a stored flag with the very same evidence."""
-    same = select(flags.c.problem).filter_by(signature=_signature(route, detector, cause))
-    return connection.scalar(same.limit(1))
-
-
-def recent_wordings(connection: Connection, route: str, detector: str) -> Iterator[tuple[str, Wording]]:
-    """With the problem of each. Flags that brought a new signature come first, since they differ most."""
+def recent_wordings(connection: Connection, route: str, detector: str) -> dict[str, list[Wording]]:
+    """By problem. Flags that brought a new signature come first, since they differ most."""
     recent = select(problems.c.id).filter_by(route=route, detector=detector).limit(_RIVALS)
     some = select(flags.c.cause, flags.c.vector).order_by(flags.c.novel.desc(), flags.c.key.desc())
-    for problem in connection.scalars(recent.order_by(problems.c.last_seen.desc())).all():
-        for cause, vector in connection.execute(some.filter_by(problem=problem).limit(_WORDINGS)):
-            yield problem, Wording(Cause(**json.loads(cause)), vector)
+    return {
+        problem: [
+            Wording(Cause(**json.loads(cause)), vector)
+            for cause, vector in connection.execute(some.filter_by(problem=problem).limit(_WORDINGS))
+        ]
+        for problem in connection.scalars(recent.order_by(problems.c.last_seen.desc())).all()
+    }
 
 
 def _most_alike(connection: Connection, route: str, detector: str, wording: Wording) -> str | None:
-    if not wording.cause.by_wording:
-        return None
-    rivals = recent_wordings(connection, route, detector)
-    margins = [(wording.margin(other), problem) for problem, other in rivals if other.cause.by_wording]
-    margin, problem = max(margins, default=(-1.0, None))
-    return problem if margin >= 0 else None
+    rivals = recent_wordings(connection, route, detector) if wording.cause.by_wording else {}
+    best, problem = max(
+        ((margin(wording, own), problem) for problem, own in rivals.items()), default=(-1, None)
+    )
+    return problem if best >= 0 else None
 
 
 def _emptied(connection: Connection, route: str, detector: str, cause: Cause) -> str | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import hypot, sqrt
 from operator import mul
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from saidwhy.detectors.core.cause import Cause
@@ -29,6 +30,8 @@ _BARS: dict[Relation, _Bar] = {
     "unrelated": _Bar(0.45, 0.35),
     "other_field": _Bar(0.7, 0.6),
 }
+_NEAREST = 3
+"""Of a problem's flags. By the nearest alone, one stray flag would draw in all that are like it."""
 _SAME_NAME = 0.8
 """In letters. Two workers may coin a name at once, each in its own words."""
 
@@ -49,18 +52,23 @@ class Wording:
     cause: Cause
     vector: bytes | None = None
 
-    def margin(self, other: "Wording") -> float:
-        """How far the two clear their bar. Below zero, they are different causes."""
-        if self.cause.topic and other.cause.topic:
-            return _overlap(_letters(self.cause.topic), _letters(other.cause.topic)) - _SAME_NAME
-        bar = _BARS[_relation(self.cause, other.cause)]
-        if self.vector and other.vector and len(self.vector) == len(other.vector):
-            return _cosine(array("b", self.vector), array("b", other.vector)) - bar.embeddings
-        return _overlap(self._letters, other._letters) - bar.letters
-
     @cached_property
-    def _letters(self) -> set[str]:
+    def letters(self) -> set[str]:
         return _letters(self.cause.passage)
+
+
+def margin(new: Wording, known: Sequence[Wording]) -> float:
+    """How far a flag clears the bar to join these flags of one problem. Below zero, it does not."""
+    known = [one for one in known if one.cause.by_wording]
+    if new.cause.topic and (topics := [one.cause.topic for one in known if one.cause.topic]):
+        return max(_overlap(_letters(new.cause.topic), _letters(topic)) for topic in topics) - _SAME_NAME
+    bars = [(one, _BARS[_relation(new.cause, one.cause)]) for one in known]
+    margins = [
+        _cosine(array("b", new.vector), array("b", one.vector)) - bar.embeddings
+        for one, bar in bars
+        if new.vector and one.vector and len(new.vector) == len(one.vector)
+    ] or [_overlap(new.letters, one.letters) - bar.letters for one, bar in bars]
+    return fmean(sorted(margins)[-_NEAREST:]) if margins else -1.0
 
 
 def _relation(one: Cause, other: Cause) -> Relation:
