@@ -1,4 +1,4 @@
-# Prints each span to the collector's log. Add your tracing back end as a second exporter.
+# Prints each span and log record to the collector's log. Add your tracing back end as a second exporter.
 receivers:
   otlp:
     protocols:
@@ -8,5 +8,8 @@ exporters:
 service:
   pipelines:
     traces:
+      receivers: [otlp]
+      exporters: [debug]
+    logs:
       receivers: [otlp]
       exporters: [debug]

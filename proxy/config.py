@@ -171,6 +171,8 @@ class Settings(Policy):
     """Guards the pages and the API. They need one on any host but loopback."""
     public_url: BaseUrl | None = None
     """The admin port as people reach it, for links from spans and alerts."""
+    scores_to: Annotated[tuple[Literal["langfuse", "phoenix"], ...], BeforeValidator(_names)] = ()
+    """Also write findings there, as scores. Addresses and keys come from their SDKs' variables."""
     workers: int = Field(1, ge=1, le=256)
     """Forwarder processes on the traffic port."""
     trust_headers: bool = True

@@ -10,6 +10,7 @@ from saidwhy.proxy.config import DEFAULT_ROUTE, REPLAY_KEY, Route, Settings, loc
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.forwarding.egress import proxy_for
 from saidwhy.proxy.readership import who_reads
+from saidwhy.proxy.telemetry.backends import BACKENDS
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,8 @@ def check_keys(settings: Settings) -> None:
             shown = variable if variable.isupper() else "give the variable's name there, not the key"
             raise UserError(f"a variable named by `replay_key_env` or `api_key_env` is not set: {shown}")
     check_key_stays_home(settings)
+    for name in settings.scores_to:
+        proxy_for(BACKENDS[name]().url)
 
 
 def check_key_stays_home(settings: Settings) -> None:

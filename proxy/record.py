@@ -146,3 +146,5 @@ class Original(BaseModel):
     """Of the served reply, hidden reasoning included, from which a replay's limit is derived."""
     obstacle: str | None = None
     """Why it must never be replayed, which sometimes only the provider's reply showed."""
+    traceparent: str | None = None
+    """The caller's span, where the findings of a later audit belong too."""

@@ -38,6 +38,8 @@ from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Amount, Priority
 from saidwhy.proxy.store.redaction import redact
 from saidwhy.proxy.store.retry import with_retries
+from saidwhy.proxy.telemetry.backends import Scored
+from saidwhy.proxy.telemetry.scores import Scores
 from saidwhy.proxy.telemetry.spans import Spans
 
 
@@ -50,7 +52,7 @@ class Auditor:
         store: Store,
         *,
         live: bool,
-        report: Callable[[Spent], None] = lambda _: None,
+        report: Callable[[Spent | Scored], None] = lambda _: None,
         gate: Gate | None = None,
     ) -> None:
         self.settings = settings
@@ -60,6 +62,7 @@ class Auditor:
         self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._recall = Examiner(store.exams), Recall()
         self._spans = Spans(settings.admin_url)
+        self._scores = Scores(settings.admin_url, report)
 
     async def __aenter__(self) -> Self:
         return self
@@ -69,7 +72,9 @@ class Auditor:
 
     async def close(self) -> None:
         await self._client.close()
-        self._spans.close()
+        await asyncio.gather(
+            self._scores.close(2 if self._live else 60), asyncio.to_thread(self._spans.close)
+        )
 
     async def keep(self, subject: Subject) -> Audit:
         """Store a reply without auditing it."""
@@ -98,6 +103,8 @@ class Auditor:
         stored = await self._save(subject, audit, again=True)
         traceparent = header(subject.headers, "traceparent")
         self._spans.emit(stored, traceparent=traceparent, upstream=route.upstream, started=started)
+        if stored.trigger != "compared":
+            self._scores.emit(stored, traceparent, self.settings.scores_to)
         return stored
 
     async def ask_again(self, subject: Subject) -> Subject:

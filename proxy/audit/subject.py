@@ -70,6 +70,7 @@ class Subject:
         )
 
     def original(self) -> Original:
+        trace = _TRACEPARENT.match(header(self.headers, "traceparent") or "")
         obstacle = self.why_not_replayed
         return Original(
             path=providers.public_path(self.prompt.path),
@@ -78,6 +79,7 @@ class Subject:
             input_tokens=self.usage.input or None,
             output_tokens=self.usage.output or None,
             obstacle=obstacle.reason if obstacle and obstacle != _REDACTED else None,
+            traceparent=trace[0] if trace else None,
         )
 
 
@@ -124,10 +126,11 @@ def from_record(audit: Audit, original: Original) -> Subject:
     prompt = providers.read_request(original.path, original.request)
     if original.obstacle == "provider_tools":  # What the provider ran for the reply is not stored.
         prompt = replace(prompt, form=replace(prompt.form, partial_history=True))
+    span = [("traceparent", original.traceparent)] if original.traceparent else []
     return Subject(
         replace(prompt, obstacle=prompt.obstacle or original.obstacle),
         reply,
         about | {"rerun_of": audit.id, "trigger": "on_demand"},
-        tuple(original.headers.items()),
+        (*original.headers.items(), *span),
         Usage(original.input_tokens or 0, original.output_tokens or 0),
     )

@@ -64,6 +64,8 @@ class Variant:
             )
         try:
             subject = from_record(before, original).with_fields(trigger="compared", trace_id=None)
+            # The new reply is not the one that the caller's span records.
+            subject = replace(subject, headers=tuple(original.headers.items()))
             prompt = providers.with_model(subject.prompt, self.model) if self.model else subject.prompt
             if self.system is not None:
                 prompt = providers.with_system(prompt, self.system)

@@ -16,6 +16,7 @@ from saidwhy.proxy.service.child import Child
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.places import Places
 from saidwhy.proxy.service.queue import Claim, Source
+from saidwhy.proxy.telemetry.backends import Scored
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +117,8 @@ class Dispatcher:
                 self._outcomes.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
             case Yielded(route, cause, seconds):
                 self._outcomes.metrics.yielded(route, cause, seconds)
+            case Scored(backend, result, count):
+                self._books.metrics.scored(backend, result, count)
             case Alive(parked):
                 self._places.lend(parked)
             case Call():

@@ -1,1 +1,4 @@
-"""Metrics for Prometheus and spans for OpenTelemetry. Each process imports only the one that it needs."""
+"""Metrics, spans and scores. Each process imports only the ones that it needs."""
+
+SCOPE = "saidwhy"
+"""The instrumentation scope of all that we export, by which it is known if it comes back to us."""

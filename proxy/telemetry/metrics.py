@@ -21,6 +21,7 @@ from saidwhy import __version__
 from saidwhy.proxy.budget.pace import Pace, Unit
 from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.record import Audit
+from saidwhy.proxy.telemetry.backends import BACKENDS
 from saidwhy.proxy.telemetry.findings import FindingMetrics
 from saidwhy.proxy.telemetry.labels import Slots
 from saidwhy.proxy.telemetry.samples import SampleMetrics
@@ -81,6 +82,9 @@ class Metrics:
         self._yielded = counter(
             "yield_seconds", "How long replays and readings have waited for their turn.", "route", "cause"
         )
+        self._scores = counter(
+            "scores", "Findings written to a tracing back end, or not.", "backend", "result"
+        )
         self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
         self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
         build = Info("saidwhy_build", "The running version, and where alerts link to.", registry=registry)
@@ -88,6 +92,8 @@ class Metrics:
 
         for process in ("forwarder", "auditor"):
             self._restarts.labels(process)
+        for backend in BACKENDS:
+            self.scored(backend, "failed", 0)
         self.state(auditor_up=True, store_up=True, config_ok=True)
         self.declare(routes)
 
@@ -137,6 +143,9 @@ class Metrics:
 
     def yielded(self, route: str, cause: str, seconds: float) -> None:
         self._yielded.labels(route, cause).inc(seconds)
+
+    def scored(self, backend: str, result: str, count: int) -> None:
+        self._scores.labels(backend, result).inc(count)
 
     def queue(self, waiting: int, oldest_seconds: float) -> None:
         self._waiting.set(waiting)

@@ -1,19 +1,21 @@
-"""One span a finding, with an event for each replay.
+"""One span and one log record a finding, with an event on the span for each replay.
 
 The names follow OpenTelemetry's GenAI conventions, which are still in development, so they are
 written out here and not imported.
 """
 
+import contextlib
 import json
 import logging
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from opentelemetry.context import Context
-from opentelemetry.trace import StatusCode, Tracer
+from opentelemetry.logs import SeverityNumber
+from opentelemetry.trace import NoOpTracer, Span, StatusCode, Tracer, get_current_span, set_span_in_context
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from saidwhy import __version__
@@ -21,7 +23,8 @@ from saidwhy.detectors.core.conversation import ToolCall, Turn
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.providers import provider_name
 from saidwhy.proxy.record import Audit
-from saidwhy.proxy.telemetry.exporter import captures_content, open_provider
+from saidwhy.proxy.telemetry import SCOPE
+from saidwhy.proxy.telemetry.exporter import captures_content, open_logs, open_traces
 from saidwhy.proxy.telemetry.labels import tidy
 
 log = logging.getLogger(__name__)
@@ -31,54 +34,89 @@ _FLUSH_SECONDS = 2
 _LONGEST_TEXT = 4000
 _LATEST_TURNS = 20
 _FAULTS = ("detector_error", "detector_timeout")
+_RESULT = "gen_ai.evaluation.result"
+_EVALUATOR = {"langfuse.observation.type": "evaluator", "openinference.span.kind": "EVALUATOR"}
+"""Without these, a span that names a model is counted as a call to it."""
+
+Provider = TypeVar("Provider")
 
 
 class Spans:
     def __init__(self, review_url: str) -> None:
         self._review_url = review_url.rstrip("/")
-        self._content = captures_content()
-        try:
-            self._provider = open_provider()
-        except (ValueError, OSError) as error:
-            log.error("No spans will be exported: %s", error)
-            self._provider = None
+        self._content, self._logged_content = captures_content("SPAN"), captures_content("EVENT")
+        self._traces, self._logs = _opened(open_traces, "spans"), _opened(open_logs, "log records")
 
     def emit(self, audit: Audit, *, traceparent: str | None, upstream: str | None, started: float) -> None:
-        """Queue the spans of a finished audit, which began at the Unix time `started`."""
-        if self._provider is None:
+        """Queue the spans and log records of a finished audit, which began at the Unix time `started`."""
+        if not (self._traces or self._logs):
             return
         try:
-            tracer = self._provider.get_tracer("saidwhy", __version__)
-            parent = TraceContextTextMapPropagator().extract({"traceparent": traceparent or ""})
-            shared = _call(audit, upstream) | _record(audit, self._review_url)
-            if self._content:
-                shared |= _messages(audit)
-            for finding in audit.findings:
-                self._emit(tracer, parent, shared, finding, started)
+            self._emit(audit, context_of(traceparent), _call(audit, upstream), int(started * 1e9))
         except Exception as error:  # Its message might quote the conversation.
             log.error("The spans of audit %s were lost to a %s", audit.id, type(error).__name__)
 
     def close(self) -> None:
         """Send what is queued, unless the collector keeps us waiting."""
-        provider, self._provider = self._provider, None
-        if provider:
-            flush = threading.Thread(target=provider.shutdown, daemon=True)  # It takes no time limit.
+        providers, self._traces, self._logs = (self._traces, self._logs), None, None
+        flushes = [threading.Thread(target=one.shutdown, daemon=True) for one in providers if one]
+        for flush in flushes:  # `shutdown` takes no time limit.
             flush.start()
-            flush.join(_FLUSH_SECONDS)
+        deadline = time.monotonic() + _FLUSH_SECONDS
+        for flush in flushes:
+            flush.join(deadline - time.monotonic())
 
-    def _emit(
-        self, tracer: Tracer, parent: Context, shared: dict[str, Any], finding: Finding, started: float
-    ) -> None:
-        result = _result(finding, self._content)
-        span = tracer.start_span(
-            f"evaluate {finding.detector}", parent, attributes=shared | result, start_time=int(started * 1e9)
-        )
-        for replay in finding.evidence.get("replays", ()):
-            span.add_event("saidwhy.replay", _replay(replay, self._content), int(replay["started"] * 1e9))
-        span.add_event("gen_ai.evaluation.result", result)
-        if "error.type" in result:
-            span.set_status(StatusCode.ERROR)
-        span.end(max(time.time_ns(), int(started * 1e9)))
+    def _emit(self, audit: Audit, parent: Context, call: dict[str, Any], started: int) -> None:
+        tracer = self._traces.get_tracer(SCOPE, __version__) if self._traces else NoOpTracer()
+        record = _record(audit, self._review_url)
+        shared = _EVALUATOR | call | record | (_messages(audit) if self._content else {})
+        with contextlib.ExitStack() as spans:
+            if not get_current_span(parent).get_span_context().is_valid:
+                attributes = _EVALUATOR | record | {"saidwhy.flagged": audit.flagged}
+                root = tracer.start_span("audit", parent, attributes=attributes, start_time=started)
+                spans.callback(_end, root, started)
+                parent = set_span_in_context(root, parent)
+            for finding in audit.findings:
+                _span(tracer, parent, shared, finding, started, self._content)
+                if self._logs:
+                    self._logs.get_logger(SCOPE, __version__).emit(
+                        event_name=_RESULT,
+                        timestamp=time.time_ns(),
+                        context=parent,
+                        severity_number=SeverityNumber.INFO,
+                        attributes=call | record | _result(finding, self._logged_content),
+                    )
+
+
+def context_of(traceparent: str | None) -> Context:
+    return TraceContextTextMapPropagator().extract({"traceparent": traceparent or ""})
+
+
+def _opened(open_provider: Callable[[], Provider | None], what: str) -> Provider | None:
+    try:
+        return open_provider()
+    except (ValueError, OSError) as error:
+        log.error("No %s will be exported: %s", what, error)
+        return None
+
+
+def _span(
+    tracer: Tracer, parent: Context, shared: dict[str, Any], finding: Finding, started: int, content: bool
+) -> None:
+    result = _result(finding, content)
+    span = tracer.start_span(
+        f"evaluate {finding.detector}", parent, attributes=shared | result, start_time=started
+    )
+    for replay in finding.evidence.get("replays", ()):
+        span.add_event("saidwhy.replay", _replay(replay, content), int(replay["started"] * 1e9))
+    span.add_event(_RESULT, result)  # For back ends that take no log records.
+    if "error.type" in result:
+        span.set_status(StatusCode.ERROR)
+    _end(span, started)
+
+
+def _end(span: Span, started: int) -> None:
+    span.end(max(time.time_ns(), started))
 
 
 def _call(audit: Audit, upstream: str | None) -> dict[str, Any]:

@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
+from opentelemetry.proto.collector.logs.v1 import logs_service_pb2, logs_service_pb2_grpc
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 
 from saidwhy.detectors.core.conversation import Turn
 from saidwhy.proxy.record import ServedReply
-from saidwhy.proxy.telemetry.exporter import open_provider
+from saidwhy.proxy.telemetry.exporter import open_logs, open_traces
 from saidwhy.proxy.telemetry.spans import Spans
 from support.collector import Collector, attributes
 from support.records import finding, record
@@ -84,11 +85,59 @@ def test_each_finding_is_one_span_in_the_callers_trace(collector):
     assert "gen_ai.evaluation.score.value" not in attributes(fault)
 
 
-@pytest.mark.parametrize("choice", ["", "NO_CONTENT", "EVENT_ONLY", "false"])
+@pytest.mark.parametrize("choice", ["", "NO_CONTENT", "false"])
 def test_no_text_is_sent_unless_asked_for(collector, monkeypatch, choice):
     monkeypatch.setenv(CAPTURE, choice)
     emit()
-    assert collector.spans and "private" not in str(collector.exports)
+    assert collector.spans and collector.records
+    assert "private" not in str([collector.exports, collector.records])
+
+
+@pytest.mark.parametrize(("choice", "on_spans"), [("EVENT_ONLY", False), ("SPAN_ONLY", True)])
+def test_text_goes_only_where_it_was_asked_for(collector, monkeypatch, choice, on_spans):
+    monkeypatch.setenv(CAPTURE, choice)
+    emit()
+    assert ("private" in str(collector.exports), "private" in str(collector.records)) == (
+        on_spans,
+        not on_spans,
+    )
+
+
+def test_spans_are_marked_as_evaluations_and_as_ours(collector):
+    emit(audit := flagged_audit(), traceparent=None)
+    marks = {
+        "langfuse.observation.type": "evaluator",
+        "openinference.span.kind": "EVALUATOR",
+        "saidwhy.audit.id": audit.id,
+    }
+    assert [marks.items() <= attributes(span).items() for span in collector.spans] == [True] * 3
+    assert collector.exports[0].resource_spans[0].scope_spans[0].scope.name == "saidwhy"
+
+
+def test_each_finding_is_a_log_record_on_the_span_that_it_judges(collector):
+    emit()
+    flag, fault = collector.records
+    assert (flag.event_name, flag.trace_id.hex(), flag.span_id.hex()) == (
+        "gen_ai.evaluation.result",
+        TRACE,
+        PARENT,
+    )
+    expected = {
+        "gen_ai.evaluation.name": "cue_sensitivity",
+        "gen_ai.evaluation.score.label": "flagged",
+        "gen_ai.evaluation.score.value": 0.75,
+        "gen_ai.response.id": "reply-1",
+    }
+    assert expected.items() <= attributes(flag).items()
+    assert attributes(fault)["error.type"] == "detector_error"
+
+
+@pytest.mark.parametrize(("traces", "logs", "sent"), [("otlp", "none", (2, 0)), ("none", "otlp", (0, 2))])
+def test_spans_and_log_records_can_each_go_alone(collector, monkeypatch, traces, logs, sent):
+    monkeypatch.setenv("OTEL_TRACES_EXPORTER", traces)
+    monkeypatch.setenv("OTEL_LOGS_EXPORTER", logs)
+    emit()
+    assert (len(collector.spans), len(collector.records)) == sent
 
 
 @pytest.mark.parametrize("choice", ["SPAN_ONLY", "span_and_event", "true"])
@@ -132,9 +181,12 @@ def test_an_unsampled_trace_gets_its_spans_unless_a_sampler_is_set(collector, mo
 
 
 @pytest.mark.parametrize("traceparent", [None, "nonsense", f"00-{'0' * 32}-{PARENT}-01"])
-def test_without_a_valid_parent_a_span_starts_its_own_trace(collector, traceparent):
+def test_without_a_valid_parent_an_audit_is_one_trace_of_its_own(collector, traceparent):
     emit(traceparent=traceparent)
-    assert [span.parent_span_id for span in collector.spans] == [b"", b""]
+    *findings, root = collector.spans
+    assert (root.name, root.parent_span_id, attributes(root)["saidwhy.flagged"]) == ("audit", b"", True)
+    assert [(span.trace_id, span.parent_span_id) for span in findings] == [(root.trace_id, root.span_id)] * 2
+    assert {record.trace_id for record in collector.records} == {root.trace_id}
 
 
 @pytest.mark.parametrize(
@@ -143,7 +195,7 @@ def test_without_a_valid_parent_a_span_starts_its_own_trace(collector, tracepare
 )
 def test_export_can_be_off(collector, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    assert open_provider() is None
+    assert open_traces() is open_logs() is None
     emit()
     assert not collector.calls
 
@@ -155,6 +207,7 @@ def test_a_protocol_that_is_not_offered_is_named_and_stops_nothing(collector, mo
 
 
 def test_the_standard_variables_are_obeyed(collector, monkeypatch):
+    monkeypatch.setenv("OTEL_LOGS_EXPORTER", "none")
     emit()
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", f"{collector.url}/elsewhere")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "x-team=risk")
@@ -174,8 +227,14 @@ def test_grpc_is_used_when_asked_for(collector, monkeypatch):
             collector.exports.append(request)
             return trace_service_pb2.ExportTraceServiceResponse()
 
+    class Logs(logs_service_pb2_grpc.LogsServiceServicer):
+        def Export(self, request, context):
+            collector.logs.append(request)
+            return logs_service_pb2.ExportLogsServiceResponse()
+
     server = grpc.server(ThreadPoolExecutor(1))
     trace_service_pb2_grpc.add_TraceServiceServicer_to_server(Service(), server)
+    logs_service_pb2_grpc.add_LogsServiceServicer_to_server(Logs(), server)
     port = server.add_insecure_port("127.0.0.1:0")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", f"http://127.0.0.1:{port}")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "gRPC")
@@ -184,7 +243,7 @@ def test_grpc_is_used_when_asked_for(collector, monkeypatch):
         emit()
     finally:
         server.stop(None)
-    assert len(collector.spans) == 2 and not collector.calls
+    assert len(collector.spans) == len(collector.records) == 2 and not collector.calls
 
 
 def test_a_bad_audit_costs_only_its_own_spans(collector, caplog):
@@ -220,4 +279,4 @@ def test_a_silent_collector_holds_up_neither_audits_nor_the_exit():
         subprocess.run([sys.executable, "-c", script], env=environment, check=True, timeout=25)
         silent.settimeout(1)
         with silent.accept()[0] as connection:
-            assert connection.recv(15) == b"POST /v1/traces"
+            assert connection.recv(9) == b"POST /v1/"
