@@ -30,6 +30,7 @@ class Outcome(StrEnum):
     EXPIRED = "expired"
     SET_ASIDE = "set_aside"
     STORE_FAILED = "store_failed"
+    DELETED = "deleted"
 
     @property
     def meaning(self) -> str:
@@ -44,7 +45,7 @@ class Outcome(StrEnum):
     def lost(self) -> bool:
         """Whether a whole reply had been chosen, and we failed to audit it."""
         not_ours = (Outcome.AUDITED, Outcome.PROVIDER_ERROR, Outcome.CUT, Outcome.CALLER_LEFT)
-        return self.sampled and self not in not_ours
+        return self.sampled and self not in (*not_ours, Outcome.DELETED)
 
 
 _UNSAMPLED = {
@@ -63,10 +64,11 @@ _SAMPLED = {
     Outcome.TOO_LARGE: "The exchange is past a size limit.",
     Outcome.UNREADABLE: "The request or the reply could not be parsed.",
     Outcome.QUEUE_FULL: "The audit queue was full.",
-    Outcome.SHUTDOWN: "saidwhy was stopped before the audit had finished.",
+    Outcome.SHUTDOWN: "saidwhy was stopped, and the audit could not wait in the store.",
     Outcome.EXPIRED: "It waited too long in the queue.",
     Outcome.SET_ASIDE: "It kept crashing or stalling the auditor.",
     Outcome.STORE_FAILED: "The store could not be written.",
+    Outcome.DELETED: "It was deleted before its audit had finished.",
 }
 
 
@@ -104,9 +106,11 @@ class Exchange:
     """Where it went, and so the only place that its keys may go again."""
     obstacle: Obstacle | None = None
     redacted: bool = False
-    """Its text was changed before it was audited, so a replay would not be the caller's request."""
+    """Something was cut out of its text while it waited."""
     key_dropped: bool = False
     """The caller sent a key that was not kept, so only a replay key can reach the model."""
+    reply_is_read: bool = False
+    """Whether `response_body` holds a `Completion` as JSON, in place of the provider's own bytes."""
 
     @property
     def size(self) -> int:

@@ -77,7 +77,19 @@ SHARED = {
     "background_mode": Reason("Not replayed: the request runs in the background.", _NO_REPLAYS),
     "signed_request": Reason(
         "Not replayed: the request is signed with SigV4, and no replay key is set.",
-        "Put an API key for this provider in `SAIDWHY_REPLAY_KEY`.",
+        "Put an API key for this provider in `SAIDWHY_REPLAY_API_KEY`.",
+    ),
+    "no_key": Reason(
+        "The audit waited through a restart, which a caller's key never outlives, and no replay key is set.",
+        "Put an API key for this provider in `SAIDWHY_REPLAY_API_KEY`, and run the audit again.",
+    ),
+    "request_redacted": Reason(
+        "Not replayed: the audit waited through a restart, and was redacted for that.",
+        "Nothing needs mending. Only audits that are waiting when saidwhy stops end like this.",
+    ),
+    "request_incomplete": Reason(
+        "Not replayed: the telemetry lacks part of the request.",
+        "Have the tracer record whole requests. The finding says what is missing.",
     ),
     "signed_reasoning": Reason("Not replayed: the edit would invalidate signed reasoning.", _NO_REPLAYS),
     "edit_unsupported": Reason("Not replayed: the provider's format cannot express the edit."),

@@ -38,7 +38,7 @@ class Line:
         if self.subject.upstream not in (None, self.upstream):
             raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
         if self.subject.key_dropped and self.key is None:
-            raise Inconclusive("no_key", "The caller's key was not kept, and no replay key is set.")
+            raise Inconclusive("no_key")
 
     def caller(self) -> str:
         """A digest of the credentials that calls go out with. Raises `Inconclusive` if none can."""

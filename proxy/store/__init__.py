@@ -6,12 +6,14 @@ Every call blocks, so async callers use a thread. Every call raises `StoreError`
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store.audits import Audits
 from saidwhy.proxy.store.database import Database, StoreError
+from saidwhy.proxy.store.deletions import Deletions
 from saidwhy.proxy.store.exams import Exams
 from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.listing import Page, Query
 from saidwhy.proxy.store.problems import Problems
 from saidwhy.proxy.store.problems.grouping import catch_up
 from saidwhy.proxy.store.retention import prune
+from saidwhy.proxy.store.saved_jobs import SavedJobs
 from saidwhy.proxy.store.schema import REVISION
 from saidwhy.proxy.store.sqlite import SQLite
 from saidwhy.proxy.store.stats import Stats
@@ -23,9 +25,11 @@ class Store:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.audits = Audits(database, settings)
+        self.deletions = Deletions(database)
         self.exams = Exams(database)
         self.ledger = Ledger(database)
         self.problems = Problems(database, lambda: self.audits.settings.redact)
+        self.saved_jobs = SavedJobs(database)
         self.stats = Stats(database)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -33,6 +37,7 @@ class Store:
 
     def prune(self) -> int:
         """Apply retention, and say how many audits it dropped."""
+        self.deletions.prune(self.audits.settings.queue_seconds)
         return prune(self.database, self.audits.settings)
 
     def close(self) -> None:

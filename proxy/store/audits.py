@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -11,12 +11,12 @@ from sqlalchemy import Connection, Select, bindparam, func, select, update
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Audit, Original, Review
-from saidwhy.proxy.store import counts, labels, rows
+from saidwhy.proxy.store import counts, deletions, labels, rows
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Keys, Page, Query, matching
 from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.redaction import redact, redact_text
-from saidwhy.proxy.store.schema import audits, reviews
+from saidwhy.proxy.store.schema import audits, reviews, saved_jobs
 
 _BATCH = 200
 
@@ -50,11 +50,17 @@ class Audits:
         """Store it as the `keep` and `redact` settings allow, and return it redacted.
 
         `again` says that it has been saved before, so that one deleted since then stays deleted.
+        A record that is `done` never becomes `pending` again.
         """
+        # A file is audited when someone asks, however old its requests are.
+        names = deletions.names([audit.id], audit.tags) if audit.trigger != "file" else []
+        deleted = partial(deletions.covers, names=names, received=audit.created.timestamp())
         audit, original = redact(audit, original, self.settings.redact)
         only_if_flagged = self.settings.keep == "flagged" and audit.trigger != "on_demand"
         with self._database.write(audit.id) as connection:
             stored = _one(connection, _locked(audit.id))
+            if (stored and stored.status == "done" and audit.status == "pending") or deleted(connection):
+                return audit
             counts.count(self._database, connection, audit, stored)
             # A rerun that began before its source was deleted holds the same text.
             source = audit.rerun_of if audit.trigger in ("on_demand", "compared") else None
@@ -62,6 +68,11 @@ class Audits:
             if stored or (not orphan and (audit.flagged if only_if_flagged else not again)):
                 rows.write(connection, audit, original)
                 grouping.group(self._database, connection, audit, vectors or {})
+        if not stored:  # In PostgreSQL, a delete may have begun and ended beside that transaction.
+            with self._database.read() as connection:
+                overtaken = deleted(connection)
+            if overtaken:
+                self.delete(audit.id)
         return audit
 
     def get(self, audit_id: str) -> Audit | None:
@@ -184,15 +195,17 @@ class Audits:
 
     def delete(self, audit_id: str) -> int:
         """Erase it with its reruns and comparisons, even those that outlived it. Counts them all."""
-        return self._erase(
-            select(audits.c.key).where((audits.c.id == audit_id) | (audits.c.source == audit_id))
-        )
+        keys = select(audits.c.key).where((audits.c.id == audit_id) | (audits.c.source == audit_id))
+        return self._erase(keys, *deletions.names([audit_id]))
 
     def delete_tagged(self, name: str, value: str) -> int:
-        return self._erase(matching(self._database, Query(tag=f"{name}={value}")))
+        keys = matching(self._database, Query(tag=f"{name}={value}"))
+        return self._erase(keys, *deletions.names(tags={name: value}))
 
-    def _erase(self, keys: Keys) -> int:
+    def _erase(self, keys: Keys, name: str) -> int:
         """It clears the traces even if nothing matches, so that a second call finishes one that failed."""
+        with self._database.write("retention") as connection:
+            deletions.note(connection, name)
         erased, batch = 0, _BATCH
         while batch:
             with self._database.write("retention") as connection:
@@ -203,16 +216,24 @@ class Audits:
         self._database.erase()
         return erased
 
-    def touch(self, audit_id: str) -> None:
-        """Say that a pending audit is still being worked on."""
-        pending = update(audits).where(audits.c.id == audit_id, audits.c.touched.is_not(None))
-        with self._database.write(audit_id) as connection:
+    def touch(self, *audit_ids: str) -> None:
+        """Say that these pending audits are still being worked on."""
+        pending = update(audits).where(audits.c.id.in_(audit_ids), audits.c.touched.is_not(None))
+        with self._database.write("retention") as connection:
             connection.execute(pending.values(touched=time.time()))
 
-    def close_stale(self, seconds: float) -> int:
-        """Finish the pending audits that nobody has touched lately, with the findings that they have."""
+    def close_stale(self, seconds: float, ours: Container[str] = ()) -> int:
+        """Finish the pending audits that nobody has touched lately, with the findings that they have.
+
+        Those that are `ours` are touched first, and those whose job waits in the store are left.
+        """
+        with self._database.read() as connection:
+            pending = connection.scalars(select(audits.c.id).where(audits.c.touched.is_not(None))).all()
+        if held := [audit_id for audit_id in pending if audit_id in ours]:
+            self.touch(*held)
         moment = time.time()  # A time in the future is from before the clock was set back.
         stale = (audits.c.touched < moment - seconds) | (audits.c.touched > moment + seconds)
+        stale &= audits.c.id.not_in(select(saved_jobs.c.id))
         with self._database.read() as connection:
             audit_ids = connection.scalars(select(audits.c.id).where(stale)).all()
         for audit_id in audit_ids:

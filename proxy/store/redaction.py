@@ -1,9 +1,13 @@
 """Takes text out of a record before it is stored."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from saidwhy.detectors.core.conversation import Reply
 from saidwhy.proxy.record import Audit, Original
 
 MARK = "[redacted]"
@@ -26,12 +30,27 @@ _RECORD_CODES = {
 }
 """Fields that must still be understood afterwards. They are spared as long as they hold a mere code."""
 _CODE = re.compile(r"[a-z_]+")
+_REPLY = TypeAdapter(Reply)
+
+
+def exactly(texts: Iterable[str]) -> list[re.Pattern[str]]:
+    """The longest first, so that none is left in part."""
+    return [re.compile(re.escape(text)) for text in sorted(texts, key=len, reverse=True)]
 
 
 def redact_text(text: str, patterns: Sequence[re.Pattern[str]]) -> str:
     for pattern in patterns:
         text = pattern.sub(lambda match: match[0] and MARK, text)
     return text
+
+
+def redact_request(request: dict[str, Any], patterns: Sequence[re.Pattern[str]]) -> dict[str, Any]:
+    clean: dict[str, Any] = _clean(request, patterns, _REQUEST_CODES)
+    return clean
+
+
+def redact_reply(reply: Reply, patterns: Sequence[re.Pattern[str]]) -> Reply:
+    return _REPLY.validate_python(_clean(asdict(reply), patterns, _RECORD_CODES))
 
 
 def redact(
@@ -44,7 +63,7 @@ def redact(
     request = original.request if original else None
     clean_text, clean_request = (
         _clean(text, patterns, _RECORD_CODES),
-        _clean(request, patterns, _REQUEST_CODES),
+        request and redact_request(request, patterns),
     )
     if clean_text == text and clean_request == request:
         return audit, original

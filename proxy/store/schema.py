@@ -243,3 +243,21 @@ exams = Table(
     Column("passed", Boolean),  # Null until a sitting has reached a result.
     Column("style", Text),
 )
+
+# Digests of the ids and tags that were deleted lately.
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+    Index("deletions_by_time", "at"),
+)
+
+saved_jobs = Table(
+    "saved_jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("received", Double, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("route", "trigger", "names")),
+    Column("job", Text),
+)

@@ -47,7 +47,20 @@ def upgrade() -> None:
     op.bulk_insert(demand, [dict(zip(demand.c.keys(), row, strict=True)) for row in rows])
     op.drop_table("buckets")
     _review_state()
+    _queue_tables()
     _problems()
+
+
+def _queue_tables() -> None:
+    op.create_table("deletions", Column("name", Text, primary_key=True), Column("at", Double, nullable=False))
+    op.create_index("deletions_by_time", "deletions", ["at"])
+    op.create_table(
+        "saved_jobs",
+        Column("id", Text, primary_key=True),
+        Column("received", Double, nullable=False),
+        *(Column(name, Text, nullable=False) for name in ("route", "trigger", "names")),
+        Column("job", Text),
+    )
 
 
 def _review_state() -> None:
