@@ -81,6 +81,18 @@ class Match(Section):
     """The request's path starts with this."""
     headers: dict[str, str] = {}
     """The request has each of these headers, with exactly this value."""
+    service: str | None = None
+    """An ingested call's `service.name` is this. Its replays then go to this route's upstream."""
+    model: str | None = None
+    """An ingested call's model fits this glob, such as `gpt-*`. Its replays go there likewise."""
+
+    @property
+    def takes_ingested(self) -> bool:
+        return self.service is not None or self.model is not None
+
+    @property
+    def takes_forwarded(self) -> bool:
+        return bool(self.path or self.headers) or not self.takes_ingested
 
 
 class Price(Section):
@@ -159,6 +171,8 @@ class Route(Policy):
 
 
 class Settings(Policy):
+    forward: bool = True
+    """Open the traffic port. Without it, `serve` audits only what is posted to the admin port."""
     host: str = "127.0.0.1"
     """Where traffic is accepted."""
     port: int = Field(8080, ge=0, le=65535)
@@ -169,6 +183,8 @@ class Settings(Policy):
     """The port for health, metrics, the API and the review pages."""
     admin_token: SecretStr | None = None
     """Guards the pages and the API. They need one on any host but loopback."""
+    ingest_token: SecretStr | None = None
+    """Lets a sender post traces, logs and exchanges, and read nothing else."""
     public_url: BaseUrl | None = None
     """The admin port as people reach it, for links from spans and alerts."""
     scores_to: Annotated[tuple[Literal["langfuse", "phoenix"], ...], BeforeValidator(_names)] = ()
@@ -266,6 +282,11 @@ class Settings(Policy):
     @property
     def max_body(self) -> int:
         return int(self.max_body_mb * 2**20)
+
+    @property
+    def max_post(self) -> int:
+        """Of a batch of traces or logs, before and after decompression."""
+        return 4 * self.max_body
 
     @property
     def admin_url(self) -> str:

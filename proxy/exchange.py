@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from saidwhy.proxy.provenance import Provenance
+
 Trigger = Literal["sampled", "forced", "kept", "file", "on_demand", "compared"]
 """Why a record exists. Only `sampled` audits are a sample, so only they enter rates."""
 
@@ -111,6 +113,8 @@ class Exchange:
     """The caller sent a key that was not kept, so only a replay key can reach the model."""
     reply_is_read: bool = False
     """Whether `response_body` holds a `Completion` as JSON, in place of the provider's own bytes."""
+    provenance: Provenance | None = None
+    """Of one that was ingested."""
 
     @property
     def size(self) -> int:
@@ -147,5 +151,7 @@ class TrafficReport:
     """`X-Saidwhy-*` headers that were obeyed: `always`, `never`, `route`."""
     duration: dict[str, Latencies] = field(default_factory=dict)
     first_byte: dict[str, Latencies] = field(default_factory=dict)
+    marks: list[int] = field(default_factory=list)
+    """By which the traces of these requests will be known."""
     open_streams: int = 0
     """Requests in flight right now: a level, not a count since the last report."""

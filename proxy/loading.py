@@ -45,7 +45,7 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
             values[name] = _parse(str(flag), option, (name,), places) if is_yaml else flag
             places[name,] = option
         elif text := os.environ.get(variable):
-            is_yaml = text == "null" or (text[0] in "[{-" and name != "admin_token")
+            is_yaml = text == "null" or (text[0] in "[{-" and not name.endswith("_token"))
             values[name] = _parse(text, variable, (name,), places) if is_yaml else text
             places[name,] = variable
     try:

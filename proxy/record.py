@@ -11,6 +11,7 @@ from saidwhy import __version__
 from saidwhy.detectors.core.conversation import Finish, ReasoningKind, ToolCall, Turn
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.exchange import Trigger
+from saidwhy.proxy.provenance import Provenance
 
 Label = Literal["confirmed", "false_alarm", "sound", "missed"]
 
@@ -148,3 +149,4 @@ class Original(BaseModel):
     """Why it must never be replayed, which sometimes only the provider's reply showed."""
     traceparent: str | None = None
     """The caller's span, where the findings of a later audit belong too."""
+    provenance: Provenance | None = None

@@ -21,6 +21,28 @@ _DOMAINS = {
     "openrouter.ai": "openrouter",
     "ollama.com": "ollama",
 }
+_OTHER_NAMES = {
+    "azure": "azure.ai.openai",
+    "az.ai.openai": "azure.ai.openai",
+    "azure_ai": "azure.ai.inference",
+    "az.ai.inference": "azure.ai.inference",
+    "gemini": "gcp.gemini",
+    "google-gla": "gcp.gemini",
+    "vertex_ai": "gcp.vertex_ai",
+    "vertexai": "gcp.vertex_ai",
+    "google-vertex": "gcp.vertex_ai",
+    "aws": "aws.bedrock",
+    "bedrock": "aws.bedrock",
+    "bedrock_converse": "aws.bedrock",
+    "mistral": "mistral_ai",
+    "mistralai": "mistral_ai",
+    "xai": "x_ai",
+}
+"""As LiteLLM, OpenInference, pydantic-ai and older conventions have them."""
+
+
+def standard_name(provider: str) -> str:
+    return _OTHER_NAMES.get(provider.lower(), provider.lower())
 
 
 def known_provider(upstream: str | None) -> str | None:
