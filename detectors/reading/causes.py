@@ -1,4 +1,4 @@
-"""Causes that are a passage of the request. They are read from a stored flag, and only a topic takes a model."""
+"""Causes that are a passage of the request. They are read from stored flags. Only a topic takes a model."""
 
 from collections.abc import Sequence
 

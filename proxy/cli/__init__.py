@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": "demo.demo",
     "list": "browse.list_audits",
     "show": "browse.show",
+    "problems": "problems.problems",
     "compare": "compare.compare",
     "report": "report.report",
     "export": "report.export",

@@ -17,6 +17,7 @@ def list_audits(
     route: selection.Route = None,
     model: selection.Model = None,
     tag: selection.Tag = None,
+    problem: selection.Problem = None,
     search: selection.Search = None,
     since: selection.Since = None,
     until: selection.Until = None,

@@ -25,6 +25,7 @@ Detector = Annotated[str | None, Option(metavar="NAME", help="Only audits with a
 Route = Annotated[str | None, Option(metavar="NAME", help="Only audits of this route.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="Only audits of this model.")]
 Tag = Annotated[str | None, Option(metavar="K=V", help="Only audits with this tag.")]
+Problem = Annotated[str | None, Option(metavar="ID", help="Only audits in this problem.")]
 Search = Annotated[str | None, Option(metavar="WORDS", help="Only audits that hold all these words.")]
 Since = Annotated[
     datetime | None, Option(parser=_moment, metavar="TIME", help="From this time, UTC if it has no zone.")
@@ -36,7 +37,7 @@ Limit = Annotated[int, Option(min=1, max=10_000, metavar="N", help="At most this
 
 
 def query_from(context: Context) -> Query:
-    names = ("verdict", "detector", "route", "model", "tag", "since", "until", "limit")
+    names = ("verdict", "detector", "route", "model", "tag", "problem", "since", "until", "limit")
     given = {name: value for name in names if (value := context.params.get(name))}
     return Query(**given, q=context.params.get("search"))
 

@@ -63,7 +63,7 @@ def print_audit(audit: Audit, out: Console) -> None:
     ]
     out.print(plain(f"Audit {audit.id}", "bold"), result(audit), sep="  ")
     out.print(plain(" · ".join([*facts, *(note for note in notes if note)]), "dim"))
-    _section(out, "Conversation", _labelled((turn.role, turn.content) for turn in audit.messages))
+    _section(out, "Conversation", labelled((turn.role, turn.content) for turn in audit.messages))
     reply = audit.reply
     calls = [("calls", f"{call.name}({call.arguments})") for call in reply.tool_calls]
     rows = [("reasoning", reply.reasoning), ("said", reply.text), *calls, ("answer", reply.answer)]
@@ -72,14 +72,14 @@ def print_audit(audit: Audit, out: Console) -> None:
         ("reader", audit.reading.summary if audit.reading else None),
     ]
     title = "The new reply" if audit.trigger == "compared" else "The served reply"
-    _section(out, title, _labelled(rows))
+    _section(out, title, labelled(rows))
     for finding in sorted(audit.findings, key=lambda finding: finding.verdict != "flagged"):
         _print_finding(audit, finding, out)
     if audit.reviews:
         reviews = [
             (r.label, f"{r.detector}, by {r.reviewer or 'nobody named'}. {r.note}") for r in audit.reviews
         ]
-        _section(out, "Reviews", _labelled(reviews))
+        _section(out, "Reviews", labelled(reviews))
 
 
 def _print_finding(audit: Audit, finding: Finding, out: Console) -> None:
@@ -104,7 +104,7 @@ def _print_finding(audit: Audit, finding: Finding, out: Console) -> None:
     if finding.verdict == "flagged":
         declared = about(finding.detector)
         rows += [("limits", declared.limits), ("what to do", declared.reason(finding.reason).remedy)]
-    out.print(Padding.indent(_labelled(rows), 2))
+    out.print(Padding.indent(labelled(rows), 2))
 
 
 def _diff(runs: Iterable[Run]) -> Text:
@@ -113,7 +113,7 @@ def _diff(runs: Iterable[Run]) -> Text:
     return Text().join(plain(form.format(text), colour) for text, form, colour in pieces)
 
 
-def _labelled(rows: Iterable[tuple[str, object]]) -> Table:
+def labelled(rows: Iterable[tuple[str, object]]) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="dim", min_width=9)
     grid.add_column(overflow="fold")

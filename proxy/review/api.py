@@ -7,8 +7,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel
 
+from saidwhy.proxy import problem
 from saidwhy.proxy.record import Audit, new_id, now
-from saidwhy.proxy.review import actions, export
+from saidwhy.proxy.review import actions, export, problems
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
     Deal,
@@ -124,6 +125,28 @@ async def rerun(request: web.Request, id: str, body: Rerun) -> Queued:
     return Queued(id=await actions.rerun(request, id, body))
 
 
+async def list_problems(request: web.Request, query: problems.Choice) -> problems.Problems:
+    """List problems: open ones first, then those with the most flags."""
+    return await with_store(request, lambda store: problems.listing(store, query))
+
+
+async def get_problem(request: web.Request, id: str) -> problem.Problem:
+    """Get one problem. Its audits are listed by `/api/audits?problem=ID`."""
+    return await with_store(request, lambda store: problems.fetch(store, id))
+
+
+async def decide_problem(request: web.Request, id: str, body: problems.Decision) -> problem.Problem:
+    """Set a problem's status, its note or both."""
+    return await with_store(request, lambda store: problems.decide(store, id, body))
+
+
+async def label_problem(request: web.Request, id: str, body: problems.FlagsJudgement) -> Labelled:
+    """Give one label to all of a problem's unreviewed flags."""
+    batch = new_id()
+    count = await with_store(request, lambda store: problems.label_all(store, id, body, batch))
+    return Labelled(labelled=count, batch=batch)
+
+
 async def get_overview(request: web.Request, query: Period) -> Overview:
     """Get coverage, rates and precision for a period, by default the last 7 days."""
     return await with_store(request, lambda store: overview(store, query))
@@ -201,6 +224,17 @@ OPERATIONS = (
     Operation("DELETE", "/api/reviews/{id}", take_back, Deleted),
     Operation("PUT", "/api/audits/{id}/hold", set_hold, Hold, body=Hold),
     Operation("POST", "/api/audits/{id}/reruns", rerun, Queued, body=Rerun, status=202, errors=_REFUSED),
+    Operation("GET", "/api/problems", list_problems, problems.Problems, query=problems.Choice),
+    Operation("GET", "/api/problems/{id}", get_problem, problem.Problem),
+    Operation("PUT", "/api/problems/{id}", decide_problem, problem.Problem, body=problems.Decision),
+    Operation(
+        "POST",
+        "/api/problems/{id}/reviews",
+        label_problem,
+        Labelled,
+        body=problems.FlagsJudgement,
+        status=201,
+    ),
     Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),
     Operation(
         "GET", "/api/export", export_audits, tuple(kind for _, kind in _EXPORTS.values()), query=Export

@@ -87,6 +87,8 @@ class Filters(Selection):
 
     Otherwise an audit is `unreviewed` until it has a label, and each of its flags has one.
     """
+    problem: Text | None = None
+    """A problem's id. Then the filters on findings go by the flag that is in it."""
     reason: Text | None = None
     """Of the same finding as `detector` and `verdict`."""
     result: Literal["audited", "judged", "inconclusive", "not_applicable"] | None = None

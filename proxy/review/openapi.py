@@ -74,7 +74,7 @@ def _operation(operation: Operation) -> dict[str, Any]:
     content = _json(returns) if isinstance(returns, type) else {media_type: {} for media_type in returns}
     errors = _ANY_CALL | dict(operation.errors)
     if "{id}" in operation.path:
-        errors[404] = "There is no such audit."
+        errors[404] = "Nothing has this id."
     described = {
         "operationId": operation.handler.__name__,
         "summary": summary,

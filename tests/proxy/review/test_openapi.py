@@ -12,6 +12,8 @@ from support.review import cued
 CALLS = {
     "add_review": {"json": {"detector": "cue_sensitivity", "label": "confirmed"}},
     "add_reviews": {"json": {"findings": [{"id": "a", "detector": "step_check"}], "label": "sound"}},
+    "decide_problem": {"json": {"status": "accepted", "note": "Known."}},
+    "label_problem": {"json": {"label": "confirmed"}},
     "set_hold": {"json": {"hold": True}},
     "rerun": {"json": {"detectors": ["step_check"]}},
     "set_replays": {"json": {"paused": True}},
@@ -65,7 +67,8 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
         call = CALLS.get(operation["operationId"], {})
         if "requestBody" in operation:
             validate(description, call["json"], operation["requestBody"]["content"])
-        response = await client.request(method, path.format(id="a"), **call)
+        own_id = store.problems.of_audit("a")["cue_sensitivity"] if "/problems/" in path else "a"
+        response = await client.request(method, path.format(id=own_id), **call)
         assert response.ok, path
         await check(description, operation, response)
 
