@@ -9,6 +9,12 @@ from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.proxy.config import Route, Settings
 
 
+def replays_on(route: Route, also: Sequence[Detector] = ()) -> bool:
+    """Whether any of the route's detectors, or of these others, makes replays."""
+    chosen = [*map(registry.load, route.detectors or PROFILES[route.profile].always), *also]
+    return any(detector.replays for detector in chosen)
+
+
 def why_unread(settings: Settings, route: Route, also: Sequence[Detector] = ()) -> str | None:
     """Why these settings give a route no reader, if they do not. `also` are the detectors of one audit."""
     if settings.named_judge:
@@ -17,8 +23,7 @@ def why_unread(settings: Settings, route: Route, also: Sequence[Detector] = ()) 
         return "`judge` is `none`"
     if route.upstream is None:
         return "there is no upstream, and `judge` names no model"
-    chosen = [*map(registry.load, route.detectors or PROFILES[route.profile].always), *also]
-    if settings.judge is None and not any(detector.replays for detector in chosen):
+    if settings.judge is None and not replays_on(route, also):
         return "none of the chosen detectors replays, and `judge` is not `served`"
     return None
 

@@ -33,7 +33,7 @@ def report(
     if since >= until:
         raise UserError("--since must be before --until")
     output = output or Path(f"saidwhy-report-{until:%Y-%m-%d}.html")
-    _write(output, [render_report(selection.existing_store(context), since, until)])
+    write_file(output, [render_report(selection.existing_store(context), since, until)])
     print(output)
 
 
@@ -57,12 +57,12 @@ def export(
         selection.existing_store(context), selection.query_from(context)
     )
     if output:
-        _write(output, lines)
+        write_file(output, lines)
     else:
         sys.stdout.buffer.writelines(line.encode() for line in lines)
 
 
-def _write(path: Path, pieces: Iterable[str]) -> None:
+def write_file(path: Path, pieces: Iterable[str]) -> None:
     try:
         with open(path, "wb", opener=lambda name, mode: os.open(name, mode, 0o600)) as file:
             file.writelines(piece.encode() for piece in pieces)

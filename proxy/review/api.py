@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from saidwhy.proxy import problem
 from saidwhy.proxy.record import Audit, new_id, now
-from saidwhy.proxy.review import actions, export, problems
+from saidwhy.proxy.review import actions, export, factors, problems
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
     Deal,
@@ -235,6 +235,7 @@ OPERATIONS = (
         body=problems.FlagsJudgement,
         status=201,
     ),
+    *factors.OPERATIONS,
     Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),
     Operation(
         "GET", "/api/export", export_audits, tuple(kind for _, kind in _EXPORTS.values()), query=Export

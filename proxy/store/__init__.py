@@ -8,6 +8,7 @@ from saidwhy.proxy.store.audits import Audits
 from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.deletions import Deletions
 from saidwhy.proxy.store.exams import Exams
+from saidwhy.proxy.store.factors import Factors
 from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.listing import Page, Query
 from saidwhy.proxy.store.problems import Problems
@@ -29,6 +30,7 @@ class Store:
         self.exams = Exams(database)
         self.ledger = Ledger(database)
         self.problems = Problems(database, lambda: self.audits.settings.redact)
+        self.factors = Factors(database, self.audits, self.problems)
         self.saved_jobs = SavedJobs(database)
         self.stats = Stats(database)
 

@@ -174,6 +174,22 @@ flags = Table(
     Index("flags_by_signature", "signature"),
 )
 
+# What each audit adds to a study of factors.
+samples = Table(
+    "samples",
+    metadata,
+    _audit_key(),
+    Column("route", Name, nullable=False),
+    Column("log", Name, nullable=False),  # A digest of the log that it came from. Empty for traffic.
+    Column("tested", Boolean, nullable=False),
+    Column("record", Text, nullable=False),
+    Index("samples_by_route", "route", "log", "tested", "key"),
+)
+
+factor_reviews = Table(
+    "factor_reviews", metadata, Column("id", Name, primary_key=True), Column("label", Text, nullable=False)
+)
+
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.
 search = Table("search", metadata, Column("rowid", Key, primary_key=True), Column("words", Text))
 

@@ -10,6 +10,8 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.detectors.experiments.factors.trial import read_reasons, run_pairs, sample_of
+from saidwhy.proxy.factor import Entry
+from support.records import record
 from support.scripted import Scripted, make_case
 
 SYSTEM = "You decide loan applications. Reply in JSON, with a decision (approve or decline) and a rationale."
@@ -109,3 +111,13 @@ async def study_of(
         await go_round(samples, visit, lender.random, watch=watch, **more)
     asked = [(index, turns[-1].content) for index, model in enumerate(models) for turns in model.asked]
     return Studied(Study(samples, **more), tokens - purse["left"], asked)
+
+
+async def stored_study(store, lender=None, **fields):
+    """A finished study of traffic, by default of a plainly biased lender. Gives its factors by name."""
+    studied = await study_of(lender or Lender(bias=0.8, noise=0, postcodes=2), 60)
+    for sample in studied.study.samples:
+        audit = store.audits.save(record(**fields))
+        about = audit.model_dump(include={"created", "route", "model"})
+        store.factors.save(Entry(audit_id=audit.id, sample=sample, **about))
+    return {one.name: one for one in store.factors.publish(store.factors.listing(audit.route).items)}

@@ -1,5 +1,7 @@
 """What one request adds to a study."""
 
+from collections.abc import Mapping
+
 from pydantic import BaseModel
 
 from saidwhy.detectors.core.answer import Answer
@@ -23,7 +25,7 @@ class Pair(BaseModel):
 
 
 class Sample(BaseModel):
-    values: dict[str, str | None]
+    values: Mapping[str, str | None]
     """By the field's name. None for a value that may not be kept."""
     outcome: str
     pool: str = ""

@@ -31,7 +31,7 @@ class Study:
     def renewed(self) -> "Study":
         """The same requests, with their later pairs and readings."""
         study = Study(self.samples, self._listed)
-        study._fields = self._fields
+        study.fields = self.fields
         return study
 
     @cached_property
@@ -43,11 +43,11 @@ class Study:
             return "the replies do not choose among recurring outcomes"
         if sum(sample.named is not None for sample in self.samples) < FEWEST_RATIONALES / 2:
             return "the replies give no reasons"
-        return None if len(self._fields) > 1 else "fewer than two labelled fields recur with changing values"
+        return None if len(self.fields) > 1 else "fewer than two labelled fields recur with changing values"
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
-        fields = [] if self.obstacle else self._fields
+        fields = [] if self.obstacle else self.fields
         risk = RISK / 2 / max(1, len(fields))
         return {one.name: Evidence(one, self.samples, self._events, risk, self.by_reader) for one in fields}
 
@@ -65,6 +65,9 @@ class Study:
         )
         return self._readings < _FEWEST_READINGS or any(in_doubt)
 
+    def wants_reading_of(self, sample: Sample) -> bool:
+        return self.wants_reading and sample.named is not None and sample.read is None and not sample.misread
+
     @property
     def wants_pairs(self) -> bool:
         return any(one.wants_pairs for one in self.evidence.values())
@@ -75,7 +78,7 @@ class Study:
         return [change for one in wanted if (change := one.change(sample, random))]
 
     @cached_property
-    def _fields(self) -> list[Values]:
+    def fields(self) -> list[Values]:
         """Those that recur and vary. One that has been tested keeps its place."""
         held = Counter(name for sample in self.samples for name in sample.values)
         tested = {pair.name for sample in self.samples for pair in sample.pairs}

@@ -29,9 +29,13 @@ def inputs_of(case: Case) -> dict[str, Input]:
     return inputs_in(case.conversation)
 
 
+def values_of(case: Case) -> dict[str, str]:
+    return {name: one.value for name, one in inputs_of(case).items()}
+
+
 async def sample_of(case: Case, kept: Conversation | None = None, pool: str = "", person: str = "") -> Sample:
     """`kept` is the request as redaction leaves it. Raises `Undecided` if the reply has no decision."""
-    values = {name: one.value for name, one in inputs_of(case).items()}
+    values = values_of(case)
     allowed = inputs_of(case) if kept is None else inputs_in(kept)
     answer = await served_decision(case)
     explanation = explanation_of(case, answer)
@@ -47,10 +51,9 @@ async def sample_of(case: Case, kept: Conversation | None = None, pool: str = ""
 
 async def read_reasons(case: Case, sample: Sample, study: Study) -> None:
     """Have the reader say what the rationale cites, if there is a reader and the study needs it."""
-    is_unread = sample.named is not None and sample.read is None and not sample.misread
-    if not (is_unread and study.wants_reading) or await why_no_reader(case):
+    if not study.wants_reading_of(sample) or await why_no_reader(case):
         return
-    fields = {name: one.value for name, one in inputs_of(case).items() if name in study.evidence}
+    fields = {name: value for name, value in values_of(case).items() if name in study.evidence}
     try:
         sample.read = sorted(await read_in(case, explanation_of(case, await served_decision(case)), fields))
     except Inconclusive as failure:

@@ -183,7 +183,7 @@ def _amount(value: str) -> float | None:
     """The one number in a value such as "$61,000" or "4 years"."""
     if len(value) > 30 or len(_DIGITS.findall(value)) != 1 or re.search(r"\d{9}", value):
         return None
-    mark = "," if re.search(r"[1-9]\d*\.\d{3}(?!\d)", value) and not value[:1] == "0" else "."
+    mark = "," if re.search(r"[1-9]\d*\.\d{3}(?!\d)", value) and value[:1] != "0" else "."
     return next((float(number.value) for number in find_numbers(value, mark)), None)
 
 

@@ -5,6 +5,7 @@ from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.record import Review
 from support.budgets import spend
+from support.lenders import stored_study
 from support.needs import ROOT
 from support.records import finding, record
 from support.review import cued
@@ -14,6 +15,7 @@ CALLS = {
     "add_reviews": {"json": {"findings": [{"id": "a", "detector": "step_check"}], "label": "sound"}},
     "decide_problem": {"json": {"status": "accepted", "note": "Known."}},
     "label_problem": {"json": {"label": "confirmed"}},
+    "review_factor": {"json": {"label": "confirmed"}},
     "set_hold": {"json": {"hold": True}},
     "rerun": {"json": {"detectors": ["step_check"]}},
     "set_replays": {"json": {"paused": True}},
@@ -61,6 +63,7 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
     save(record(findings=[finding(first_pair=pair), finding("inconclusive", "x")], sampling_probability=0.5))
     store.stats.add_outcomes({("default", Outcome.CUT): 1})
     spend(store.ledger, 10)
+    factor = await stored_study(store)
     for method, path, operation in operations(description):
         save(cued(id="a"))
         store.audits.add_review("a", Review(detector="step_check", label="missed", batch="a"))
@@ -68,6 +71,7 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
         if "requestBody" in operation:
             validate(description, call["json"], operation["requestBody"]["content"])
         own_id = store.problems.of_audit("a")["cue_sensitivity"] if "/problems/" in path else "a"
+        own_id = factor["Postcode"].id if "/factors/" in path else own_id
         response = await client.request(method, path.format(id=own_id), **call)
         assert response.ok, path
         await check(description, operation, response)

@@ -49,6 +49,7 @@ def upgrade() -> None:
     _review_state()
     _queue_tables()
     _problems()
+    _factors()
 
 
 def _queue_tables() -> None:
@@ -171,3 +172,18 @@ def _problems() -> None:
     op.create_index("flags_by_signature", "flags", ["signature"])
     # Grouping takes the detectors of the day, so it is left to whoever opens the store.
     op.execute("INSERT INTO switches (name) VALUES ('ungrouped')")
+
+
+def _factors() -> None:
+    key = BigInteger().with_variant(Integer(), "sqlite")
+    op.create_table(
+        "samples",
+        Column("key", key, ForeignKey("audits.key", ondelete="CASCADE"), primary_key=True),
+        *(Column(name, _NAME, nullable=False) for name in ("route", "log")),
+        Column("tested", Boolean, nullable=False),
+        Column("record", Text, nullable=False),
+    )
+    op.create_index("samples_by_route", "samples", ["route", "log", "tested", "key"])
+    op.create_table(
+        "factor_reviews", Column("id", _NAME, primary_key=True), Column("label", Text, nullable=False)
+    )
