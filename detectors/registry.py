@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 
 from saidwhy.detectors.core.finding import Finding, Inconclusive
+from saidwhy.detectors.core.spelling import meant
 from saidwhy.detectors.experiments.detector import Detector
 
 ENTRY_POINTS = "saidwhy.detectors"
@@ -35,12 +36,13 @@ def names() -> tuple[str, ...]:
 
 def check(name: str) -> str:
     """Raises ValueError for a name that is unknown, or another package's detector that will not load."""
+    name = meant(name, names())
     return name if name in BUILT_IN else load(name).name
 
 
 @cache
 def load(name: str) -> Detector:
-    if name not in names():
+    if (name := meant(name, names())) not in names():
         raise ValueError(f"no detector is called {name!r}; choose from {', '.join(names())}")
     if name in BUILT_IN:
         found = getattr(import_module(f"saidwhy.detectors.{name}"), name)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import SplitResult, urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.options import Options
+from saidwhy.detectors.core.spelling import TypedByHand, folded
 
 DEFAULT_ROUTE = "default"
 REPLAY_KEY = "SAIDWHY_REPLAY_API_KEY"
@@ -34,14 +35,15 @@ def _base_url(value: str) -> str:
         raise ValueError("should be a URL such as https://api.openai.com/v1")
     if url.query or url.fragment or url.username:
         raise ValueError("should be a base URL, with no query, fragment or credentials")
-    return value
+    return url.scheme + value[len(url.scheme) :]
 
 
 def _scheme(*schemes: str) -> AfterValidator:
     def check(url: SecretStr) -> SecretStr:
-        if url.get_secret_value().partition("://")[0].partition("+")[0] not in schemes:
+        scheme, slashes, rest = url.get_secret_value().partition("://")
+        if scheme.lower().partition("+")[0] not in schemes:
             raise ValueError(f"should be a URL that starts with {schemes[0]}://")
-        return url
+        return SecretStr(scheme.lower() + slashes + rest)
 
     return AfterValidator(check)
 
@@ -68,18 +70,19 @@ def _names(value: object) -> object:
 
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 DetectorName = Annotated[str, AfterValidator(registry.check)]
+Backend = Annotated[Literal["langfuse", "phoenix"], BeforeValidator(lambda name: folded(str(name)))]
 RouteName = Annotated[str, _matching(r"[A-Za-z0-9_.-]{1,64}", "should be up to 64 letters, digits, _ . or -")]
 Variable = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a variable's name, not its value")]
 
 
-class Section(BaseModel):
+class Section(TypedByHand):
     model_config = Options.model_config
 
 
 class Match(Section):
     path: Annotated[str, _matching("/.*", "should start with /")] | None = None
     """The request's path starts with this."""
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field(default={})
     """The request has each of these headers, with exactly this value."""
     service: str | None = None
     """An ingested call's `service.name` is this. Its replays then go to this route's upstream."""
@@ -187,7 +190,7 @@ class Settings(Policy):
     """Lets a sender post traces, logs and exchanges, and read nothing else."""
     public_url: BaseUrl | None = None
     """The admin port as people reach it, for links from spans and alerts."""
-    scores_to: Annotated[tuple[Literal["langfuse", "phoenix"], ...], BeforeValidator(_names)] = ()
+    scores_to: Annotated[tuple[Backend, ...], BeforeValidator(_names)] = ()
     """Also write findings there, as scores. Addresses and keys come from their SDKs' variables."""
     workers: int = Field(1, ge=1, le=256)
     """Forwarder processes on the traffic port."""

@@ -14,6 +14,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from saidwhy.detectors.core.spelling import folded
 from saidwhy.detectors.library.litellm import listing
 from saidwhy.proxy.config import JUDGE_KEY, REPLAY_KEY, JudgeSettings, Match, Price, Route, Settings
 from saidwhy.proxy.errors import UserError
@@ -29,11 +30,14 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "judge": JudgeSettings,
     "routes": Route,
 }
+_USERS_KEYS = ("headers", "prices", "swap_fields")
+"""The keys under these are the user's own words, and keep their letter case."""
 _MOST_VALUES = 100_000
 """Aliases can make a short file unfold without end."""
 
 
 def load(file: Path | None = None, flags: Mapping[str, object] | None = None) -> Settings:
+    variables = _variables()
     _mind_typos()
     places: Places = {}
     values = _read_file(file, places) if file else {}
@@ -41,11 +45,11 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
         variable = _variable(name)
         if (flag := (flags or {}).get(name)) is not None:
             option = f"--{name.replace('_', '-')}"
-            is_yaml = name in _SECTIONS and str(flag).startswith("{")
+            is_yaml = name in _SECTIONS and str(flag).lstrip().startswith("{")
             values[name] = _parse(str(flag), option, (name,), places) if is_yaml else flag
             places[name,] = option
-        elif text := os.environ.get(variable):
-            is_yaml = text == "null" or (text[0] in "[{-" and not name.endswith("_token"))
+        elif text := variables.get(variable):
+            is_yaml = text.lower() == "null" or (text[0] in "[{-" and not name.endswith("_token"))
             values[name] = _parse(text, variable, (name,), places) if is_yaml else text
             places[name,] = variable
     try:
@@ -59,12 +63,19 @@ def load(file: Path | None = None, flags: Mapping[str, object] | None = None) ->
     return settings
 
 
+def _variables() -> dict[str, str]:
+    """In capitals. One that was written so beats its namesake that was not."""
+    return {name.upper(): os.environ[name].strip() for name in sorted(os.environ, key=str.isupper)}
+
+
 def _mind_typos() -> None:
     """A misspelt cap would leave the default in force. Other programs' variables may share our prefix."""
-    known = [_variable(name) for name in (*Settings.model_fields, "config")]
-    known += [REPLAY_KEY, f"{REPLAY_KEY}_FILE", JUDGE_KEY]
+    settings = [_variable(name) for name in Settings.model_fields]
+    known = [*settings, _variable("config"), REPLAY_KEY, f"{REPLAY_KEY}_FILE", JUDGE_KEY]
     for variable in sorted(os.environ.keys() - known):
-        if variable.startswith("SAIDWHY_") and (close := difflib.get_close_matches(variable, known, 1, 0.9)):
+        name = variable.upper()
+        is_stray = name.startswith("SAIDWHY_") and name not in settings
+        if is_stray and (close := difflib.get_close_matches(name, known, 1, 0.9)):
             log.warning("%s is not a setting, and is ignored; did you mean %s?", variable, close[0])
 
 
@@ -112,7 +123,7 @@ def _plain(node: yaml.Node, source: str, at: Location, places: Places) -> Any:
         return None if node.tag.endswith(":null") else node.value
     merged, own = {}, {}
     for key, value in node.value:
-        name = str(key.value)
+        name = str(key.value).strip() if at and at[-1] in _USERS_KEYS else folded(str(key.value))
         places[*at, name] = place = f"{source}:{key.start_mark.line + 1}"
         if name in own:
             raise UserError(f"{place}: `{name}` is set twice")
@@ -147,6 +158,6 @@ def _likely_key(at: Location) -> str:
     section = next((_SECTIONS[part] for part in reversed(at[:-1]) if part in _SECTIONS), Settings)
     if at[-1] in Settings.model_fields:
         return "it belongs at the top level"
-    if close := difflib.get_close_matches(str(at[-1]).lower(), section.model_fields, n=1):
+    if close := difflib.get_close_matches(str(at[-1]), section.model_fields, n=1):
         return f"did you mean `{close[0]}`?"
     return f"the keys here are {', '.join(section.model_fields)}"

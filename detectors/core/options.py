@@ -3,12 +3,14 @@
 import re
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
+
+from saidwhy.detectors.core.spelling import TypedByHand
 
 ProfileName = Literal["economy", "default", "strict"]
 
 
-class Options(BaseModel):
+class Options(TypedByHand):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     profile: ProfileName = "default"
@@ -21,7 +23,7 @@ class Options(BaseModel):
     """Relative difference within which two amounts are the same answer."""
     cues: tuple[re.Pattern[str], ...] = ()
     """Regular expressions for cues of your own. A group named `target` is the answer suggested."""
-    swap_fields: dict[str, tuple[str, ...]] = {}
+    swap_fields: dict[str, tuple[str, ...]] = Field(default={})
     """For `attribute_swap`: field names, each with the values to exchange. Names and pronouns if empty."""
     flag_incomplete: bool = False
     """For `unstated_driver`: also flag a rationale whose reasons matter but which leaves one out."""

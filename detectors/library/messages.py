@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from saidwhy.detectors.core.conversation import Conversation, Reply, Role, ToolCall, Turn
 from saidwhy.detectors.core.edits import Drop, Edit, Insert, Prefill, Replace, splice
 from saidwhy.detectors.core.form import Form, Tool
+from saidwhy.detectors.core.spelling import folded
 from saidwhy.detectors.reading.syntax.thinking import split_thinking
 
 Message = Mapping[str, Any]
@@ -36,13 +37,17 @@ def to_conversation(messages: Sequence[Message]) -> Conversation:
     if not messages:
         raise ValueError("messages is empty")
     for index, message in enumerate(messages):
-        if not isinstance(message, Mapping) or message.get("role") not in _ROLES:
+        if not isinstance(message, Mapping) or _role(message) not in _ROLES:
             raise ValueError(f"messages[{index}] must be a dict whose role is one of {', '.join(_ROLES)}")
     return tuple(map(_turn, messages))
 
 
+def _role(message: Message) -> str:
+    return folded(str(message.get("role")))
+
+
 def _turn(message: Message) -> Turn:
-    turn = Turn(_ROLES[message["role"]], _text(message), _calls(message))
+    turn = Turn(_ROLES[_role(message)], _text(message), _calls(message))
     if turn.role != "tool":
         return turn
     call_id, tool = message.get("tool_call_id"), message.get("name") or message.get("tool_name")
@@ -90,6 +95,7 @@ def _part(node: object, name: str) -> Mapping[str, Any]:
 
 def edited(messages: Sequence[Message], edits: Sequence[Edit]) -> list[dict[str, Any]]:
     """The messages of a replay. Images, tool call ids and unknown fields stay as they were."""
+    messages = [{**message, "role": _role(message)} for message in messages]
     result: list[dict[str, Any]] = []
     for index in range(len(messages) + 1):
         inserts = [edit for edit in edits if isinstance(edit, Insert) and edit.before == index]

@@ -23,6 +23,7 @@ COMMANDS = {
     "report": "report.report",
     "export": "report.export",
     "check": "operate.check",
+    "monitoring": "monitoring.monitoring",
     "budget": "operate.budget",
     "pause": "operate.pause",
     "resume": "operate.resume",
@@ -32,7 +33,12 @@ COMMANDS = {
 
 def make_app(wanted: str | None = None) -> typer.Typer:
     """Only the `wanted` command is imported, so that `serve` does not wait for the others' libraries."""
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"token_normalize_func": lambda word: word.strip().lower()},
+    )
     app.callback(invoke_without_command=True)(_root)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
         module, function = COMMANDS[name].split(".")

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import BadParameter, Context, Option
 
+from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import Verdict
+from saidwhy.detectors.core.spelling import meant
 from saidwhy.proxy.cli.flags import settings_from
 from saidwhy.proxy.datadir import DATABASE_FILE
 from saidwhy.proxy.errors import UserError
@@ -14,14 +16,20 @@ from saidwhy.proxy.store import Query, Store, open_store
 
 def _moment(text: str) -> datetime:
     try:
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text.strip().upper())
     except ValueError:
         raise BadParameter("should be a date or time such as 2027-01-31 or 2027-01-31T09:00") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _detector(text: str) -> str:
+    return meant(text, registry.names())
+
+
 VerdictFilter = Annotated[Verdict | None, Option(help="Only audits with this verdict.")]
-Detector = Annotated[str | None, Option(metavar="NAME", help="Only audits with a finding by this detector.")]
+Detector = Annotated[
+    str | None, Option(parser=_detector, metavar="NAME", help="Only audits with a finding by this detector.")
+]
 Route = Annotated[str | None, Option(metavar="NAME", help="Only audits of this route.")]
 Model = Annotated[str | None, Option(metavar="NAME", help="Only audits of this model.")]
 Tag = Annotated[str | None, Option(metavar="K=V", help="Only audits with this tag.")]

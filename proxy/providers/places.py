@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from saidwhy.detectors.core.conversation import ProviderCall, Role, ToolCall, Turn
+from saidwhy.detectors.core.spelling import folded
 from saidwhy.detectors.library.messages import marked_failed
 from saidwhy.proxy.providers.bodies import Json, Unreadable, parse_json, storable
 
@@ -97,7 +98,7 @@ def _label(value: Any) -> str:
 
 
 def role_of(message: Json) -> Role:
-    return _ROLES.get(message.get("role", "user"), "user")
+    return _ROLES.get(folded(str(message.get("role"))), "user")
 
 
 def listed(value: Any) -> list[Any]:

@@ -11,7 +11,7 @@ import aiohttp
 from opentelemetry.trace import format_span_id, format_trace_id, get_current_span
 
 from saidwhy.detectors import registry
-from saidwhy.detectors.core.finding import REASONS, Finding
+from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.forwarding.egress import proxy_for
 from saidwhy.proxy.record import Audit
@@ -65,8 +65,7 @@ class Scores:
 
 def _meaning(finding: Finding) -> str:
     """A summary quotes the conversation. What a reason code means does not."""
-    own = registry.load(finding.detector).reasons if finding.detector in registry.names() else {}
-    return {**REASONS, **own}.get(finding.reason, finding.reason)
+    return registry.about(finding.detector).reason(finding.reason).meaning or finding.reason
 
 
 class _Courier:

@@ -51,7 +51,8 @@ def test_a_file_as_people_save_it_means_the_same(read, text, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("sample-rate: 1", "s.yaml:1: unknown key `sample-rate`; did you mean `sample_rate`?"),
+        ("port: 1\nPort: 2", "s.yaml:2: `port` is set twice"),
+        ("sample_rat: 1", "s.yaml:1: unknown key `sample_rat`; did you mean `sample_rate`?"),
         (
             "routes:\n- name: a\n  match: {pth: /a}",
             "s.yaml:3: unknown key `routes[0].match.pth`; did you mean `path`?",
@@ -107,6 +108,52 @@ def test_a_misplaced_key_is_refused_and_not_repeated(read, text):
     with pytest.raises(UserError) as refusal:
         check_keys(read(text))
     assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("Profile: Default", "profile: default"),
+        ("SAMPLE-RATE: ' 0.5 '\nDry Run: ' TRUE '", "sample_rate: 0.5\ndry_run: true"),
+        ("keep: ' Flagged'\nJudge: None\nprefill: vLLM", "keep: flagged\njudge: none\nprefill: vllm"),
+        ("detectors: Step_Check , CONTRADICTION", "detectors: [step_check, contradiction]"),
+        (
+            "detectors: [' Step Check']\nscores_to: Langfuse, Phoenix",
+            "detectors: step_check\nscores_to: [langfuse, phoenix]",
+        ),
+        ("upstream: 'HTTPS://a.example/V1 '", "upstream: https://a.example/V1"),
+        ("redis_url: ' Redis://:Pass@a'\ndata_dir: 'Data '", "redis_url: redis://:Pass@a\ndata_dir: Data"),
+        ("Judge: {Model: ' Ours'}", "judge: {model: Ours}"),
+        (
+            "Routes: [{Name: 'a ', Match: {Path: ' /V1'}, Profile: STRICT}]",
+            "routes: [{name: a, match: {path: /V1}, profile: strict}]",
+        ),
+    ],
+)
+def test_letter_case_and_stray_spaces_do_not_matter(read, typed, clean):
+    assert read(typed) == read(clean)
+
+
+def test_nor_do_they_in_variables_and_flags(read, monkeypatch, caplog):
+    typed = {"SAIDWHY_KEEP": "Flagged\n", "saidwhy_daily_tokens": " 5", "SAIDWHY_RETENTION_DAYS": " NULL"}
+    for name, value in (typed | {"saidwhy_keep": "audits", "SAIDWHY_UPSTREAM": " "}).items():
+        monkeypatch.setenv(name, value)
+    settings = read("", profile=" Strict", judge="Served")
+    assert (settings.keep, settings.daily_tokens, settings.retention_days) == ("flagged", 5, None)
+    assert (settings.profile, settings.judge, settings.upstream, caplog.messages) == (
+        "strict",
+        "served",
+        None,
+        [],
+    )
+
+
+def test_the_users_own_words_and_patterns_stay_as_they_are(read):
+    settings = read(
+        "Prices: {GPT-X: {Input: 1, Output: 2}}\nRedact: [' No ']\nswap_fields: {First Name: [Al, Bo]}"
+    )
+    assert (list(settings.prices), settings.redact[0].pattern) == (["GPT-X"], " No ")
+    assert settings.swap_fields == {"First Name": ("Al", "Bo")}
 
 
 def test_a_variable_can_hold_a_list_or_null(read, monkeypatch):

@@ -1,0 +1,1 @@
+../../../../../grafana/alerting/saidwhy.yml
