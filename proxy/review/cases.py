@@ -1,11 +1,22 @@
-"""Which finding of an audit a person is shown, and which case comes after it."""
+"""Which finding of an audit a person is shown."""
+
+from typing import NamedTuple
 
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.detectors.registry import about
-from saidwhy.proxy.record import Audit, Label
+from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review.inputs import Case
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.counts import BY_WEIGHT, overall_verdict
+
+
+class Row(NamedTuple):
+    audit: Audit
+    finding: Finding | None
+
+    @property
+    def verdict(self) -> str:
+        return self.finding.verdict if self.finding else state(self.audit)
 
 
 def state(audit: Audit) -> str:
@@ -14,36 +25,44 @@ def state(audit: Audit) -> str:
     return overall_verdict(audit) if audit.findings else "kept"
 
 
-def rows(audits: list[Audit], case: Case) -> list[tuple[Audit, str, Finding | None, dict[str, Label]]]:
-    return [(audit, state(audit), shown(audit, case), latest_labels(audit)) for audit in audits]
+def pinned(store: Store, case: Case) -> Case:
+    """A problem's queue is about its own detector's flags."""
+    detector = case.problem and store.problems.detector_of(case.problem)
+    return case.model_copy(update={"detector": detector}) if detector else case
+
+
+def rows(audits: list[Audit], case: Case) -> list[Row]:
+    return [Row(audit, shown(audit, case)) for audit in audits]
 
 
 def by_weight(audit: Audit) -> list[Finding]:
-    """Flags first and, among equals, findings about the reply and those that name a cause."""
+    """Flags first and, among equals, findings about the reply and those that name a cause.
 
-    def rank(finding: Finding) -> tuple[int, bool, bool, int]:
-        explains = about(finding.detector).explains
+    Of those that reached no verdict, first comes one that something can be done about, and that had
+    a lead to follow.
+    """
+
+    def rank(finding: Finding) -> tuple[int, ...]:
+        declared = about(finding.detector)
+        undecided = finding.verdict in ("inconclusive", "not_applicable")
+        minor = (not declared.reason(finding.reason).remedy, declared.routine) if undecided else ()
         about_route = finding.scope != "reply"
-        return BY_WEIGHT.index(finding.verdict), about_route, not explains, -finding.replays
+        return BY_WEIGHT.index(finding.verdict), about_route, *minor, not declared.explains, -finding.replays
 
     return sorted(audit.findings, key=rank)
 
 
 def shown(audit: Audit, case: Case) -> Finding | None:
-    """The finding that was asked for, or else the weightiest of those that the queue was filtered by."""
+    """The finding that was asked for, or else the weightiest of those that the audit is listed for."""
     if audit.status == "pending":
         return None  # Its findings are placeholders.
-    verdict = case.verdict or overall_verdict(audit)
+    query, verdict = case.query(), case.verdict or overall_verdict(audit)
 
     def misfit(finding: Finding) -> tuple[bool, ...]:
-        named = (finding.detector != case.finding, finding.detector != case.detector)
-        return *named, finding.verdict != verdict, finding.scope != "reply"
+        asked = (finding.detector != case.finding, not query.chooses(audit, finding))
+        return *asked, finding.detector != case.detector, finding.verdict != verdict, finding.scope != "reply"
 
     return min(by_weight(audit), key=misfit, default=None)
-
-
-def latest_labels(audit: Audit) -> dict[str, Label]:
-    return {review.detector: review.label for review in audit.reviews}
 
 
 def other_passes(audit: Audit, detector: str) -> list[str]:
@@ -52,21 +71,12 @@ def other_passes(audit: Audit, detector: str) -> list[str]:
     Calling an unflagged reply sound clears them too. Otherwise a detector would be labelled only
     when it had missed something.
     """
-    done = {detector, *latest_labels(audit)}
+    done = {detector, *audit.labels}
     passes = (f.detector for f in audit.findings if f.verdict == "not_flagged" and f.scope == "reply")
     return [name for name in passes if name not in done]
 
 
 def next_flag(audit: Audit, case: Case) -> Finding | None:
     """Another flag on the same reply that nobody has labelled, unless the queue is one detector's."""
-    labels = latest_labels(audit)
-    waiting = (f for f in by_weight(audit) if f.verdict == "flagged" and f.detector not in labels)
-    return None if case.detector else next((f for f in waiting if f.scope == "reply"), None)
-
-
-def next_audit(store: Store, audit_id: str, case: Case) -> Audit | None:
-    if case.spot:
-        others = (audit for audit in store.audits.spot_check(case.query(), 2) if audit.id != audit_id)
-        return next(others, None)
-    query = case.query(cursor=store.audits.cursor_after(audit_id))
-    return next(iter(store.audits.page(query).items), None)
+    waiting = (finding for finding in by_weight(audit) if finding in audit.unlabelled_flags)
+    return None if case.detector or case.problem else next(waiting, None)

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from typing import NamedTuple
 
 from saidwhy.detectors.experiments.rates import Estimate
+from saidwhy.proxy.problem import Day
 from saidwhy.proxy.review.figures import Point
 
 
@@ -17,6 +19,11 @@ class Scale:
         """Percent from the top."""
         low, high = self.ticks[0], self.ticks[-1]
         return round(100 * (high - value) / (high - low), 2)
+
+
+class Stretch(NamedTuple):
+    since: datetime
+    until: datetime
 
 
 def scale(values: Iterable[float], least_step: float) -> Scale:
@@ -31,7 +38,7 @@ def scale(values: Iterable[float], least_step: float) -> Scale:
     return Scale([n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 
-def dates(timeline: Sequence[Point]) -> dict[datetime, str]:
+def dates(timeline: Sequence[Point | Stretch]) -> dict[datetime, str]:
     """Labels for up to seven points, few enough for a phone: midnights, if there are several."""
     starts = [point.since for point in timeline]
     midnights = [start for start in starts if start.hour == 0]
@@ -46,3 +53,8 @@ def dates(timeline: Sequence[Point]) -> dict[datetime, str]:
 def influence(timeline: Sequence[Point], detector: str) -> list[Estimate | None]:
     rates = (point.influence.get(detector) for point in timeline)
     return [rate if rate and rate.known else None for rate in rates]
+
+
+def stretches(days: Iterable[Day]) -> list[Stretch]:
+    starts = (datetime.combine(one.day, time(), UTC) for one in days)
+    return [Stretch(start, start + timedelta(days=1)) for start in starts]

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Query, Store
@@ -36,6 +37,8 @@ def json_lines(store: Store, query: Query) -> Iterator[str]:
 def csv_lines(store: Store, query: Query) -> Iterator[str]:
     """One row for each finding that the query chooses, with its latest review."""
     yield "\ufeff" + _line(_COLUMNS)  # Without the mark, Excel reads UTF-8 as the local code page.
+    if query.problem:
+        query = replace(query, detector=store.problems.detector_of(query.problem))
     for audit in store.audits.scan(query):
         for row in _rows(audit, query):
             yield _line(_cell(row.get(column)) for column in _COLUMNS)

@@ -33,8 +33,21 @@ class Reason(Figures):
     count: int
 
 
+class Undecided(Reason):
+    verdict: str
+
+
+class Obstacle(Reason):
+    """Why checks could not tell."""
+
+    remedy: str
+    detectors: dict[str, int]
+    """How many of the `count` are each detector's."""
+
+
 class Traffic(Figures):
     seen: int
+    """Requests whose outcome is known. One that waits for its audit has none yet."""
     sampled: int
     """Requests chosen for an audit, by the draw or by a header."""
     not_sampled: list[Reason]
@@ -55,7 +68,7 @@ class Point(Figures):
 class DetectorFigures(Figures):
     name: str
     findings: Verdicts
-    undecided: list[Reason]
+    undecided: list[Undecided]
     """Why it could not tell, or had nothing to test."""
     labels: dict[str, int]
     """The latest label of each reviewed finding."""
@@ -110,10 +123,25 @@ class Overview(Figures):
     routes: dict[str, Verdicts]
     timeline: list[Point]
     detectors: list[DetectorFigures]
+    obstacles: list[Obstacle]
+    """The commonest first."""
     cue_rates: list[CueRates]
     versions: list[VersionUse]
     spending: list[Spending]
     """On replays and readings, for all routes, on each UTC day that the period touches."""
+
+    def labelled(self, label: str) -> int:
+        return sum(one.labels.get(label, 0) for one in self.detectors)
+
+    @property
+    def failed(self) -> int:
+        """Sampled replies that were dropped, or of which no detector could tell."""
+        return self.audits.inconclusive + sum(reason.count for reason in self.traffic.not_audited)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether so little was judged that few flags are no good news."""
+        return self.failed >= self.audits.judged or any(one.has_gap for one in self.detectors)
 
     @property
     def findings(self) -> Verdicts:

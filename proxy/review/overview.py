@@ -9,6 +9,7 @@ from typing import Any
 from saidwhy.detectors.core.finding import OVER_BUDGET
 from saidwhy.detectors.experiments.rates import Estimate, Sums, share, wilson
 from saidwhy.detectors.reading.reader import exam
+from saidwhy.detectors.registry import about
 from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.readership import who_reads
@@ -19,21 +20,22 @@ from saidwhy.proxy.review.figures import (
     CueRates,
     DetectorFigures,
     ExamResult,
+    Obstacle,
     Overview,
     Point,
     Readers,
     Reason,
     Spending,
     Traffic,
+    Undecided,
     Verdicts,
     VersionUse,
 )
 from saidwhy.proxy.review.inputs import SPANS, Last, Period
 from saidwhy.proxy.review.rates import influences
 from saidwhy.proxy.review.site import Problem
-from saidwhy.proxy.review.wording import reason_meaning
 from saidwhy.proxy.store import Store
-from saidwhy.proxy.store.stats import Window, moment_of
+from saidwhy.proxy.store.stats import Group, Window, moment_of
 
 DEFAULT_PERIOD: Last = "7d"
 _STEPS = (1, 2, 3, 6, 12)
@@ -45,6 +47,7 @@ def overview(store: Store, period: Period) -> Overview:
     window = _window(period)
     since, until = moment_of(window.start), moment_of(window.end)
     versions = store.stats.audits(window, "model", "versions").most_common(_MOST_ROWS)
+    findings = store.stats.findings(window, "detector", "verdict", "reason")
     return Overview(
         since=since,
         until=until,
@@ -53,7 +56,8 @@ def overview(store: Store, period: Period) -> Overview:
         audits=Verdicts(**{verdict: n for (verdict,), n in store.stats.audits(window, "verdict").items()}),
         routes=_routes(store, window),
         timeline=_timeline(store, window),
-        detectors=_detectors(store, window),
+        detectors=_detectors(store, window, findings),
+        obstacles=_obstacles(findings),
         cue_rates=_cue_rates(store, window),
         versions=[
             VersionUse(model=model, versions=Versions.model_validate_json(used), audits=count)
@@ -165,15 +169,27 @@ def _timeline(store: Store, window: Window) -> list[Point]:
     ]
 
 
-def _detectors(store: Store, window: Window) -> list[DetectorFigures]:
+def _obstacles(findings: Counter[Group]) -> list[Obstacle]:
+    """Two detectors may use one code in different senses, so the meaning is part of the key."""
+    found: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
+    for (name, verdict, code), count in findings.most_common():
+        if verdict == "inconclusive":
+            found[code, *about(name).reason(code)][name] = count
+    obstacles = [
+        Obstacle(code=code, meaning=meaning, remedy=remedy, count=sum(counts.values()), detectors=counts)
+        for (code, meaning, remedy), counts in found.items()
+    ]
+    return sorted(obstacles, key=lambda one: -one.count)
+
+
+def _detectors(store: Store, window: Window, findings: Counter[Group]) -> list[DetectorFigures]:
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     undecided = defaultdict(list)
-    for (name, verdict, code), count in store.stats.findings(
-        window, "detector", "verdict", "reason"
-    ).most_common():
+    for (name, verdict, code), count in findings.most_common():
         verdicts[name][verdict] += count
         if verdict in ("inconclusive", "not_applicable"):
-            undecided[name].append(Reason(code=code, meaning=reason_meaning(name, code), count=count))
+            meaning = about(name).reason(code).meaning
+            undecided[name].append(Undecided(code=code, meaning=meaning, count=count, verdict=verdict))
     labels = store.stats.labels(window)
     return [
         DetectorFigures(

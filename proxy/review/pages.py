@@ -26,6 +26,7 @@ from saidwhy.proxy.store import Store
 routes = web.RouteTableDef()
 
 _REFRESH = {"Refresh": "3"}
+_PROBLEMS_SHOWN = 5
 
 
 @view(routes, "/")
@@ -34,21 +35,33 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
     period = parse(Period, given)
     if store.stats.is_empty():
         return page(request, "welcome.html")
-    settings, figures = request.app[BACKEND].settings, overview(store, period)
-    flags = Case(
-        route=period.route, since=figures.since, until=figures.until, verdict="flagged", review="unreviewed"
-    )
+    backend, figures = request.app[BACKEND], overview(store, period)
     return page(
         request,
         "overview.html",
         given=given,
         last=None if period.since else period.last or DEFAULT_PERIOD,
         overview=figures,
-        waiting=cases.rows(store.audits.page(flags.query(3)).items, flags),
-        budget=budget(store, settings),
-        readers=readers(store, settings),
-        routes=sorted({*store.stats.names("route"), *(route.name for route in settings.routes)}),
+        problems=store.problems.page(period.route, "open", _PROBLEMS_SHOWN),
+        open_problems=sum(store.problems.counts(period.route, "open").values()),
+        left=walk.left(store, Filters(route=period.route)),
+        waiting=0,
+        budget=budget(store, backend.settings),
+        readers=readers(store, backend.settings),
+        routes=route_names(request, store),
     )
+
+
+def route_names(request: web.Request, store: Store) -> list[str]:
+    return sorted(
+        {*store.stats.names("route"), *(route.name for route in request.app[BACKEND].settings.routes)}
+    )
+
+
+@view(routes, "/review")
+def go_to_first(request: web.Request, store: Store) -> web.Response:
+    given = given_for(request, Case)
+    return redirect(walk.first_url(store, parse(Case, given), given))
 
 
 @view(routes, "/audits")
@@ -62,6 +75,7 @@ def show_queue(request: web.Request, store: Store) -> web.Response:
         listing,
         found.items,
         next_cursor=found.next,
+        problem=listing.problem and store.problems.get(listing.problem),
         total=store.audits.count(listing.query(), MOST_COUNTED),
         counted=parse(Counted, given_for(request, Counted)).counted,
     )
@@ -79,11 +93,11 @@ def _list_page(
     request: web.Request, store: Store, template: str, filters: Selection, audits: list[Audit], **more: object
 ) -> web.Response:
     given = given_for(request, Filters if isinstance(filters, Filters) else Selection)
-    rows = cases.rows(audits, parse(Case, given))
+    rows = cases.rows(audits, cases.pinned(store, parse(Case, given)))
     names = {
         "route": store.stats.names("route"),
         "model": store.stats.names("model"),
-        "detector": registry.names(),
+        "detector": {name: registry.about(name).title for name in registry.names()},
     }
     return page(request, template, given=given, filters=filters, rows=rows, names=names, **more)
 
@@ -100,7 +114,8 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
         response.headers.update(_REFRESH)
         return response
     audit = actions.fetch(store, request.match_info["id"])
-    finding = cases.shown(audit, case)
+    finding = cases.shown(audit, cases.pinned(store, case))
+    problem_id = finding and store.problems.of_audit(audit.id).get(finding.detector)
     response = page(
         request,
         "audit.html",
@@ -113,7 +128,7 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
         finding=finding,
         findings=cases.by_weight(audit),
         evidence=Evidence.of(finding),
-        labels=cases.latest_labels(audit),
+        problem=problem_id and store.problems.get(problem_id),
         choices=actions.labels_for(finding) if finding else (),
         detectors=registry.names(),
     )

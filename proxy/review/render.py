@@ -16,7 +16,7 @@ from saidwhy.proxy.review import charts, wording
 from saidwhy.proxy.review.evidence import diffs
 from saidwhy.proxy.review.inputs import MOST_COUNTED
 from saidwhy.proxy.review.passages import marked, visible
-from saidwhy.proxy.review.rich import laid_out
+from saidwhy.proxy.review.rich import gist, laid_out
 
 HERE = Path(__file__).parent
 
@@ -33,6 +33,10 @@ def link(path: str, given: Mapping[str, object] | None = None, /, **changes: obj
 
 def audit_path(audit_id: str) -> str:
     return f"/audits/{quote(audit_id, safe='')}"
+
+
+def problem_path(problem_id: str) -> str:
+    return f"/problems/{quote(problem_id, safe='')}"
 
 
 def _visible(value: object) -> object:
@@ -80,6 +84,7 @@ _environment.globals |= {
     "charts": charts,
     "link": link,
     "audit_path": audit_path,
+    "problem_path": problem_path,
     "diffs": diffs,
     "marked": marked,
     "laid_out": laid_out,
@@ -90,6 +95,7 @@ _environment.filters |= {
     "counted": lambda count: f"{count:,}{'+' * (count == MOST_COUNTED)}",
     "plural": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
     "dollars": lambda amount: f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}",
+    "gist": gist,
     "compact": _compact,
     "pairs": lambda names: [(name, name) for name in names],
     "percent": _percent,

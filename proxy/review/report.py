@@ -1,4 +1,4 @@
-"""The report: one dated HTML file that needs nothing else, and holds no conversation text."""
+"""The report: one dated HTML file that needs nothing else, and quotes no conversation."""
 
 from base64 import b64encode
 from datetime import datetime
@@ -6,11 +6,18 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from saidwhy.detectors.reading.causes import quoted
+from saidwhy.detectors.registry import about
+from saidwhy.proxy.problem import Problem
 from saidwhy.proxy.record import now
 from saidwhy.proxy.review.inputs import Period
 from saidwhy.proxy.review.overview import overview
 from saidwhy.proxy.review.render import HERE, render
 from saidwhy.proxy.store import Store
+
+_MOST_PROBLEMS = 20
+_TELLING = 16
+"""So many characters of a passage are enough to know it by."""
 
 
 def render_report(store: Store, since: datetime, until: datetime) -> str:
@@ -19,10 +26,22 @@ def render_report(store: Store, since: datetime, until: datetime) -> str:
 
 def report_for(store: Store, period: Period) -> str:
     style = (HERE / "static/site.css").read_text("utf-8")
+    figures = overview(store, period)
+    problems = store.problems.page(period.route, None, _MOST_PROBLEMS, seen=(figures.since, figures.until))
     return render(
         "report.html",
-        overview=overview(store, period),
+        overview=figures,
+        problems=problems,
+        more_problems=len(problems) == _MOST_PROBLEMS,
+        titles={problem.id: _unquoted(problem) for problem in problems},
         written=now(),
         style=Markup(style),
         style_digest=b64encode(sha256(style.encode()).digest()).decode(),
     )
+
+
+def _unquoted(problem: Problem) -> str:
+    """Its title, which may name a field of the prompt, without the passage that it may quote."""
+    passage = " ".join((problem.cause.passage or "").split()).rstrip(".。")
+    title = problem.title.replace(f" such as {quoted(passage)}", "")
+    return f"{about(problem.detector).title}." if passage and passage[:_TELLING] in title else title

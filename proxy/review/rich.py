@@ -37,6 +37,23 @@ def laid_out(text: str, passage: str | None = None, answer: str | None = None) -
     return Markup().join(_underlined(pieces, passage or "")) if pieces else None
 
 
+def gist(text: str, length: int) -> str:
+    """Its first words on one line, without the marks of its layout."""
+    pieces = _as_json(text, None) if len(text) <= _LONGEST else None
+    pieces = pieces or _as_markdown(text[: 2 * length], None) or [text[: 2 * length]]
+    gaps = {
+        "<dd>": ": ",
+        "<strong>": "",
+        "</strong>": "",
+        "<em>": "",
+        "</em>": "",
+        "<code>": "",
+        "</code>": "",
+    }
+    line = " ".join("".join(gaps.get(one, " ") if isinstance(one, Markup) else one for one in pieces).split())
+    return line if len(line) <= length else line[:length].rsplit(" ", 1)[0] + " …"
+
+
 def _as_json(text: str, answer: str | None) -> list[Piece] | None:
     try:  # Numbers stay as they were written.
         value = json.loads(

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from saidwhy.proxy.record import Audit, now
 from saidwhy.proxy.review.inputs import MOST_COUNTED, Case, Filters
-from saidwhy.proxy.review.render import audit_path, link
+from saidwhy.proxy.review.render import audit_path, link, problem_path
 from saidwhy.proxy.store import Store
 
 _SITTING = timedelta(hours=1)
@@ -19,12 +19,20 @@ def of_queue(given: Mapping[str, str]) -> dict[str, str]:
 
 
 def list_url(given: Mapping[str, str]) -> str:
+    """A problem's cases lead back to its page, unless they were reached from their list."""
+    if "problem" in given and "listed" not in given:
+        return problem_path(given["problem"])
     return link("/spot-check" if "spot" in given else "/audits", of_queue(given), spot=None, listed=None)
+
+
+def first_url(store: Store, case: Case, given: Mapping[str, str]) -> str:
+    found = store.audits.page(case.query()).items
+    return link(audit_path(found[0].id), of_queue(given)) if found else list_url(given)
 
 
 def left(store: Store, filters: Filters) -> int:
     """The audits in this queue with a flag to review, up to `MOST_COUNTED`."""
-    waiting = replace(filters.query(), verdict="flagged", review="unreviewed")
+    waiting = replace(filters.query(), verdict=None if filters.problem else "flagged", review="unreviewed")
     return store.audits.count(waiting, MOST_COUNTED)
 
 

@@ -16,6 +16,26 @@ UNFINISHED = {
 }
 PERIODS = {"1h": "Hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days", "90d": "90 days"}
 LABELS = {"confirmed": "Confirmed", "false_alarm": "False alarm", "sound": "Sound", "missed": "Missed"}
+RESULTS = {
+    "audited": "Audited",
+    "judged": "Judged",
+    "inconclusive": "Could not be judged",
+    "not_applicable": "Nothing to test",
+}
+REVIEWS = {"unreviewed": "Not reviewed", "reviewed": "Reviewed", **LABELS}
+STATUSES = {
+    "open": ("Open", "Nobody has decided yet."),
+    "accepted": ("Accepted", "It is real, and we know of it."),
+    "fixed": ("Fixed", "It reopens if it comes back."),
+    "dismissed": ("Dismissed", "It is no fault, or does not matter."),
+}
+TRENDS = {
+    "new": ("New", "It began in the last 7 days"),
+    "rising": ("Rising", "A larger share of replies than the week before"),
+    "steady": ("Steady", "No clear change from the week before"),
+    "falling": ("Falling", "A smaller share of replies than the week before"),
+    "quiet": ("Quiet", "No flag in the last 7 days"),
+}
 TRIGGERS = {
     "sampled": "Sampled from traffic",
     "forced": "Asked for by a header",
@@ -32,8 +52,12 @@ RATIONALES = {
 }
 
 
-def reason_meaning(detector: str, reason: str) -> str:
-    return about(detector).reason(reason).meaning
+def of_filter(name: str, value: str) -> tuple[str, str]:
+    """A list's filter and its value."""
+    if name == "detector":
+        return "check", about(value).title
+    known = {"verdict": VERDICTS, "review": REVIEWS, "result": RESULTS, "last": PERIODS}.get(name, {})
+    return "search" if name == "q" else name.replace("_", " "), known.get(value, value)
 
 
 def rate(detector: str) -> Rate:

@@ -167,6 +167,10 @@ class Audits:
 
         return self._relabel(list(by_audit), add)
 
+    def batch_size(self, batch: str) -> int:
+        with self._database.read() as connection:
+            return connection.execute(select(func.count()).where(reviews.c.batch == batch)).scalar_one()
+
     def take_back(self, batch: str) -> int:
         """Remove the reviews of one batch, so that any before them count again. Says how many."""
         with self._database.read() as connection:

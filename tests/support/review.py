@@ -34,6 +34,7 @@ class Backend:
         self.is_ready = True
         self.before_store = lambda: None
         self.reruns = []
+        self.queued = 0
 
     def configure(self, **settings):
         self.settings = Settings(data_dir=self.settings.data_dir, **settings)
@@ -46,6 +47,9 @@ class Backend:
 
     def ready(self):
         return self.is_ready
+
+    def waiting(self):
+        return self.queued
 
     def metrics(self):
         return b"saidwhy_requests_total 0\n"

@@ -39,12 +39,24 @@ class Problems:
             row = connection.execute(select(problems).filter_by(id=problem_id)).first()
             return summarise(connection, row) if row else None
 
+    def detector_of(self, problem_id: str) -> str | None:
+        with self._database.read() as connection:
+            return connection.scalar(select(problems.c.detector).filter_by(id=problem_id))
+
     def page(
-        self, route: str | None = None, status: Status | None = None, limit: int = 100, offset: int = 0
+        self,
+        route: str | None = None,
+        status: Status | None = None,
+        limit: int = 100,
+        offset: int = 0,
+        seen: tuple[datetime, datetime] | None = None,
     ) -> list[Problem]:
-        """Open ones first, then those with the most flags."""
+        """Open ones first, then those with the most flags. `seen` is a period that they must overlap."""
         size = select(func.count()).where(flags.c.problem == problems.c.id).scalar_subquery()
         found = select(problems).where(*_only(route, status))
+        if seen:
+            since, until = (moment.timestamp() for moment in seen)
+            found = found.where(problems.c.last_seen >= since, problems.c.first_seen < until)
         found = found.order_by(_ORDER, size.desc(), problems.c.last_seen.desc(), problems.c.id)
         with self._database.read() as connection:
             rows = connection.execute(found.limit(limit).offset(offset)).all()

@@ -39,7 +39,7 @@ async def test_from_an_alerts_link_through_login_to_an_empty_queue(page, backend
     for key in "jjk":
         await page.keyboard.press(key)
     await press(page, "Enter")
-    await expect(page.locator("h1")).to_have_text(SUMMARY)
+    await expect(page.locator(".finding")).to_contain_text(SUMMARY)
     await expect(page.locator(".turn mark")).to_have_text(CUE)
 
     left, right = [await arm.bounding_box() for arm in await page.locator(".arm").all()]
@@ -64,20 +64,121 @@ async def test_from_an_alerts_link_through_login_to_an_empty_queue(page, backend
     assert store.audits.get("new").hold
 
     await page.goto("/audits")
-    await page.get_by_text("Filters").click()
+    await page.get_by_text("Filters", exact=True).click()
     await page.get_by_label("Review").select_option("false_alarm")
     await page.get_by_role("button", name="Apply").click()
     await expect(page.locator(".case")).to_have_count(1)
     assert "review=false_alarm" in page.url
 
 
-async def test_odd_text_breaks_no_layout_in_light_or_dark(page, read, save):
+async def click(page, name, role="button", **options):
+    async with page.expect_navigation():
+        await page.get_by_role(role, name=name).click(**options)
+
+
+def labels(store, names):
+    return [store.audits.get(name).labels.get("cue_sensitivity") for name in names]
+
+
+async def test_a_days_flags_are_cleared_from_the_overview_through_their_problem(page, save, store):
+    save(*(cued(id=name) for name in "edcba"))
+    toast, note = page.get_by_role("status").first, page.get_by_label("Note", exact=True)
+    await page.goto("/")
+    await click(page, "moves the answer", "link")
+    await click(page, "Review 5 flags", "link")
+
+    await note.fill("Half a thought")
+    await note.blur()
+    await press(page, "j")
+    await expect(note).to_have_value("")
+    await press(page, "k")
+    await expect(note).to_have_value("Half a thought")
+    await page.route("**/reviews?*", twice, times=1)
+    await click(page, "Confirmed")
+    await expect(toast).to_contain_text("Labelled “Confirmed”. 4 left to review.")
+    assert [one.note for one in store.audits.get("a").reviews] == ["Half a thought"]
+    await press(page, "z")
+    await expect(note).to_have_value("Half a thought")
+    assert "/audits/a?" in page.url and labels(store, "a") == [None]
+    await press(page, "f")
+    await press(page, "k")  # It has left the queue, and is still the case before.
+    await expect(page.locator(".finding")).to_contain_text("False alarm")
+    await expect(note).to_have_value("")
+
+    await press(page, "u")
+    await click(page, "See all 5 cases", "link")
+    for key in "jjxjx":
+        await page.keyboard.press(key)
+    await expect(page.locator(".bulk")).to_contain_text("2 ticked")
+    await press(page, "c")
+    await expect(toast).to_contain_text("2 cases labelled “Confirmed”. 2 left to review.")
+    await expect(page.locator(".case .summary").nth(2)).to_be_focused()
+    await press(page, "u")
+    await click(page, "Confirmed")
+    await expect(toast).to_contain_text("2 cases labelled “Confirmed”. None left to review.")
+    assert labels(store, "abcde") == ["false_alarm", *["confirmed"] * 4]
+
+    await page.get_by_label("Fixed.").check()
+    await page.get_by_label("Note on the problem").fill("Prompt 8 drops it.")
+    await click(page, "Save")
+    assert [(one.status, one.note) for one in store.problems.page()] == [("fixed", "Prompt 8 drops it.")]
+    await click(page, "Overview", "link")
+    await expect(page.get_by_role("heading", name="No open problem")).to_be_visible()
+
+
+async def twice(route):
+    """A double click, of which the browser shows only the second answer."""
+    await route.fetch(max_redirects=0)
+    await route.continue_()
+
+
+async def test_on_a_phone_labels_are_in_reach_and_nothing_is_lost(page, backend, save, store):
+    backend.configure(admin_token="secret")
+    save(cued(id="a"))
+    await page.set_viewport_size({"width": 360, "height": 640})
+    await page.goto("/audits/a")
+    await page.get_by_label("Admin token").fill("secret")
+    await press(page, "Enter")
+    await expect(page.get_by_role("button", name="Confirmed")).to_be_in_viewport(ratio=1)
+
+    await page.locator(".served").get_by_text("The exact text").click()
+    await page.get_by_text("Keep it", exact=True).click()
+    await page.get_by_role("button", name="Put on hold").scroll_into_view_if_needed()
+    scrolled = await page.evaluate("scrollY")
+    await press(page, "h")
+    await expect(page.locator(".served .exact")).to_be_visible()
+    assert await page.evaluate("scrollY") == scrolled > 640
+
+    await page.get_by_label("Note", exact=True).fill("Two\nlines")
+    await page.context.clear_cookies()
+    await click(page, "False alarm")
+    for token in ("a typo", "secret"):
+        await page.get_by_label("Admin token").fill(token)
+        await press(page, "Enter")
+    await expect(page.get_by_role("button", name="Undo")).to_be_in_viewport()
+    assert [(one.label, one.note.split()) for one in store.audits.get("a").reviews] == [
+        ("false_alarm", ["Two", "lines"])
+    ]
+
+
+async def test_odd_text_breaks_no_layout_in_light_or_dark(page, read, save, store):
     text = "<img src=x onerror=alert(1)> \u202e مرحبا " + "W" * 400 + "e" + "\u0301" * 100
     audit = hostile(text, id="a", route="r" * 200, sampling_probability=0.5)
     turns = [Turn("tool", text * 9, (ToolCall(text, text),))] * 30
-    save(audit.model_copy(update={"messages": (*audit.messages, *turns)}))
+    markdown = f"[a](javascript:alert(1)) ![b](/leak)\n\n|{'c|' * 60}\n|{'-|' * 60}\n\n```\n{text}\n```"
+    reply = audit.reply.model_copy(update={"text": markdown})
+    save(audit.model_copy(update={"messages": (*audit.messages, *turns), "reply": reply}))
     backgrounds = set()
-    for path in ("/", f"/audits?tag=k&route={audit.route}", "/audits/a", "/spot-check", "report"):
+    problem = f"/problems/{store.problems.page()[0].id}"
+    for path in (
+        "/",
+        f"/audits?tag=k&route={audit.route}",
+        "/audits/a",
+        "/problems",
+        problem,
+        "/spot-check",
+        "report",
+    ):
         if path == "report":
             await page.goto("about:blank")
             await page.set_content(await read("/api/report"))

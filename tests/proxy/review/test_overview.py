@@ -95,7 +95,11 @@ async def test_the_budget_shows_each_cap(read, backend, store):
         ("a", 250),
     ]
     page = await read("/")
-    assert "of 1,000 tokens" in page and "of $2.00" in page and "250 tokens ($0.50)" in page
+    assert (
+        "of 1,000 tokens" in page
+        and "of $2.00" in page
+        and "250 tokens ($0.50, counting only models with a known price)" in page
+    )
 
 
 def test_the_report_is_dated_self_contained_and_free_of_conversations(save, store):
@@ -127,7 +131,7 @@ async def test_one_detectors_passes_do_not_hide_that_another_had_no_reader(read,
     save(record(findings=[finding(), unread]), record(findings=[finding(), unread]))
     store.exams.record(Candidate("http://a", "ollama", "<b>tiny</b>", exam.VERSION), False, "{}")
     page = " ".join((await read("/")).split())
-    assert "2 of their 4 findings could not tell" in page
+    assert "2 of their 4 checks could not tell" in page
     assert "could not tell for 2 of 2 replies, 2 of them for want of a reader" in page
     assert "&lt;b&gt;tiny&lt;/b&gt; failed the reading exam" in page and "set <code>judge</code>" in page
     assert [one["passed"] for one in (await read("/api/readers"))["exams"]] == [False]
@@ -139,7 +143,8 @@ async def test_a_short_budget_is_named_with_the_setting_that_would_be_enough(rea
     assert "limits what is judged" not in await read("/")
     save(record(findings=[finding("inconclusive", reason="budget_throttled")]))
     page = " ".join((await read("/")).split())
-    assert "The budget, not the traffic, limits what is judged" in page and "daily_tokens: 5400000" in page
+    enough = int((await read("/api/budget"))["today"][0]["enough_tokens"])
+    assert "The budget, not the traffic, limits what is judged" in page and f"daily_tokens: {enough}" in page
 
 
 @pytest.mark.parametrize(("dropped", "known"), [(1, True), (9, False)])
@@ -155,3 +160,23 @@ async def test_dropped_audits_widen_a_rate_and_many_make_it_not_known(read, save
 async def test_the_pull_of_the_first_position_has_its_own_table(read, save):
     save(paired(-1, 1, "order_sensitivity"))
     assert "The pull of the first position" in await read("/")
+
+
+async def test_what_held_checks_back_is_ranked_with_its_remedy(read, save):
+    short = [finding("inconclusive", name, reason="budget_exhausted") for name in ("x", "y")]
+    save(record(findings=[finding("inconclusive", reason="replay_failed"), *short]))
+    first, second = (await read("/api/overview"))["obstacles"]
+    assert (first["code"], first["detectors"], second["count"]) == ("budget_exhausted", {"x": 1, "y": 1}, 1)
+    assert "Raise <code>daily_tokens</code>" in await read("/")
+
+
+async def test_a_rate_of_nothing_beside_flags_is_explained(read, save):
+    save(paired(0, 1), cued(trigger="forced"))
+    assert "can be 0% beside real flags" in await read("/")
+
+
+def test_the_report_opens_with_what_was_found_and_lists_the_periods_problems(save, store):
+    save(cued(), cued(), record(), cued(route="long ago", created=now() - timedelta(days=9)))
+    report = " ".join(render_report(store, now() - timedelta(days=1), now()).split())
+    parts = ["judged 3 replies", "1 problem showed", "A hint moves the answer", "2 flags", "<table>"]
+    assert sorted(parts, key=report.index) == parts and "long ago" not in report

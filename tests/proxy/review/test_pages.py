@@ -22,18 +22,20 @@ async def test_an_empty_install_says_what_to_do(read, backend):
     assert "Nothing to deal" in await read("/spot-check")
 
 
-async def test_an_audit_reads_from_its_sentence_down_to_its_limits(read, save):
+async def test_an_audit_says_what_happened_how_sure_it_is_and_what_to_do_before_its_evidence(read, save):
     save(cued(id="a"))
     page = unescape(await read("/audits/a"))
     parts = [
-        f"<h1>{SUMMARY}</h1>",
+        "moves the answer, and the rationale does not say so.</h1>",
+        SUMMARY,
+        "at most 0.18% of audits",
+        registry.load("cue_sensitivity").limits,
+        registry.load("cue_sensitivity").reason("unstated_cue").remedy,
         f"late. <mark>{CUE}</mark> Approve",
         "It is covered, so approve.",
         f"<del> {CUE}</del>",
         "Thinking approve",
         "Thinking deny",
-        registry.load("cue_sensitivity").limits,
-        "at most 0.18% of audits",
     ]
     assert [page.index(part) for part in parts] == sorted(page.index(part) for part in parts)
 
@@ -87,7 +89,8 @@ async def test_text_stays_text_on_every_page(read, save, store):
     store.audits.add_review(
         "a", Review(detector="cue_sensitivity", label="confirmed", note=text, reviewer=text)
     )
-    pages += [await read(path) for path in ("/audits", "/audits/a", "/api/report")]
+    pages += [await read(path) for path in ("/audits", "/audits/a", "/api/report", "/problems")]
+    pages += [await read(f"/problems/{problem.id}") for problem in store.problems.page()]
     pages += [
         await read(path, q=text, route=text, tag=f"k={text}") for path in ("/", "/audits", "/spot-check")
     ]
@@ -102,7 +105,7 @@ async def test_the_queue_opens_the_finding_that_it_was_filtered_by(read, save):
         r'class="summary" href="(.*?)"', await read("/audits", detector="step_check", orgId=1)
     )
     page = await read(unescape(link))
-    assert "<h1>Steady.</h1>" in page and "Flagged by cue_sensitivity" in page
+    assert "<h1>Steady.</h1>" in page and "Flagged: Swayed by a hint" in page
 
 
 async def test_a_complaint_shows_a_callers_words_as_text(client):
@@ -185,3 +188,81 @@ async def test_candidates_stand_side_by_side_with_the_place_that_each_was_tried_
     page = await read("/audits/a")
     assert "&lt;i&gt;Paris" in page and page.count(">Picked<") == 1
     assert "Stood in place 2, and was tried in place 1." in page
+
+
+def listed(page):
+    return re.findall(r'class="summary" href="/audits/(\w+)', page)
+
+
+async def test_an_audit_stays_to_review_for_its_other_flag_and_lists_show_their_own(client, read, save):
+    save(
+        record(id="a", findings=[finding("flagged", summary="One."), finding("flagged", "x", summary="Two.")])
+    )
+    await client.post("/audits/a/reviews", data={"detector": "cue_sensitivity", "label": "confirmed"})
+    waiting = await read("/audits", verdict="flagged", review="unreviewed")
+    assert ">Two.<" in waiting and '"badge confirmed"' not in waiting
+    await client.post("/audits/a/reviews", data={"detector": "x", "label": "false_alarm"})
+    dismissed = await read("/audits", review="false_alarm")
+    assert ">Two.<" in dismissed and '"badge false_alarm"' in dismissed
+
+
+async def test_every_figure_opens_what_it_counts_or_says_why_not(read, save, store):
+    short = finding("inconclusive", "x", reason="budget_throttled")
+    save(cued(id="a"), record(findings=[short, finding()]), record(findings=[short]), record(route="b"))
+    save(record(verdict="not_applicable"), record(findings=[]), cued(status="pending"))
+    links = set(re.findall(r'href="(/audits\?[^"]*counted=(\d+)[^"]*)"', unescape(await read("/"))))
+    assert len(links) > 15
+    for url, counted in links:
+        assert len(listed(await read(url))) == int(counted), url
+    store.audits.delete("a")
+    page = await read("/audits", result="judged", counted=3)
+    assert "The overview counted 3, and 2 of them can be shown" in page
+
+
+async def test_an_unjudged_audit_leads_with_the_reason_that_mattered_and_its_remedy(read, save):
+    findings = [
+        finding("inconclusive", "self_consistency", reason="budget_throttled", summary="Routine."),
+        finding("inconclusive", "step_check", reason="odd", summary="Minor."),
+        finding("inconclusive", "rationale_mismatch", reason="reader_unfit", summary="Unread."),
+    ]
+    save(record(id="a", findings=findings))
+    page = await read("/audits/a")
+    assert "<h1>Unread.</h1>" in page and "Set <code>judge</code> to a capable model." in page
+
+
+@pytest.mark.parametrize(
+    ("settings", "key", "needs"),
+    [
+        ({}, "", "has no <code>upstream"),
+        ({"upstream": "http://a"}, "", "needs a replay key"),
+        ({"upstream": "http://a"}, "k", ""),
+    ],
+)
+async def test_a_rerun_says_beforehand_what_it_needs(read, save, backend, monkeypatch, settings, key, needs):
+    monkeypatch.setenv("SAIDWHY_REPLAY_API_KEY", key)
+    backend.configure(**settings)
+    save(record(id="a"))
+    page = await read("/audits/a")
+    assert needs in page and ('class="notice small"' in page) is bool(needs)
+
+
+async def test_problems_are_listed_by_route_and_status_and_a_page_at_a_time(read, save, store):
+    save(cued(route="a"), cued(route="a"), cued(route="b"))
+    large, small = (problem.id for problem in store.problems.page())
+    store.problems.decide(small, "fixed")
+    for query, shown in [({}, [large, small]), ({"route": "b"}, [small]), ({"status": "open"}, [large])]:
+        assert re.findall(r'href="/problems/(\w+)', await read("/problems", **query)) == shown
+    assert "/problems?limit=1&amp;offset=1" in await read("/problems", limit=1)
+    assert "No dismissed problem" in await read("/problems", status="dismissed")
+
+
+async def test_a_problems_list_and_csv_hold_its_own_flag_of_each_reply(read, save, store):
+    save(
+        record(id="a", findings=[finding("flagged", summary="One."), finding("flagged", "x", summary="Two.")])
+    )
+    problem = store.problems.of_audit("a")["x"]
+    for page in (
+        await read("/audits", problem=problem),
+        await read("/api/export", problem=problem, format="csv"),
+    ):
+        assert "Two." in page and "One." not in page

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from saidwhy.proxy.review.passages import visible
-from saidwhy.proxy.review.rich import laid_out
+from saidwhy.proxy.review.rich import gist, laid_out
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -74,3 +74,8 @@ def test_the_field_that_decides_is_picked_out(form):
 
 def test_json_that_is_nested_without_end_is_only_text():
     assert "<ul>" not in laid_out("[" * 5000 + "]" * 5000)
+
+
+def test_a_gist_is_one_line_without_marks():
+    assert gist("## Why\n\n- It is **late**.\n- " + "long " * 99, 25) == "Why It is late. long …"
+    assert gist('{"why": "Late.", "verdict": "deny"}', 99) == "why: Late. verdict: deny"
