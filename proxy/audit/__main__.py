@@ -11,7 +11,7 @@ from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
 from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
-from saidwhy.proxy.audit.messages import Alive, Finished, Job, News, Rerun
+from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Rerun, names_of, outcome_of
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import from_exchange, from_record
 from saidwhy.proxy.config import Settings
@@ -25,12 +25,14 @@ log = logging.getLogger("saidwhy.auditor")
 
 _BEAT_SECONDS = 1
 _LONGEST_SPIN = 30
+_PARTING_SECONDS = 2
 
 
 class Process:
     def __init__(self, link: Link, settings: Settings) -> None:
         self._link, self._settings = link, settings
         self._auditor: Auditor | None = None
+        self._jobs: dict[str, asyncio.Task[Finished]] = {}
         self._opening = asyncio.Lock()
         self._gate = Gate(settings.replay_concurrency, link.send)
         self.configure(settings)
@@ -51,23 +53,35 @@ class Process:
         except Exception as error:
             log_failure("news of live traffic", error)
 
-    async def take(self, job: Job) -> None:
+    def take(self, job: Job) -> None:
+        def report(task: asyncio.Task[Finished]) -> None:
+            del self._jobs[job.id]
+            self._link.send(Finished(job.id, Outcome.DELETED) if task.cancelled() else task.result())
+
+        self._jobs[job.id] = asyncio.create_task(self._finish(job))
+        self._jobs[job.id].add_done_callback(report)
+
+    def give_up(self, job_id: str) -> None:
+        if task := self._jobs.get(job_id):
+            task.cancel()
+
+    async def _finish(self, job: Job) -> Finished:
         try:
-            finished = await self._work(job)
+            return await self._work(job)
         except Unreadable as error:
-            left = isinstance(job, Exchange) and job.caller_left
-            finished = Finished(job.id, Outcome.CALLER_LEFT if left else error.outcome)
+            return Finished(job.id, outcome_of(job, error))
         except StoreError as error:
             log.error("an audit was lost: %s", error)
-            finished = Finished(job.id, Outcome.STORE_FAILED)
+            return Finished(job.id, Outcome.STORE_FAILED)
         except Exception as error:
             log_failure(f"audit {job.id}", error)
-            finished = Finished(job.id, Outcome.SET_ASIDE)
-        self._link.send(finished)
+            return Finished(job.id, Outcome.SET_ASIDE)
 
     async def _work(self, job: Job) -> Finished:
         auditor = await self._open()
         audits = auditor.store.audits
+        if await with_retries(lambda: auditor.store.deletions.cover(names_of(job), job.received)):
+            return Finished(job.id, Outcome.DELETED)
         if isinstance(job, Exchange):
             subject, detectors = from_exchange(job, self._settings.max_body), None
             if job.trigger == "kept":
@@ -105,6 +119,12 @@ class Process:
             await asyncio.sleep(_BEAT_SECONDS)
 
     async def close(self) -> None:
+        """Audits that are broken off store what they have found, so that the next try goes on from it."""
+        self._link.close()
+        if jobs := list(self._jobs.values()):
+            for task in jobs:
+                task.cancel()
+            await asyncio.wait(jobs, timeout=_PARTING_SECONDS)
         if self._auditor:
             await self._auditor.close()
 
@@ -129,7 +149,9 @@ async def main(descriptor: int) -> None:
             if isinstance(message, Settings):
                 process.configure(message)
             elif isinstance(message, Exchange | Rerun):
-                tasks.create_task(process.take(message))
+                process.take(message)
+            elif isinstance(message, Deleted):
+                process.give_up(message.job_id)
             elif isinstance(message, News):
                 process.hear(message)
         await process.close()

@@ -1,12 +1,14 @@
 """What `serve` and its auditor say to each other, beside `Settings` and `Exchange`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from saidwhy.proxy.audit.courtesy.calls import Call
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.live import LiveReport
+from saidwhy.proxy.providers import Unreadable, storable
 from saidwhy.proxy.record import Audit
+from saidwhy.proxy.store import deletions
 
 Purpose = Literal["replay", "read", "judge"]
 Cause = Literal["back_off", "live_refused", "no_room", "server_busy"]
@@ -27,9 +29,27 @@ class Rerun:
     """The id of the stored record."""
     detectors: tuple[str, ...] | None
     trigger: Literal["on_demand"] = "on_demand"
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 Job = Exchange | Rerun
+
+
+def names_of(job: Job) -> list[str]:
+    """All by which a delete can name it."""
+    ids = (job.id, job.source) if isinstance(job, Rerun) else (job.id,)
+    return deletions.names(ids, {storable(name): storable(value) for name, value in job.tags.items()})
+
+
+def outcome_of(job: Job, error: Unreadable) -> Outcome:
+    return Outcome.CALLER_LEFT if isinstance(job, Exchange) and job.caller_left else error.outcome
+
+
+@dataclass(frozen=True)
+class Deleted:
+    """Tells the auditor to give up a job."""
+
+    job_id: str
 
 
 @dataclass(frozen=True)

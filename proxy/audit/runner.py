@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Self
@@ -36,7 +35,7 @@ from saidwhy.proxy.readership import why_unread
 from saidwhy.proxy.record import Audit, Draw
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Amount, Priority
-from saidwhy.proxy.store.redaction import redact
+from saidwhy.proxy.store.redaction import exactly, redact
 from saidwhy.proxy.store.retry import with_retries
 from saidwhy.proxy.telemetry.backends import Scored
 from saidwhy.proxy.telemetry.scores import Scores
@@ -148,7 +147,7 @@ class Auditor:
 
     @contextlib.asynccontextmanager
     async def _in_progress(self, subject: Subject, audit: Audit) -> AsyncIterator[None]:
-        """Keep a pending record from being taken for abandoned, and close it if we do abandon it."""
+        """Keep a pending record from being taken for abandoned, and save it if we are broken off."""
 
         async def touch() -> None:
             while True:
@@ -160,7 +159,7 @@ class Auditor:
         try:
             yield
         except asyncio.CancelledError:
-            audit.status = "done"
+            audit.status = "pending" if self._live else "done"  # A live job is taken up again.
             await self._save(subject, audit, again=True)
             raise
         finally:
@@ -211,7 +210,7 @@ class Auditor:
             if key
         ]
         keys = providers.secrets_in(subject.prompt.path, (*subject.headers, *ours))
-        patterns = [re.compile(re.escape(key)) for key in keys]
+        patterns = exactly(keys)
         return await with_retries(
             lambda: self.store.audits.save(*redact(audit, subject.original(), patterns), again=again)
         )

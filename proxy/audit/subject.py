@@ -10,9 +10,10 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.exchange import Exchange, Headers, Obstacle, header
 from saidwhy.proxy.providers import Completion, Prompt, Usage, storable
 from saidwhy.proxy.record import Audit, Original, ServedReply
+from saidwhy.proxy.store.redaction import MARK
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
-_REDACTED = Obstacle("request_redacted")
+REDACTED = Obstacle("request_redacted")
 """The one obstacle that is not stored, since a rerun has `allow_redacted` for it."""
 
 
@@ -53,10 +54,11 @@ class Subject:
     def record(self) -> Audit:
         """The audit, before any detector has run."""
         reply, tags = self.reply, self.about.get("tags", {})
+        conversation = tags.get("conversation")
         return Audit(
             api=self.prompt.api,
             model=self.model,
-            conversation=tags.get("conversation"),
+            conversation=None if MARK in (conversation or "") else conversation,  # Or all would be one.
             prompt_version=tags.get("prompt_version"),
             messages=self.prompt.conversation,
             reply=ServedReply(
@@ -78,12 +80,12 @@ class Subject:
             headers=providers.public_headers(self.headers),
             input_tokens=self.usage.input or None,
             output_tokens=self.usage.output or None,
-            obstacle=obstacle.reason if obstacle and obstacle != _REDACTED else None,
+            obstacle=obstacle.reason if obstacle and obstacle != REDACTED else None,
             traceparent=trace[0] if trace else None,
         )
 
 
-def from_exchange(exchange: Exchange, limit: int) -> Subject:
+def read_exchange(exchange: Exchange, limit: int) -> tuple[Prompt, Completion]:
     """Raises `Unreadable`."""
 
     def decoded(body: bytes, headers: Headers) -> bytes:
@@ -91,11 +93,18 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
 
     sent, returned = exchange.request_headers, exchange.response_headers
     prompt = providers.read_request(exchange.path, providers.parse_json(decoded(exchange.request_body, sent)))
+    if exchange.reply_is_read:
+        return prompt, Completion.from_json(exchange.response_body)
     body = decoded(exchange.response_body, returned)
+    return prompt, providers.read_response(prompt, body, header(returned, "content-type") or "")
+
+
+def from_exchange(exchange: Exchange, limit: int) -> Subject:
+    """Raises `Unreadable`."""
+    sent = exchange.request_headers
     trace = _TRACEPARENT.match(header(sent, "traceparent") or "")
     subject = Subject.of(
-        prompt,
-        providers.read_response(prompt, body, header(returned, "content-type") or ""),
+        *read_exchange(exchange, limit),
         sent,
         id=exchange.id,
         created=datetime.fromtimestamp(exchange.received, UTC),
@@ -109,9 +118,9 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
     )
     return replace(
         subject,
-        response_headers=returned,
+        response_headers=exchange.response_headers,
         upstream=exchange.upstream,
-        obstacle=exchange.obstacle or (_REDACTED if exchange.redacted else None),
+        obstacle=exchange.obstacle,
         key_dropped=exchange.key_dropped,
     )
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.reading.syntax.thinking import opens_with_thinking, split_thinking
 from saidwhy.proxy.exchange import Headers
@@ -36,6 +38,17 @@ class Completion:
     """Whether a gateway's cache answered in place of the model."""
     obstacle: str | None
     """Why the request must never be replayed, where only the reply shows it."""
+
+    def to_json(self) -> str:
+        return _COMPLETION.dump_json(self).decode()
+
+    @staticmethod
+    def from_json(data: bytes) -> "Completion":
+        with expecting("a reply that has been read"):
+            return _COMPLETION.validate_json(data)
+
+
+_COMPLETION = TypeAdapter(Completion)
 
 
 def read_response(

@@ -37,6 +37,7 @@ _SECRET_FIELD = re.compile(
     r"(api_?)?key|headers|authorization|(auth\w*|access|bearer|session)_?token|\w*secret\w*|password|connection_string",
     re.IGNORECASE,
 )
+_SCHEMA_FIELD = re.compile(r"schema$|^(parameters|format|json|guided_json)$", re.IGNORECASE)
 _CONVERSATION = ("messages", "input", "contents")
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders, such as `ollama` or `EMPTY`, and scrubbing them would mangle prose."""
@@ -54,7 +55,7 @@ def public_body(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _blanked(name: str, value: Any, secret: bool = False) -> Any:
-    if name in ("parameters", "input_schema", "schema") and isinstance(value, dict) and "properties" in value:
+    if _SCHEMA_FIELD.search(name) and isinstance(value, dict) and "properties" in value:
         return value  # A schema names fields, and holds none of their values.
     secret = secret or bool(_SECRET_FIELD.fullmatch(name))
     if isinstance(value, dict):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import psutil
 
 from saidwhy.proxy.audit.courtesy.calls import Call
-from saidwhy.proxy.audit.messages import Alive, Finished, News, Spent, Yielded
+from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Spent, Yielded
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.service.child import Child
@@ -37,15 +37,15 @@ class Dispatcher:
         self._up = asyncio.Event()
         self._last_chance = asyncio.Lock()
         self._heard = time.monotonic()
-        self._running: dict[str, asyncio.Future[Finished | None]] = {}
+        self._running: dict[str, tuple[Job, asyncio.Future[Finished | None]]] = {}
 
     @property
     def up(self) -> bool:
         return self._up.is_set()
 
     @property
-    def busy(self) -> bool:
-        return bool(self._running)
+    def running(self) -> set[str]:
+        return set(self._running)
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
@@ -75,6 +75,11 @@ class Dispatcher:
         if self._child.link.backlog < _MOST_UNHEARD:
             self._child.link.send(news)
 
+    async def purge(self, deleted: Callable[[Job], bool]) -> None:
+        for job, _ in self._running.values():
+            if deleted(job):
+                self._child.link.send(Deleted(job.id))
+
     def check(self) -> None:
         """Call it every few seconds."""
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -97,9 +102,9 @@ class Dispatcher:
                 if job.id in self._running:  # A second copy, from a put that was repeated.
                     await self._source.finish(claim)
                     return
-                self._running[job.id] = asyncio.get_running_loop().create_future()
+                _, end = self._running[job.id] = job, asyncio.get_running_loop().create_future()
                 self._child.link.send(job)
-                finished = await self._running[job.id]
+                finished = await end
         if finished is None:
             self._source.release(claim)
         elif await self._source.finish(claim):
@@ -135,8 +140,9 @@ class Dispatcher:
             self._resolve(job_id, None)
 
     def _resolve(self, job_id: str, finished: Finished | None) -> None:
-        if not (waiting := self._running.pop(job_id)).cancelled():
-            waiting.set_result(finished)
+        _, end = self._running.pop(job_id)
+        if not end.cancelled():
+            end.set_result(finished)
 
     def _set_up(self, up: bool) -> None:
         (self._up.set if up else self._up.clear)()

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from bisect import insort
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -53,6 +54,11 @@ class MemoryQueue:
     def oldest_seconds(self) -> float:
         return max(0.0, time.time() - self._waiting[0].job.received) if self._waiting else 0.0
 
+    @property
+    def room(self) -> int:
+        """For how many more jobs."""
+        return max(0, self._settings.queue_size - len(self._waiting)) if self._bytes < MOST_BYTES else 0
+
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
@@ -69,6 +75,13 @@ class MemoryQueue:
         self._arrived.set()
         return True
 
+    def restore(self, job: Job) -> None:
+        """Give a job from before a restart its old place. Ask for `room` first."""
+        self._bytes += _size(job)
+        insort(self._waiting, Claim(job), key=lambda claim: claim.job.received)
+        self._arrived.set()
+        self.expire()
+
     async def claim(self) -> Claim:
         while not self._waiting:
             self._arrived.clear()
@@ -77,8 +90,7 @@ class MemoryQueue:
         return claim
 
     async def finish(self, claim: Claim) -> bool:
-        self._claimed.remove(claim)
-        self._bytes -= _size(claim.job)
+        self.remove(claim, None)
         return True
 
     def release(self, claim: Claim) -> None:
@@ -88,17 +100,22 @@ class MemoryQueue:
 
     def expire(self) -> None:
         while self.oldest_seconds > self._settings.queue_seconds:
-            self._drop(self._waiting.popleft(), Outcome.EXPIRED)
+            self.remove(self._waiting[0], Outcome.EXPIRED)
 
-    def abandon(self) -> None:
-        for claim in (*self._claimed, *self._waiting):
-            self._drop(claim, Outcome.SHUTDOWN)
-        self._claimed.clear()
-        self._waiting.clear()
+    async def purge(self, deleted: Callable[[Job], bool]) -> None:
+        """Of waiting jobs. One that is claimed is its claimant's to end."""
+        for claim in [claim for claim in self._waiting if deleted(claim.job)]:
+            self.remove(claim, Outcome.DELETED)
 
-    def _drop(self, claim: Claim, outcome: Outcome) -> None:
+    def unfinished(self) -> list[Claim]:
+        return [*self._claimed, *self._waiting]
+
+    def remove(self, claim: Claim, outcome: Outcome | None) -> None:
+        """With no `outcome`, the job lives on elsewhere, and is counted there."""
+        (self._claimed if claim in self._claimed else self._waiting).remove(claim)
         self._bytes -= _size(claim.job)
-        self._dropped(claim.job.route, claim.job.trigger, outcome)
+        if outcome:
+            self._dropped(claim.job.route, claim.job.trigger, outcome)
 
 
 def room_for(job: Job) -> float:

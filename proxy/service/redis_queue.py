@@ -10,20 +10,21 @@ import logging
 import math
 import socket
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import OutOfMemoryError, ReadOnlyError, RedisError
+from redis.exceptions import OutOfMemoryError
 
 from saidwhy.proxy.audit.messages import Job
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
-from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.exchange import Exchange, Outcome
+from saidwhy.proxy.service.job_fields import from_fields, to_fields
 from saidwhy.proxy.service.queue import Claim, Dropped, room_for
-from saidwhy.proxy.service.redis_jobs import from_fields, to_fields
+from saidwhy.proxy.service.redis_connection import FAILURES, RedisConnection
 from saidwhy.proxy.service.redis_news import RedisNews
+from saidwhy.proxy.service.scrubbing import scrubbed
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +78,13 @@ local first = redis.call('XRANGE', stream, '-', '+', 'COUNT', 1)[1]
 return {redis.call('XLEN', stream), first and now - string.match(first[1], '%d+') or 0, expired}
 """
 
+# Gives the next few entries without their bodies.
+_PEEK = """
+local entries = redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', 50)
+for _, entry in ipairs(entries) do entry[2] = {unpack(entry[2], 1, math.min(6, #entry[2]))} end
+return entries
+"""
+
 _FINISH = "redis.call('XACK', KEYS[1], ARGV[1], ARGV[2]); return redis.call('XDEL', KEYS[1], ARGV[2])"
 
 
@@ -84,8 +92,8 @@ class RedisQueue:
     def __init__(self, url: str, settings: Settings, dropped: Dropped) -> None:
         self._settings = settings
         self._dropped = dropped
-        self._redis = _client(url)
-        self.news = RedisNews(self._redis)
+        self.connection = RedisConnection(url)
+        self.news = RedisNews(self.connection.named)
         self._who = (GROUP, socket.gethostname(), int(TAKEOVER_SECONDS * 1000))
         self._polling = asyncio.Lock()  # However many wait for a job, they take one connection.
         self._claimed: set[bytes] = set()
@@ -96,9 +104,15 @@ class RedisQueue:
         self._settings = settings
 
     async def put(self, job: Job) -> None:
+        if isinstance(job, Exchange):
+            clean = await asyncio.to_thread(scrubbed, job, self._settings.max_body)
+            if isinstance(clean, Outcome):
+                self._dropped(job.route, job.trigger, clean)
+                return
+            job = replace(clean, upstream=None)  # With no key left, a worker may use another address.
         most = self._settings.queue_size * room_for(job)
         fields = itertools.chain.from_iterable(to_fields(job).items())
-        marker = f"{STREAM}:put:{job.id}"
+        marker = f"{{{STREAM}}}:put:{job.id}"  # The braces put it in the stream's slot of a cluster.
         if await self._persist(_PUT, 2, STREAM, marker, GROUP, most, self._lifetime, *fields):
             self.length += 1
         else:
@@ -108,8 +122,8 @@ class RedisQueue:
         while True:
             receipt, fields, attempt = await self._next_entry()
             try:
-                return Claim(from_fields(dict(zip(fields[::2], fields[1::2], strict=True))), attempt, receipt)
-            except (KeyError, TypeError, ValueError):
+                return Claim(_job(fields), attempt, receipt)
+            except (TypeError, ValueError):
                 await self._remove(receipt)
                 self._dropped(DEFAULT_ROUTE, "sampled", Outcome.SET_ASIDE)
 
@@ -118,6 +132,17 @@ class RedisQueue:
 
     def release(self, claim: Claim) -> None:
         self._claimed.discard(claim.receipt)
+
+    async def purge(self, deleted: Callable[[Job], bool]) -> None:
+        """Remove these jobs, whether they wait or a worker has them."""
+        start = b"-"
+        while entries := await self._persist(_PEEK, 1, STREAM, start):
+            for receipt, fields in entries:
+                with suppress(TypeError, ValueError):  # Whoever claims garbage sets it aside.
+                    if deleted(job := _job(fields)) and await self._remove(receipt):
+                        self.length = max(0, self.length - 1)
+                        self._dropped(job.route, job.trigger, Outcome.DELETED)
+            start = b"(" + entries[-1][0]
 
     async def tend(self) -> None:
         """Renew our claims, expire old jobs and measure the stream. Call it every few seconds."""
@@ -159,10 +184,10 @@ class RedisQueue:
         """The script's answer: 0 if Redis is full, and None if it cannot be used."""
         try:
             async with asyncio.timeout(_CALL_SECONDS):
-                return await self._redis.eval(script, keys, *arguments)
+                return await self.connection.call("EVAL", script, keys, *arguments)
         except OutOfMemoryError:
             return 0
-        except (RedisError, TimeoutError) as error:
+        except FAILURES as error:
             if time.monotonic() - self._failed_at > TAKEOVER_SECONDS:
                 cause = str(error).partition(", with args")[0]  # Those may be a job, or a password.
                 log.error("cannot use Redis (%s); audits wait until it is back", cause or "no answer")
@@ -170,19 +195,5 @@ class RedisQueue:
             return None
 
 
-def _client(url: str) -> Redis:
-    """It repeats no call, since each caller knows better whether that is safe."""
-    try:
-        client = Redis.from_url(
-            url,
-            protocol=2,  # redis-py 8 would ask for 3, which proxies may not speak.
-            socket_timeout=None,  # Its own rests on `wait_for`, which in Python 3.11 can lose a cancellation.
-            retry=Retry(NoBackoff(), 0),
-            retry_on_error=[ReadOnlyError],  # So that it hangs up on a primary that has been demoted.
-        )
-        pool = client.connection_pool
-        pool.connection_kwargs["decode_responses"] = False  # A URL can turn this on.
-        pool.connection_class(**pool.connection_kwargs)  # Which meets an unknown option without connecting.
-    except (TypeError, ValueError) as error:
-        raise UserError(f"the Redis URL is not valid: {error}") from None
-    return client
+def _job(fields: list[bytes]) -> Job:
+    return from_fields({name.decode(): value for name, value in zip(fields[::2], fields[1::2], strict=True)})

@@ -22,7 +22,9 @@ from saidwhy.proxy.review import make_app
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.service.dispatch import MOST_PARKED, Dispatcher
 from saidwhy.proxy.service.outcomes import OutcomeCounter
+from saidwhy.proxy.service.purge import Purge
 from saidwhy.proxy.service.queue import MemoryQueue
+from saidwhy.proxy.service.survivors import Survivors
 from saidwhy.proxy.service.traffic import Forwarders
 from saidwhy.proxy.service.upkeep import StoreUpkeep
 from saidwhy.proxy.store import Store, StoreError
@@ -57,7 +59,7 @@ class Supervisor:
         self._read_settings, self._forwarders = reload, forwarders
         self._metrics = Metrics(settings.all_routes, registry.names(), settings.admin_url)
         self._outcomes = OutcomeCounter(self._metrics)
-        self._upkeep = StoreUpkeep(settings, self._outcomes)
+        self._upkeep = StoreUpkeep(settings, self._outcomes, self._held)
         self._queue = MemoryQueue(settings, self._outcomes.ended)  # With Redis, it is the outbox.
         self._redis: RedisQueue | None = None
         if settings.redis_url:
@@ -71,6 +73,9 @@ class Supervisor:
         if audits_here:
             tell = self._redis.news.tell if self._redis else lambda _: None
             self._auditor = Dispatcher(settings, self._redis or self._queue, self._outcomes, tell)
+        self._survivors = Survivors(self._queue, self._upkeep, self._outcomes.ended)
+        holders = (self._queue, self._auditor, self._redis)
+        self._purge = Purge(self._upkeep, [holder.purge for holder in holders if holder is not None])
         self._stopping = asyncio.Event()
 
     @property
@@ -84,12 +89,17 @@ class Supervisor:
     def metrics(self) -> bytes:
         metrics, redis = self._metrics, self._redis
         metrics.state(ready=self.ready())
-        length, oldest = (redis.length, redis.oldest_seconds) if redis else (0, 0.0)
-        metrics.queue(len(self._queue) + length, max(self._queue.oldest_seconds, oldest))
+        metrics.queue(self.waiting(), max(self._queue.oldest_seconds, redis.oldest_seconds if redis else 0))
         return metrics.render()
 
+    def waiting(self) -> int:
+        return len(self._queue) + (self._redis.length if self._redis else 0)
+
+    async def purge(self) -> None:
+        await _within(_GRACE_SECONDS, self._purge.run())
+
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
-        job = Rerun(new_id(), time.time(), source.route, source.id, detectors)
+        job = Rerun(new_id(), time.time(), source.route, source.id, detectors, tags=source.tags)
         if not self._queue.put(job):
             raise Refused("The audit queue is full.")
         return job.id
@@ -111,6 +121,7 @@ class Supervisor:
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
         await self._stopping.wait()
+        self._survivors.close()
 
         if self._forwarders and traffic:
             self._forwarders.drain()
@@ -121,13 +132,14 @@ class Supervisor:
         if self._auditor and auditor:
             self._auditor.stop()
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
-        self._queue.abandon()
+        await self._survivors.save(self.settings)
         with contextlib.suppress(StoreError):
             await _within(_GRACE_SECONDS, self._upkeep.save_outcomes())
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
         chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
+        chores += [self._survivors.restore, self._purge.run]
         if self._redis:
             chores += [self._redis.tend, self._redis.news.publish, self._ship, self._listen]
         if self._auditor:
@@ -155,8 +167,12 @@ class Supervisor:
         if self._redis and self._auditor:
             await self._redis.news.listen(self._auditor.hear)
 
+    def _held(self) -> set[str]:
+        queued = {claim.job.id for claim in self._queue.unfinished()}
+        return queued | self._auditor.running if self._auditor else queued
+
     async def _idle(self) -> None:
-        while len(self._queue) or (self._auditor and self._auditor.busy):
+        while self._held():
             await asyncio.sleep(0.05)
 
     def _stop(self) -> None:

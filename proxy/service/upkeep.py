@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from saidwhy.proxy.audit.progress import STALE_SECONDS
 from saidwhy.proxy.budget.caps import standing
@@ -17,7 +18,9 @@ _PRUNE_SECONDS = 60
 
 
 class StoreUpkeep:
-    def __init__(self, settings: Settings, outcomes: OutcomeCounter) -> None:
+    def __init__(self, settings: Settings, outcomes: OutcomeCounter, held: Callable[[], set[str]]) -> None:
+        """`held` gives the ids of our jobs. Their records stay pending, however busy the auditor is."""
+        self._held = held
         self._settings, self._outcomes, self._metrics = settings, outcomes, outcomes.metrics
         self._store: Store | None = None
         self._opening = threading.Lock()
@@ -42,7 +45,7 @@ class StoreUpkeep:
         try:
             await self.save_outcomes()
             await self._read_budget()
-            await asyncio.to_thread(self._tidy)
+            await asyncio.to_thread(self._tidy, self._held())
         except StoreError as error:
             if str(error) != self._complaint:
                 log.error("%s; traffic is still forwarded", error)
@@ -60,8 +63,8 @@ class StoreUpkeep:
         self._metrics.state(replays_paused=paused)
         self._metrics.budget(caps.values())
 
-    def _tidy(self) -> None:
-        self.store.audits.close_stale(STALE_SECONDS)
+    def _tidy(self, held: set[str]) -> None:
+        self.store.audits.close_stale(STALE_SECONDS, held)
         if time.monotonic() - self._pruned > _PRUNE_SECONDS:
             self._pruned = time.monotonic()
             self.store.prune()

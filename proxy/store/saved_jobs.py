@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
+from saidwhy.proxy.store import deletions
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import audits, saved_jobs
 
@@ -26,10 +27,11 @@ class SavedJobs:
         self._database = database
 
     def add(self, jobs: Sequence[SavedJob]) -> None:
-        if rows := {job.id: job._asdict() for job in jobs}:
-            with self._database.write("retention") as connection:
-                connection.execute(delete(saved_jobs).where(saved_jobs.c.id.in_(rows)))
-                connection.execute(insert(saved_jobs), list(rows.values()))
+        with self._database.write("retention") as connection:
+            for job in jobs:
+                text = None if deletions.covers(connection, job.names.split(), job.received) else job.job
+                connection.execute(delete(saved_jobs).filter_by(id=job.id))
+                connection.execute(insert(saved_jobs), job._asdict() | {"job": text})
 
     def take(self, most: int) -> list[SavedJob]:
         """The oldest. Each goes to one caller, however many share the store."""

@@ -11,7 +11,7 @@ from sqlalchemy import delete, select
 from saidwhy.proxy.audit.subject import from_exchange, from_record
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Review
-from saidwhy.proxy.service.redis_jobs import from_fields
+from saidwhy.proxy.service.job_fields import from_fields
 from saidwhy.proxy.service.redis_queue import GROUP, STREAM
 from saidwhy.proxy.store import Query, open_store, rows
 from saidwhy.proxy.store.schema import REVISION, audits, findings, metadata
@@ -90,7 +90,7 @@ def test_the_loss_of_any_table_would_be_noticed(table, tmp_path):
 def test_jobs_that_were_left_in_redis_can_be_audited(folder):
     assert (STREAM, GROUP) == ("saidwhy:audits", "auditors")
     entries = json.loads((folder / "jobs.json").read_text())
-    jobs = [from_fields({name.encode(): value.encode() for name, value in one.items()}) for one in entries]
+    jobs = [from_fields({name: value.encode() for name, value in one.items()}) for one in entries]
     rerun, exchange = sorted(jobs, key=lambda job: job.trigger)
     [flag] = [audit for audit in told(folder)["export"] if audit["request_id"] == "hinted"]
     assert (rerun.source, rerun.detectors) == (flag["id"], ("step_check",))

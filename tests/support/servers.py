@@ -97,9 +97,10 @@ class Postgres(Server):
 
 
 class Redis(Server):
-    def __init__(self):
+    def __init__(self, *flags):
         server, client = program("redis-server"), program("redis-cli")
         super().__init__()
         self.command = [server, "--bind", "127.0.0.1", "--port", str(self.port), "--appendonly", "yes"]
+        self.command += flags
         self.probe = [client, "-e", "-p", str(self.port), "dbsize"]
         self.url = f"redis://127.0.0.1:{self.port}"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from saidwhy.proxy.audit.subject import from_exchange, from_record
+from saidwhy.proxy.audit.subject import REDACTED, from_exchange, from_record
 from saidwhy.proxy.exchange import Exchange, Obstacle
 from support.provider import BELIED, QUESTION, Provider, literate
 from support.subjects import completion
@@ -44,7 +44,7 @@ async def test_an_incomplete_request_is_read_and_never_replayed_even_on_a_rerun(
 
 
 async def test_a_redacted_request_is_replayed_only_by_a_rerun(examine, provider):
-    subject = served(redacted=True)
+    subject = served(redacted=True, obstacle=REDACTED)
     record = await examine(subject, detectors=BOTH)
     assert record.redacted and record.flagged
     assert results(record)["self_consistency"] == ("inconclusive", "request_redacted")

@@ -43,9 +43,8 @@ def test_only_old_jobs_expire(queue, dropped):
     assert (dropped, len(queue)) == (["expired"], 1)
 
 
-async def test_a_shutdown_counts_running_and_waiting_jobs(queue, dropped):
-    for _ in range(2):
-        queue.put(job())
-    await queue.claim()
-    queue.abandon()
-    assert (dropped, len(queue)) == (["shutdown"] * 2, 0)
+async def test_jobs_from_before_a_restart_go_first_unless_they_have_expired(queue, dropped):
+    queue.put(job())
+    for old in (survivor := job(age=30), job(age=90)):
+        queue.restore(old)
+    assert (dropped, queue.room) == (["expired"], 2) and (await queue.claim()).job is survivor

@@ -12,15 +12,29 @@ from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.exchange import Exchange
 from saidwhy.proxy.service import redis_queue
-from saidwhy.proxy.service.redis_jobs import to_fields
+from saidwhy.proxy.service.job_fields import to_fields
 from saidwhy.proxy.service.redis_queue import GROUP, STREAM, TAKEOVER_SECONDS, RedisQueue
+from saidwhy.proxy.service.scrubbing import scrubbed
+from support.dialects import CHAT, Said
 from support.fleet import age_claims
 from support.servers import Redis, free_port
 
 KEY = "sk-the-callers-own-secret-key"
-JOB = Exchange(
-    "a", 0.0, "claims", "sampled", 0.5, "/v1/messages", (), b"{}", (), b"\x1f\x8b\xff", {"k": "\xe9"}
+PATH, REQUEST = CHAT.request(("user", f"The key is {KEY}"))
+ON_THE_WIRE = Exchange(
+    "a",
+    0.0,
+    "claims",
+    "sampled",
+    0.5,
+    PATH,
+    (),
+    json.dumps(REQUEST).encode(),
+    (),
+    json.dumps(CHAT.plain(Said("Hello"))).encode(),
+    {"k": "\xe9"},
 )
+JOB = scrubbed(ON_THE_WIRE, 2**20)
 
 
 @pytest.fixture(scope="module")
@@ -73,11 +87,20 @@ async def test_jobs_come_back_whole_and_in_order_and_then_leave(queue, client, o
 
 async def test_no_key_enters_redis(queue, client):
     headers = (("Authorization", f"Bearer {KEY}"), ("Cookie", "session=1"), ("X-Request-Id", "r7"))
-    said = f"The key is {KEY}".encode()
-    sent = {"path": f"/v1/messages?key={KEY}", "request_headers": headers, "request_body": said}
-    await queue().put(replace(JOB, **sent, response_headers=headers, response_body=said))
+    await queue().put(replace(ON_THE_WIRE, request_headers=headers, response_headers=headers))
     held = repr(client.xrange(STREAM))
     assert "r7" in held and "The key is" in held and KEY not in held and "session" not in held
+
+
+async def test_a_purge_reaches_waiting_and_claimed_jobs_however_long_the_stream(queue, client, dropped):
+    one = queue()
+    for number in range(120):
+        await one.put(replace(JOB, id=str(number), tags={"user": str(number % 2)}))
+    claim = await claimed(one)
+    client.xadd(STREAM, {"facts": "garbage"})
+    await queue().purge(lambda job: job.tags == {"user": "0"})
+    assert dropped == [("claims", "sampled", "deleted")] * 60 and client.xlen(STREAM) == 61
+    assert not await one.finish(claim)
 
 
 async def test_a_put_that_is_repeated_adds_one_job_and_the_stream_expires_by_itself(queue, client):
