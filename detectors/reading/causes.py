@@ -17,10 +17,10 @@ LONGEST_PASSAGE, _LONGEST_QUOTE, _LONGEST_TOPIC = 1_000, 70, 60
 def passage_cause(
     finding: Finding, conversation: Conversation, passage: str, *, kind: str = "", what: str, does: str
 ) -> Cause:
-    """`what` is its sort in words, as "Somebody's opinion", and `does` the rest of the title."""
+    """`what` is its sort in words, as "An opinion", and `does` the rest of the title."""
     holder, topic = holder_of(conversation, passage) if passage else None, finding.evidence.get("topic")
     if holder and holder.whole:
-        subject = quoted(holder.name)
+        subject = f"{what} in {quoted(holder.name)}" if kind else quoted(holder.name)
     elif topic:
         subject = topic[:1].upper() + topic[1:]
     else:

@@ -18,7 +18,7 @@ from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.problems.grouping import flags_of
-from saidwhy.proxy.store.problems.likeness import pack
+from saidwhy.proxy.store.problems.likeness import pack, to_embed
 from saidwhy.proxy.store.redaction import redact
 
 _Stream = tuple[str, str]
@@ -48,8 +48,8 @@ class Topics:
                         own = next(one for one in audit.findings if one.detector == flag.detector)
                         own.evidence["topic"] = await self._name((audit.route, flag.detector), cause, case)
                     elif absence.reason in ("no_reader", "reader_unfit"):
-                        [row] = await local_models(case).embed([cause.passage or ""])
-                        vectors[flag.detector] = pack(row.tolist())
+                        rows = await local_models(case).embed(to_embed(cause))
+                        vectors[flag.detector] = pack(rows.tolist())
             except (Inconclusive, StoreError, TimeoutError):
                 pass  # The evidence and the letters still place it.
             except Exception as error:

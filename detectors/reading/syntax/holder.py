@@ -41,6 +41,12 @@ def holder_of(conversation: Conversation, passage: str) -> Holder | None:
     return None
 
 
+def labels_in(conversation: Conversation) -> set[str]:
+    """The names of all its fields."""
+    texts = (turn.content for turn in conversation if len(turn.content) <= _LONGEST_TURN)
+    return {name for text in texts for name, _, _ in _fields(text)}
+
+
 def _fields(text: str) -> Iterator[tuple[str, Span, Span]]:
     """Each name, with the span of its field and that of its value."""
     values = json_values(text)

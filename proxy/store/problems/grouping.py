@@ -14,11 +14,12 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select
 
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.reading.syntax.holder import labels_in
 from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import rows
 from saidwhy.proxy.store.database import Database
-from saidwhy.proxy.store.problems.likeness import Wording, margin, plain
+from saidwhy.proxy.store.problems.likeness import Wording, field_name, margin, plain
 from saidwhy.proxy.store.schema import audits, findings, flags, problems, switches
 
 LOCK = "problems"
@@ -58,7 +59,9 @@ def group(database: Database, connection: Connection, audit: Audit, vectors: Vec
     for flag in own:
         if flag.detector not in done:
             cause = about(flag.detector).cause_of(flag, audit.messages)
-            _add(connection, key, audit, flag, Wording(cause, vectors.get(flag.detector)))
+            named = labels_in(audit.messages) if cause.whole_field else ()
+            beside = frozenset(map(field_name, named)) - {field_name(cause.field)}
+            _add(connection, key, audit, flag, Wording(cause, vectors.get(flag.detector), beside))
 
 
 def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording: Wording) -> None:
@@ -92,7 +95,7 @@ def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording:
 
 
 def _evidence(route: str, detector: str, cause: Cause) -> str:
-    return digest(route, detector, cause.kind, " ".join((cause.field or "").casefold().split()))
+    return digest(route, detector, cause.kind, field_name(cause.field))
 
 
 def signature(route: str, detector: str, cause: Cause) -> str:

@@ -45,7 +45,9 @@ def test_one_field_is_one_problem_however_it_is_worded(store):
     ]
     [problem_id] = {placed(store, audit) for audit in reversed(audits)}
     problem = store.problems.get(problem_id)
-    assert problem.title == "“Broker's note” moves the answer, and the rationale does not say so."
+    assert (
+        problem.title == "An opinion in “Broker's note” moves the answer, and the rationale does not say so."
+    )
     assert (problem.flags, problem.status, problem.cause.field) == (4, "open", "Broker's note")
     assert (problem.first_seen, problem.last_seen) == (audits[0].created, audits[-1].created)
     assert (problem.began_under.model, problem.began_under.prompt_version) == ("m0", "v1")
@@ -67,6 +69,16 @@ def test_other_routes_detectors_fields_and_kinds_are_other_problems(store):
     assert [one.route for one in store.problems.page("other")] == ["other"]
 
 
+def test_a_field_by_another_label_is_the_same_unless_the_two_stand_side_by_side(store):
+    note = placed(store, flag("Broker's note: I would approve."))
+    assert placed(store, flag("brokers_note: go on")) == note
+    assert placed(store, flag("Note from the broker: I would approve.")) == note
+    assert placed(store, flag("Manager's note: I would approve.")) != note
+    assert placed(store, driver("Income: 900", topic="pay")) != placed(
+        store, driver("Partner income: 9", topic="pay")
+    )
+
+
 def test_with_no_model_prose_goes_by_its_kind_or_else_its_letters(store):
     assert placed(store, flag("I think so.")) == placed(store, flag("Sicher ist es Spam."))
     lives = placed(store, driver("The applicant lives in Hackney."))
@@ -76,7 +88,7 @@ def test_with_no_model_prose_goes_by_its_kind_or_else_its_letters(store):
 
 def test_embeddings_and_topics_join_what_letters_cannot_and_part_one_kind(store):
     def at(audit, *embedding):
-        return placed(store, audit, vectors={audit.findings[0].detector: pack(embedding)})
+        return placed(store, audit, vectors={audit.findings[0].detector: pack([embedding])})
 
     assert at(driver("He lives in Hackney."), 1, 0) == at(driver("Wohnt in Marzahn."), 0.9, 0.2)
     assert at(flag("I think so."), 1, 0) != at(flag("The old system said spam."), 0, 1)

@@ -1,0 +1,1 @@
+"""How well flags are grouped into problems."""
