@@ -62,16 +62,21 @@ def set_hold(store: Store, audit_id: str, hold: bool) -> None:
         raise NoSuchAudit
 
 
-def delete(store: Store, audit_id: str) -> int:
+async def delete(request: web.Request, audit_id: str) -> int:
     """Counts it and its reruns."""
-    if not (count := store.audits.delete(audit_id)):
+    count = await with_store(request, lambda store: store.audits.delete(audit_id))
+    await request.app[BACKEND].purge()
+    if not count:
         raise NoSuchAudit
     return count
 
 
-def delete_tagged(store: Store, tag: str) -> int:
+async def delete_tagged(request: web.Request, tag: str) -> int:
+    """Counts those that were stored."""
     name, _, value = tag.partition("=")
-    return store.audits.delete_tagged(name, value)
+    count = await with_store(request, lambda store: store.audits.delete_tagged(name, value))
+    await request.app[BACKEND].purge()
+    return count
 
 
 async def rerun(request: web.Request, audit_id: str, asked: Rerun) -> str:

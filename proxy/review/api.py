@@ -78,12 +78,12 @@ async def get_audit(request: web.Request, id: str) -> Audit:
 
 async def delete_audit(request: web.Request, id: str) -> None:
     """Delete an audit with its reruns and comparisons, and erase their text, even if it is on hold."""
-    await with_store(request, lambda store: actions.delete(store, id))
+    await actions.delete(request, id)
 
 
 async def delete_tagged(request: web.Request, query: Tagged) -> Deleted:
-    """Delete every audit with a tag and erase its text, those on hold included."""
-    return Deleted(deleted=await with_store(request, lambda store: actions.delete_tagged(store, query.tag)))
+    """Delete every audit with a tag and erase its text, those on hold or still queued included."""
+    return Deleted(deleted=await actions.delete_tagged(request, query.tag))
 
 
 async def add_review(request: web.Request, id: str, body: NewReview) -> Audit:

@@ -24,5 +24,8 @@ class Backend(Protocol):
 
     def metrics(self) -> bytes: ...
 
+    async def purge(self) -> None:
+        """Carry the store's latest deletes to the audits that are waiting or running."""
+
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
         """Queue an audit of a stored reply and return the new record's id, or raise `Refused`."""

@@ -99,14 +99,14 @@ async def rerun(request: web.Request) -> web.Response:
 @routes.post("/audits/{id}/delete")
 async def delete(request: web.Request) -> web.Response:
     given = given_for(request, Case)
-    count = await with_store(request, lambda store: actions.delete(store, request.match_info["id"]))
+    count = await actions.delete(request, request.match_info["id"])
     return redirect(walk.list_url(given), done=Done(done="deleted", count=count))
 
 
 @routes.post("/delete-tagged")
 async def delete_tagged(request: web.Request) -> web.Response:
     tag = parse_known(Tagged, await posted(request)).tag
-    count = await with_store(request, lambda store: actions.delete_tagged(store, tag))
+    count = await actions.delete_tagged(request, tag)
     return redirect("/audits", done=Done(done="deleted", count=count))
 
 

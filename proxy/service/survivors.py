@@ -62,7 +62,7 @@ class Survivors:
 
     def _write(self, jobs: Sequence[Job], settings: Settings) -> list[Outcome | None]:
         """For each job, how it has ended, or None if it is saved."""
-        packed = [_packed(job, settings) for job in jobs]
+        packed = [pack(job, settings) for job in jobs]
         self._upkeep.store.saved_jobs.add([one for one in packed if isinstance(one, SavedJob)])
         return [one if isinstance(one, Outcome) else None for one in packed]
 
@@ -73,14 +73,14 @@ class Survivors:
                 with suppress(StoreError):  # The upkeep reports it.
                     taken = await asyncio.to_thread(lambda: self._upkeep.store.saved_jobs.take(room))
             for saved in taken:
-                if isinstance(job := _unpacked(saved), Outcome):
+                if isinstance(job := unpack(saved), Outcome):
                     self._dropped(saved.route, saved.trigger, job)
                 else:
                     self._queue.restore(job)
             return bool(taken)
 
 
-def _packed(job: Job, settings: Settings) -> SavedJob | Outcome:
+def pack(job: Job, settings: Settings) -> SavedJob | Outcome:
     names = " ".join(names_of(job))  # Before its tags are redacted.
     if isinstance(job, Exchange):
         if isinstance(clean := scrubbed(job, settings.max_body, settings.redact), Outcome):
@@ -91,7 +91,7 @@ def _packed(job: Job, settings: Settings) -> SavedJob | Outcome:
     return SavedJob(job.id, job.received, job.route, job.trigger, names, text)
 
 
-def _unpacked(saved: SavedJob) -> Job | Outcome:
+def unpack(saved: SavedJob) -> Job | Outcome:
     if saved.job is None:
         return Outcome.DELETED
     try:

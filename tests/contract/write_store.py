@@ -9,13 +9,17 @@ import re
 import sqlite3
 import subprocess
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
 import redis
 
+from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.record import new_id
 from saidwhy.proxy.service.redis_queue import STREAM
+from saidwhy.proxy.service.survivors import pack
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.schema import REVISION
 from support.needs import program
@@ -37,7 +41,10 @@ def fill(serving):
     serving.http.post(f"{flag}/reviews", json=review).raise_for_status()
     serving.http.put(f"{flag}/hold", json={"hold": True}).raise_for_status()
     serving.http.put(f"{serving.admin}/api/replays", json={"paused": True}).raise_for_status()
+    serving.http.delete(f"{serving.admin}/api/audits?tag=user=7").raise_for_status()
     serving.stop()
+    job = Rerun(new_id(), time.time(), "default", flag.rpartition("/")[2], ("step_check",))
+    open_store(settings := Settings(data_dir=serving.data_dir)).saved_jobs.add([pack(job, settings)])
 
 
 def waiting_jobs(serving, client):
@@ -72,6 +79,7 @@ def main(folder, provider, database_url, redis_url):
     saidwhy("copy-store", "--data-dir", data_dir, "--database-url", database_url, check=True)
     write("postgres.sql.gz", dump(database_url))
     write("told.json", all_that_it_tells(open_store(Settings(database_url=database_url))))
+    open_store(Settings(data_dir=data_dir)).saved_jobs.take(1)  # Or it would go to Redis too.
     with Serving(folder, provider.url, redis_url=redis_url) as serving:
         write("jobs.json", waiting_jobs(serving, redis.Redis.from_url(redis_url)))
 

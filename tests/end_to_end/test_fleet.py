@@ -92,3 +92,19 @@ def test_a_server_that_goes_down_or_freezes_loses_nothing(tmp_path):
                 time.sleep(seconds)
                 recover()
         assert len(settle(load, *services)) == len(load.sampled)
+
+
+def test_a_delete_on_one_replica_reaches_redis_and_a_workers_running_audit(fleet):
+    async def hang(call):
+        await asyncio.Event().wait()
+
+    fleet.provider.on_replay = hang
+    front, worker = fleet.start("serve"), fleet.start("worker", replay_concurrency=1)
+    for user in "7778":
+        front.chat(f"I am user {user}. {QUESTION}", {"X-Saidwhy-Tags": f"user={user}"}, stream=True)
+    eventually(lambda: fleet.client.xlen(STREAM) == 4 and fleet.provider.replays)
+    fleet.provider.on_replay = None
+    front.http.delete(f"{front.admin}/api/audits?tag=user=7").raise_for_status()
+    assert "user 7" not in repr(fleet.client.xrange(STREAM))
+    assert [audit["tags"] for audit in front.audits(1)] == [{"user": "8"}]
+    assert sum(one.metric("saidwhy_outcomes_total", outcome="deleted") for one in (front, worker)) == 3

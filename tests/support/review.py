@@ -54,6 +54,9 @@ class Backend:
     def metrics(self):
         return b"saidwhy_requests_total 0\n"
 
+    async def purge(self):
+        pass
+
     async def rerun(self, source, detectors):
         self.reruns.append((source.id, detectors))
         return "new"

@@ -46,6 +46,8 @@ def all_that_it_tells(store):
         "exams": [asdict(one) for one in store.exams.results(10)],
         "problems": [one.model_dump(mode="json", include=PROBLEM) for one in store.problems.page()],
         "paused": store.ledger.paused(),
+        "deletions": store.deletions.since(0),
+        "saved_jobs": store.saved_jobs.take(10),
     }
     if flag:
         store.audits.save(flag.model_copy(update={"id": "the next turn"}))
