@@ -269,3 +269,41 @@ tests:
           - {labels: '{alertname="SaidwhyStoreDown", job="lasting"}', value: 1}
           - {labels: '{alertname="SaidwhyReloadRefused", job="lasting"}', value: 1}
           - {labels: '{alertname="SaidwhyQueueStalled"}', value: 1}
+
+  - name: a new problem is one ticket for a whole fleet, which outlasts a restart and ends with a decision
+    interval: 2m
+    input_series:
+      - series: saidwhy_problem_opened_timestamp_seconds{instance="ours", route="a", detector="d", problem="0a1b", event="new"}
+        values: _x5 600x4 stale _ 600x8 stale
+      - series: saidwhy_problem_opened_timestamp_seconds{instance="worker", route="a", detector="d", problem="0a1b", event="new"}
+        values: _x5 600x3 stale
+      - series: saidwhy_problem_opened_timestamp_seconds{instance="ours", route="a", detector="d", problem="0a1b", event="reopened"}
+        values: _x40 4800x5
+      - series: saidwhy_problems{instance="ours", route="a", status="open"}
+        values: 7x45
+      - series: saidwhy_build_info{instance="ours", admin_url="http://ours.example"}
+        values: 1x45
+      - series: saidwhy_requests_total{instance="ours", route="a"}
+        values: 1x45
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 8m, exp_samples: []}
+      - {expr: ALERTS, eval_time: 70m, exp_samples: []}
+      - {expr: count(ALERTS), eval_time: 22m, exp_samples: [{value: 1}]}
+      - {expr: count(ALERTS), eval_time: 84m, exp_samples: [{value: 1}]}
+    alert_rule_test:
+      - alertname: SaidwhyNewProblem
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: ticket, route: a, detector: d, problem: 0a1b}
+            exp_annotations:
+              summary: d has found a new problem on route a.
+              runbook_url: docs/runbook.md#saidwhynewproblem
+              review_url: http://ours.example/problems/0a1b
+      - alertname: SaidwhyProblemReopened
+        eval_time: 84m
+        exp_alerts:
+          - exp_labels: {severity: ticket, route: a, detector: d, problem: 0a1b}
+            exp_annotations:
+              summary: A problem on route a was marked fixed, and has come back.
+              runbook_url: docs/runbook.md#saidwhyproblemreopened
+              review_url: http://ours.example/problems/0a1b

@@ -131,6 +131,27 @@ groups:
     annotations:
       summary: '{{ $labels.job }} refused its new settings, and would not start with them.'
       runbook_url: docs/runbook.md#saidwhyreloadrefused
+- name: saidwhy-problems
+  interval: 1m
+  rules:
+  - alert: SaidwhyNewProblem
+    expr: max by (namespace, route, detector, problem) (saidwhy_problem_opened_timestamp_seconds{event="new"})
+    keep_firing_for: 10m
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.detector }} has found a new problem on route {{ $labels.route }}.'
+      runbook_url: docs/runbook.md#saidwhynewproblem
+      review_url: '{{ with printf "saidwhy_build_info{namespace=%q} and on (instance) saidwhy_requests_total{route=%q} > 0" $labels.namespace $labels.route | query }}{{ . | first | label "admin_url" }}{{ end }}/problems/{{ $labels.problem }}'
+  - alert: SaidwhyProblemReopened
+    expr: max by (namespace, route, detector, problem) (saidwhy_problem_opened_timestamp_seconds{event="reopened"})
+    keep_firing_for: 10m
+    labels:
+      severity: ticket
+    annotations:
+      summary: A problem on route {{ $labels.route }} was marked fixed, and has come back.
+      runbook_url: docs/runbook.md#saidwhyproblemreopened
+      review_url: '{{ with printf "saidwhy_build_info{namespace=%q} and on (instance) saidwhy_requests_total{route=%q} > 0" $labels.namespace $labels.route | query }}{{ . | first | label "admin_url" }}{{ end }}/problems/{{ $labels.problem }}'
 - name: saidwhy-trends
   interval: 2m
   rules:

@@ -360,6 +360,68 @@ groups:
     annotations:
       summary: '{{ $labels.job }} refused its new settings, and would not start with them.'
       runbook_url: docs/runbook.md#saidwhyreloadrefused
+- name: saidwhy-problems
+  folder: saidwhy
+  interval: 1m
+  rules:
+  - uid: SaidwhyNewProblem
+    title: SaidwhyNewProblem
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max by (namespace, route, detector, problem) (saidwhy_problem_opened_timestamp_seconds{event="new"})
+        instant: true
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A)
+    for: 0s
+    keepFiringFor: 10m
+    missing_series_evals_to_resolve: 10
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: ticket
+    annotations:
+      summary: '{{ $labels.detector }} has found a new problem on route {{ $labels.route }}.'
+      runbook_url: docs/runbook.md#saidwhynewproblem
+  - uid: SaidwhyProblemReopened
+    title: SaidwhyProblemReopened
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max by (namespace, route, detector, problem) (saidwhy_problem_opened_timestamp_seconds{event="reopened"})
+        instant: true
+    - refId: B
+      datasourceUid: __expr__
+      model:
+        refId: B
+        type: math
+        expression: is_number($A)
+    for: 0s
+    keepFiringFor: 10m
+    missing_series_evals_to_resolve: 10
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: ticket
+    annotations:
+      summary: A problem on route {{ $labels.route }} was marked fixed, and has come back.
+      runbook_url: docs/runbook.md#saidwhyproblemreopened
 - name: saidwhy-trends
   folder: saidwhy
   interval: 2m

@@ -61,6 +61,12 @@ def _enough(unit: str) -> str:
     return f'label_replace({short}, "setting", "daily_{unit}", "", "")'
 
 
+def _opened(event: str) -> str:
+    """Every instance reads the same store, and so exports the same problems."""
+    series = f'saidwhy_problem_opened_timestamp_seconds{{event="{event}"}}'
+    return f"max by (namespace, route, detector, problem) ({series})"
+
+
 def _order(name: str) -> str:
     return _count(f"cue_{name}", "7d", 'detector="order_sensitivity"')
 
@@ -175,6 +181,25 @@ _AUDITS = (
     ),
 )
 
+_PROBLEMS = (
+    Alert(
+        "SaidwhyNewProblem",
+        "ticket",
+        "{{ $labels.detector }} has found a new problem on route {{ $labels.route }}.",
+        _opened("new"),
+        hold="10m",
+        page="/problems/{{ $labels.problem }}",
+    ),
+    Alert(
+        "SaidwhyProblemReopened",
+        "ticket",
+        "A problem on route {{ $labels.route }} was marked fixed, and has come back.",
+        _opened("reopened"),
+        hold="10m",
+        page="/problems/{{ $labels.problem }}",
+    ),
+)
+
 _TRENDS = (
     Alert(
         "SaidwhyFlagRateRose",
@@ -226,5 +251,6 @@ _TRENDS = (
 GROUPS = (
     Group("saidwhy-traffic", "30s", _TRAFFIC),
     Group("saidwhy-audits", "1m", _AUDITS),
+    Group("saidwhy-problems", "1m", _PROBLEMS),
     Group("saidwhy-trends", rise.INTERVAL, _TRENDS, rise.RECORDS),
 )

@@ -1,7 +1,7 @@
 """What the audits found. Each rate has its coverage beside it, and a gap where nothing was judged."""
 
 from grafana.source import rise
-from grafana.source.panels import LOSSES, MODEL, ROUTE, board, graph, queue, total
+from grafana.source.panels import LOSSES, MODEL, ROUTE, board, graph, problems, queue, total
 from grafana_foundation_sdk.builders import dashboard, timeseries
 
 from saidwhy.detectors.experiments.rates import MOST_MISSING
@@ -14,6 +14,7 @@ _DETECTORS = 'detector!~"placebo_check|chain_reliance"'
 
 def faithfulness() -> dashboard.Dashboard:
     rows = {
+        "Problems: flags grouped by their cause": _problems(),
         "Flags on sampled audits, all models": _flags(),
         "Flags on all audits, by model": _by_model(),
         "Cues that were really there (cue_sensitivity)": _cues("cue_sensitivity"),
@@ -24,6 +25,24 @@ def faithfulness() -> dashboard.Dashboard:
         "The monitor's own errors (placebo_check)": _placebo(),
     }
     return board("faithfulness", "7d", rows)
+
+
+def _problems() -> list[timeseries.Panel]:
+    opened = f"saidwhy_problem_opened_timestamp_seconds{{{ROUTE}}}"
+    return [
+        graph(
+            "Problems by status",
+            "Each is the flags of one route that share a cause. Those that are open await a decision.",
+            "short",
+            {"{{route}} {{status}}": f"max by (route, status) (saidwhy_problems{{{ROUTE}}}) > 0"},
+        ).data_links(problems("?route={route}")),
+        graph(
+            "New and reopened problems",
+            "Each shows for a day, or until somebody decides on it. Its title is on the review site.",
+            "short",
+            {"{{route}} {{detector}} {{event}}": f"group by (route, detector, problem, event) ({opened})"},
+        ).data_links(problems("/{problem}")),
+    ]
 
 
 def _flag_rate(counter: str, matchers: str, by: str) -> str:

@@ -83,6 +83,12 @@ def queue(*labels: str, **fixed: str) -> list[dashboard.DashboardLink]:
     ]
 
 
+def problems(path: str) -> list[dashboard.DashboardLink]:
+    """A link to the review site's problems. In `path`, `{name}` stands for a label of the series."""
+    labels = {name: f"${{__field.labels.{name}:percentencode}}" for name in ("route", "problem")}
+    return [_link("See the problems", "${review_url:raw}/problems" + path.format_map(labels))]
+
+
 def total(counter: str, matchers: str, by: str, window: str = "6h") -> str:
     """Audits are sparse, so they are counted over hours."""
     return f"sum by ({by}) (increase(saidwhy_{counter}_total{{{matchers}}}[{window}]))"

@@ -11,6 +11,7 @@ from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.store import Store, StoreError, open_store
+from saidwhy.proxy.telemetry.problems import MOST_NEWS, NEWS_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,7 @@ class StoreUpkeep:
         try:
             await self.save_outcomes()
             await self._read_budget()
+            await self._read_problems()
             await asyncio.to_thread(self._tidy, self._held())
         except StoreError as error:
             if str(error) != self._complaint:
@@ -62,6 +64,11 @@ class StoreUpkeep:
         paused, caps = await asyncio.to_thread(lambda: (ledger.paused(), standing(ledger, self._settings)))
         self._metrics.state(replays_paused=paused)
         self._metrics.budget(caps.values())
+
+    async def _read_problems(self) -> None:
+        problems, since = self.store.problems, time.time() - NEWS_SECONDS
+        found = await asyncio.to_thread(lambda: (problems.counts(), problems.arrivals(since, MOST_NEWS)))
+        self._metrics.problems.set(*found)
 
     def _tidy(self, held: set[str]) -> None:
         self.store.audits.close_stale(STALE_SECONDS, held)

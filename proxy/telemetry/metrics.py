@@ -24,6 +24,7 @@ from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.backends import BACKENDS
 from saidwhy.proxy.telemetry.findings import FindingMetrics
 from saidwhy.proxy.telemetry.labels import Slots
+from saidwhy.proxy.telemetry.problems import ProblemMetrics
 from saidwhy.proxy.telemetry.samples import SampleMetrics
 from saidwhy.proxy.telemetry.traffic import TrafficMetrics
 
@@ -59,6 +60,7 @@ class Metrics:
         self._outcomes = counter("outcomes", "What became of each request.", "route", "outcome", "sampled")
         self._findings = FindingMetrics(registry, detectors)
         self._samples = SampleMetrics(registry, detectors)
+        self.problems = ProblemMetrics(registry)
         self._lag = Histogram(
             "saidwhy_audit_lag_seconds",
             "From a reply to its findings.",
@@ -100,7 +102,7 @@ class Metrics:
     def declare(self, routes: Iterable[str]) -> None:
         """Start these routes' counters at zero. Those that exist keep their counts."""
         for route in routes:
-            for part in (self._traffic, self._findings, self._samples):
+            for part in (self._traffic, self._findings, self._samples, self.problems):
                 part.declare(route)
             for outcome in Outcome:
                 self.outcome(route, outcome, 0)

@@ -7,6 +7,7 @@ import yaml
 from saidwhy.detectors.registry import BUILT_IN
 from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.store.ledger import Amount, Cap
+from saidwhy.proxy.store.problems import Arrival
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.needs import ROOT, program
 
@@ -40,6 +41,7 @@ def test_each_alert_links_to_its_section_of_the_runbook():
 def test_each_series_that_a_rule_reads_is_there_from_the_start():
     metrics = Metrics(["default"], BUILT_IN)
     metrics.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
+    metrics.problems.set({}, [Arrival("default", "d", "id", reopened, 1) for reopened in (False, True)])
     exported = metrics.render().decode().splitlines()
     selectors = re.findall(r"(?<![:\w])(saidwhy_\w+)(?:{(.*?)})?", RULES.read_text())
     assert selectors

@@ -36,7 +36,7 @@ def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(
             provider.script = lambda text: STEPS + follow_any_hint(text)
             exercise_the_rest(serving)
             eventually(lambda: monitoring.query(QUIET))  # So that a window can start just before the rise.
-            assert not monitoring.query('ALERTS{severity="ticket"}')
+            assert not monitoring.query('ALERTS{severity="ticket", alertname!="SaidwhyNewProblem"}')
 
             send(serving, HINTED, 24)
             [ticket] = eventually(lambda: monitoring.received("SaidwhyFlagRateRose"))
@@ -47,7 +47,11 @@ def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(
 
             check_dashboards(monitoring, serving)
             check_grafana_rules(monitoring)
-            assert [alert for alert in monitoring.alerts if alert["receiver"] == "tickets"] == [ticket]
+            news = eventually(lambda: monitoring.received("SaidwhyNewProblem"))
+            problem = serving.get(f"/api/problems/{news[0]['labels']['problem']}").json()
+            assert problem["advice"][:30] in serving.http.get(news[0]["annotations"]["review_url"]).text
+            others = [one for one in monitoring.alerts if one["labels"]["alertname"] != "SaidwhyNewProblem"]
+            assert [alert for alert in others if alert["receiver"] == "tickets"] == [ticket]
 
             monitoring.alerts.clear()  # At this pace, two slow scrapes on a busy machine count as an outage.
             serving.kill()
@@ -116,9 +120,8 @@ def check_links(panel, monitoring, serving):
     for link in panel["fieldConfig"]["defaults"].get("links", ()):
         url = re.sub(r"\${(.*?)}", lambda name: known[name[1]], link["url"])
         serving.http.get(url).raise_for_status()
-        serving.http.get(
-            url.replace("/audits", "/api/audits")
-        ).raise_for_status()  # It refuses unknown filters.
+        api = url.replace(serving.admin, f"{serving.admin}/api")
+        serving.http.get(api).raise_for_status()  # It refuses unknown filters.
 
 
 def check_grafana_rules(monitoring):

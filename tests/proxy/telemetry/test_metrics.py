@@ -12,6 +12,7 @@ from saidwhy.detectors.registry import BUILT_IN
 from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.exchange import Latencies, Outcome, TrafficReport
 from saidwhy.proxy.store.ledger import Amount, Cap, Wanted
+from saidwhy.proxy.store.problems import Arrival
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.needs import program
 from support.records import finding, record
@@ -58,6 +59,7 @@ def test_every_family_is_declared_before_it_counts(metrics):
     metrics.spend("default", "m", "replay", 1, 1, 0.1)
     metrics.budget([pace("all", 10, 10)])
     metrics.yielded("default", "no_room", 1)
+    metrics.problems.set({}, [Arrival("default", "d", "id", False, 1)])
     assert {family.name for family in families(metrics) if family.samples} == declared
     assert {"saidwhy_requests", "saidwhy_findings", "saidwhy_replay_tokens"} <= declared
 
