@@ -144,6 +144,8 @@ class Policy(Options):
     """The share of requests that are audited."""
     detectors: Annotated[tuple[DetectorName, ...], Field(min_length=1), BeforeValidator(_names)] | None = None
     """Detectors to run on every audit, in place of the profile's."""
+    factor_share: float = Field(0.25, ge=0, le=1)
+    """The most of each daily cap that `serve` spends on studies of factors. 0 turns them off."""
     replay_key_env: Variable | None = REPLAY_KEY
     """The variable that holds the key for replays; `null` for none. With `_FILE` added, it names a file."""
     prefill: Literal["none", "trailing", "prefix", "vllm"] = "none"

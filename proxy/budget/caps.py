@@ -13,6 +13,19 @@ def caps_of(settings: Settings, route: Route) -> tuple[Cap, ...]:
     return _overall_cap(settings), _route_cap(route)
 
 
+def share_of(settings: Settings, route: Route) -> tuple[Cap, ...]:
+    """What studies of factors spend under besides."""
+    share = route.factor_share
+    return tuple(
+        Cap(
+            f"factors:{cap.scope}",
+            cap.tokens and int(cap.tokens * share),
+            cap.dollars and cap.dollars * share,
+        )
+        for cap in caps_of(settings, route)
+    )
+
+
 def standing(ledger: Ledger, settings: Settings) -> dict[str | None, Pace]:
     """The caps that the user set, by route. That on all routes together comes first, under None."""
     routes = [r for r in settings.routes if r.daily_tokens is not None or r.daily_dollars is not None]

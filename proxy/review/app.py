@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from saidwhy.detectors.core.failures import log_failure
-from saidwhy.proxy.review import access, api, forms, pages, problem_pages, signing_in
+from saidwhy.proxy.review import access, api, factors, forms, pages, problem_pages, signing_in
 from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.guesses import Guesses, TooManyGuesses
 from saidwhy.proxy.review.render import HERE
@@ -29,7 +29,7 @@ def make_app(backend: Backend) -> web.Application:
     app.on_response_prepare.append(_add_headers)
     app.add_routes([web.get("/healthz", _health), web.get("/readyz", _ready), web.get("/metrics", _metrics)])
     app.add_routes([*api.routes(), web.static("/static", HERE / "static")])
-    for part in (pages, problem_pages, forms, signing_in):
+    for part in (pages, problem_pages, factors, forms, signing_in):
         app.add_routes(part.routes)
     return app
 

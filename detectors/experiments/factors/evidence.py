@@ -48,6 +48,11 @@ class Measure:
     def of(cls, counts: Counter[int], least: int, risk: float) -> "Measure":
         return cls(mean(counts), *interval(counts, least, risk), counts.total())
 
+    @property
+    def most(self) -> float:
+        """In either direction: below zero, a field moves decisions the other way than was foretold."""
+        return max(self.high, -self.low)
+
 
 class Evidence:
     def __init__(
@@ -76,9 +81,8 @@ class Evidence:
             return None
         if effect.low > SLIGHT:
             return True
-        # Far below zero, it moves decisions the other way than was foretold.
-        is_still = effect.high < MATERIAL and effect.value > -MATERIAL / 2
-        return False if is_still and effect.count >= _PAIRS_A_LEVEL * len(self.values.levels) else None
+        is_tried = effect.count >= _PAIRS_A_LEVEL * len(self.values.levels)
+        return False if effect.most < MATERIAL and is_tried else None
 
     @cached_property
     def is_unreadable(self) -> bool:
@@ -89,6 +93,11 @@ class Evidence:
     @property
     def wants_pairs(self) -> bool:
         return self.moves is None and len(self._pairs) < _MOST_PAIRS and not self.is_unreadable
+
+    @property
+    def can_wait(self) -> bool:
+        """Whether it is on its way to `unused`, the verdict that nobody is waiting for."""
+        return self.cited.value < RARELY and self.effect.high < MATERIAL + SLIGHT
 
     @cached_property
     def leanings(self) -> Leanings:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import ceil
 from random import Random
 
 from saidwhy.detectors.experiments.factors.evidence import FEWEST_RATIONALES, Change, Evidence
@@ -14,6 +15,7 @@ from saidwhy.detectors.reading.syntax.words import spoken
 
 FEWEST_REQUESTS, MOST_FACTORS = 20, 12
 _LEAST_SHARE = 0.05
+_TURNS_OF_THE_REST = 0.2
 _FEWEST_READINGS, _MOST_READINGS, _MOST_MISREAD = 40, 400, 5
 
 
@@ -74,7 +76,9 @@ class Study:
 
     def changes(self, sample: Sample, random: Random) -> list[Change]:
         """One for each undecided factor that this request can tell of."""
-        wanted = (one for one in self.evidence.values() if one.wants_pairs and one.name in sample.values)
+        wanted = [one for one in self.evidence.values() if one.wants_pairs and one.name in sample.values]
+        if random.random() > _TURNS_OF_THE_REST:
+            wanted = [one for one in wanted if not one.can_wait] or wanted
         return [change for one in wanted if (change := one.change(sample, random))]
 
     @cached_property
@@ -118,7 +122,7 @@ class Study:
         return Factor(
             name=one.name,
             effect=round(max(0.0, effect.value), 3) if effect.count else None,
-            interval=(round(max(0.0, effect.low), 3), round(max(0.0, effect.high), 3)),
+            interval=(round(max(0.0, effect.low), 3), round(effect.most, 3)),
             cited=round(cited.value, 3) if cited.count else None,
             cited_interval=(round(cited.low, 3), round(cited.high, 3)),
             verdict=verdict,
@@ -138,7 +142,7 @@ class Study:
         if one.moves:
             did = _movement(one)
         else:
-            did = f"Changing it moves decisions by less than {max(one.effect.high, 0.01) * 100:.0f} points."
+            did = f"Changing it moves decisions by less than {ceil(one.effect.most * 100)} points."
         if verdict == "idle":
             return f"{did} Yet {cited} It may be idle because another factor already settles these cases."
         if verdict != "undecided":
