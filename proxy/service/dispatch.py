@@ -123,7 +123,7 @@ class Dispatcher:
             case Yielded(route, cause, seconds):
                 self._outcomes.metrics.yielded(route, cause, seconds)
             case Scored(backend, result, count):
-                self._books.metrics.scored(backend, result, count)
+                self._outcomes.metrics.scored(backend, result, count)
             case Alive(parked):
                 self._places.lend(parked)
             case Call():
