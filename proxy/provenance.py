@@ -11,7 +11,7 @@ EXTENTS: tuple[Extent, ...] = ("detail", "turns", "reply")
 @dataclass(frozen=True)
 class Provenance:
     source: str
-    """The convention or tool that recorded it. Each can drop parts of a request and leave no sign."""
+    """The tool that recorded it, which may have dropped parts and left no sign. Empty for our own forms."""
     extent: Extent | None = None
     lost: str = ""
     """What is visibly missing, and the switch that mends it."""

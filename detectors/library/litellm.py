@@ -37,6 +37,7 @@ class Completed:
     """In OpenAI's format, with zero where the provider reported nothing."""
     headers: tuple[tuple[str, str], ...] = ()
     """The reply's, among which litellm gives any provider's rate limits in OpenAI's spelling."""
+    id: str | None = None
 
     @property
     def text(self) -> str:
@@ -59,7 +60,7 @@ async def complete(
     usage = getattr(response, "usage", None)
     hidden = getattr(response, "_hidden_params", {}).get("additional_headers") or {}
     headers = tuple((name, str(value)) for name, value in hidden.items())
-    return Completed(_reply(response.choices[0]), usage.model_dump() if usage else {}, headers)
+    return Completed(_reply(response.choices[0]), usage.model_dump() if usage else {}, headers, response.id)
 
 
 async def read(model: str, sheet: Sheet, **parameters: Any) -> Completed:

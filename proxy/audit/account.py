@@ -86,7 +86,9 @@ class Account:
             self._scheduler.note_spent(self.lot, bill.amount)
             usage, dollars = bill.usage, bill.amount.dollars if tariff else None
             self.cost.add(usage.tokens, dollars)
-            self._report(Spent(self._route, model, purpose, usage.input, usage.output, dollars))
+            self._report(
+                Spent(self._route, model, purpose, usage.input, usage.output, dollars, bill.reply_id)
+            )
 
     async def _allow(self, tariff: Tariff | None, each: Usage, calls: float) -> None:
         """Raises for all that forbids spending, short of a cap. A dry run books the estimate here."""

@@ -74,7 +74,7 @@ class NamedJudge:
                 if isinstance(failure, Busy | Inconclusive):  # Refused outright.
                     bill.waive()
                 raise failure from None
-            bill.count(usage := providers.openai_usage(done.usage))
+            bill.count(usage := providers.openai_usage(done.usage), done.id)
             turn.answered(done.headers)
             turn.served(usage)
         return done.reply

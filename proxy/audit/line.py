@@ -37,6 +37,8 @@ class Line:
     def check(self) -> None:
         if self.subject.upstream not in (None, self.upstream):
             raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
+        if (provenance := self.subject.provenance) and provenance.elsewhere:
+            raise Inconclusive("no_model", provenance.elsewhere)
         if self.subject.key_dropped and self.key is None:
             raise Inconclusive("no_key")
 
@@ -82,7 +84,7 @@ class Line:
                 raise
             except providers.Unreadable as error:
                 raise ReplayFailed(f"the reply could not be read ({error})") from None
-            bill.count(completion.usage)
+            bill.count(completion.usage, completion.id)
             turn.served(completion.usage)
         return completion
 

@@ -73,6 +73,8 @@ class Spent:
     input_tokens: int
     output_tokens: int
     dollars: float | None
+    reply_id: str | None = None
+    """By which a gateway's record of this call is known as ours."""
 
 
 @dataclass(frozen=True)

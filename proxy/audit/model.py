@@ -13,8 +13,9 @@ from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import LimitRefused, Rejected, ReplayClient
 from saidwhy.proxy.audit.limit import OutputLimit
 from saidwhy.proxy.audit.line import Line
+from saidwhy.proxy.audit.rehearsal import Rehearsal
 from saidwhy.proxy.audit.subject import Subject
-from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.config import REPLAY_KEY, Route, Settings
 from saidwhy.proxy.exchange import Obstacle
 from saidwhy.proxy.providers import Usage
 
@@ -37,6 +38,7 @@ class ServedModel:
         self._line = Line(subject, upstream, route.replay_key, settings, account, client)
         self._obstacle = subject.why_not_replayed
         self._limit = OutputLimit(subject, upstream)
+        self._rehearsal = Rehearsal(subject, lambda: self.complete(()))
         self.can_prefill = route.prefill != "none"
 
     async def admit(self, replays: int) -> None:
@@ -47,7 +49,8 @@ class ServedModel:
         await self._account.admit(self._line.tariff, usual, replay.worst, replays)
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
-        completion = await self.complete(edits)
+        await self._rehearsal.require()
+        completion = (not edits and self._rehearsal.spare()) or await self.complete(edits)
         reply, served_by = completion.reply, self._subject.served_by
         if served_by and completion.model and not _same_model(served_by, completion.model):
             raise ReplayFailed("another model answered")
@@ -85,6 +88,8 @@ class ServedModel:
                 raise
             whose = "The replay key" if key else "The caller's key"
             why = f"{whose} may have expired, or may not be allowed this model."
+            if self._subject.provenance and not key:
+                why = f"Telemetry carries no key: set `{self._route.replay_key_env or REPLAY_KEY}`."
             raise Inconclusive(rejection.reason, f"{rejection.summary} {why}") from None
         if completion.obstacle:  # The provider has acted after all, so this is the last replay.
             self._obstacle = Obstacle(completion.obstacle)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from saidwhy.detectors.core.finding import REASONS, Finding
 from saidwhy.detectors.experiments.detector import Detector
+from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.record import Audit
 
 TOUCH_SECONDS = 5
@@ -66,13 +67,27 @@ def _reading(audit: Audit) -> str | None:
     return audit.reading.status if audit.reading else None
 
 
+def barred(detector: Detector, subject: Subject) -> Finding | None:
+    """Stands for a detector that the telemetry rules out. Left to run, it might seem to pass."""
+    recorded, obstacle = subject.provenance, subject.why_not_replayed
+    if not (recorded and obstacle and (recorded.lost or recorded.elsewhere)):
+        return None
+    if detector.replays or recorded.extent == "reply":
+        return _undecided(detector, obstacle.reason, str(obstacle.summary))
+    return None
+
+
 def _placeholder(detector: Detector) -> Finding:
     """What stands in the record until the detector has finished, and so what a crash leaves there."""
+    return _undecided(detector, "interrupted", REASONS["interrupted"])
+
+
+def _undecided(detector: Detector, reason: str, summary: str) -> Finding:
     return Finding(
         detector=detector.name,
         scope=detector.scope,
         verdict="inconclusive",
-        reason="interrupted",
-        summary=REASONS["interrupted"],
+        reason=reason,
+        summary=summary,
         evidence={"edits": [], "replays": []},
     )

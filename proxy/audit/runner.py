@@ -124,12 +124,13 @@ class Auditor:
         reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
         local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
-        case = Case(
-            subject.prompt.conversation, subject.reply, route, subject.prompt.form, reader, local_models
-        )
+        case = Case(subject.prompt.conversation, subject.reply, route, subject.form, reader, local_models)
         shared: Shared = {}
         for position, detector in enumerate(detectors):
             if audit.findings[position].reason != "interrupted":
+                continue
+            if finding := progress.barred(detector, subject):
+                audit.findings[position] = finding
                 continue
             priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
             async with account.working(priority, self._replay_cost(subject, route) * detector.replays) as lot:

@@ -1,13 +1,17 @@
 """A served reply in the form that the auditor takes, wherever it came from."""
 
+import json
 import re
+import time
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.form import Form
 from saidwhy.proxy import providers
-from saidwhy.proxy.exchange import Exchange, Headers, Obstacle, header
+from saidwhy.proxy.exchange import Exchange, Headers, Obstacle, Trigger, header
+from saidwhy.proxy.provenance import Provenance
 from saidwhy.proxy.providers import Completion, Prompt, Usage, storable
 from saidwhy.proxy.record import Audit, Original, ServedReply
 from saidwhy.proxy.store.redaction import MARK
@@ -33,6 +37,7 @@ class Subject:
     obstacle: Obstacle | None = None
     """What bars replays, beyond what the request and the reply show."""
     key_dropped: bool = False
+    provenance: Provenance | None = None
 
     @classmethod
     def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
@@ -46,7 +51,20 @@ class Subject:
 
     @property
     def why_not_replayed(self) -> Obstacle | None:
+        if (recorded := self.provenance) and (recorded.lost or recorded.elsewhere):
+            reason = "request_incomplete" if recorded.lost else "no_model"
+            return Obstacle(reason, f"{recorded.lost} {recorded.elsewhere}".strip())
+        return self._own_obstacle
+
+    @property
+    def _own_obstacle(self) -> Obstacle | None:
         return Obstacle(self.prompt.obstacle) if self.prompt.obstacle else self.obstacle
+
+    @property
+    def form(self) -> Form:
+        """As detectors are to see it."""
+        lacks_text = self.provenance and self.provenance.lacks_text
+        return replace(self.prompt.form, partial_history=True) if lacks_text else self.prompt.form
 
     def with_fields(self, **about: Any) -> "Subject":
         return replace(self, about=self.about | about)
@@ -73,7 +91,7 @@ class Subject:
 
     def original(self) -> Original:
         trace = _TRACEPARENT.match(header(self.headers, "traceparent") or "")
-        obstacle = self.why_not_replayed
+        obstacle = self._own_obstacle
         return Original(
             path=providers.public_path(self.prompt.path),
             request=providers.public_body(self.prompt.body),
@@ -82,6 +100,7 @@ class Subject:
             output_tokens=self.usage.output or None,
             obstacle=obstacle.reason if obstacle and obstacle != REDACTED else None,
             traceparent=trace[0] if trace else None,
+            provenance=self.provenance,
         )
 
 
@@ -122,6 +141,33 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
         upstream=exchange.upstream,
         obstacle=exchange.obstacle,
         key_dropped=exchange.key_dropped,
+        provenance=exchange.provenance,
+    )
+
+
+def to_exchange(subject: Subject, id: str, trigger: Trigger) -> Exchange:
+    """One that was read from a log or a trace, for the queue."""
+    about, prompt = subject.about, subject.prompt
+    served = Completion(
+        subject.reply, about["response_id"], subject.served_by, subject.usage, False, prompt.obstacle
+    )
+    request_id = [("x-request-id", about["request_id"])] if about.get("request_id") else []
+    return Exchange(
+        id=id,
+        received=time.time(),
+        route=about["route"],
+        trigger=trigger,
+        probability=None,
+        path=providers.public_path(prompt.path),
+        request_headers=(*subject.headers, *request_id),
+        request_body=json.dumps(prompt.body, ensure_ascii=False).encode(errors="backslashreplace"),
+        response_headers=(),
+        response_body=served.to_json().encode(),
+        tags=about.get("tags", {}),
+        obstacle=REDACTED if about.get("redacted") else None,
+        redacted=about.get("redacted", False),
+        reply_is_read=True,
+        provenance=subject.provenance or Provenance(""),
     )
 
 
@@ -142,4 +188,5 @@ def from_record(audit: Audit, original: Original) -> Subject:
         about | {"rerun_of": audit.id, "trigger": "on_demand"},
         (*original.headers.items(), *span),
         Usage(original.input_tokens or 0, original.output_tokens or 0),
+        provenance=original.provenance,
     )

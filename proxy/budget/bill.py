@@ -18,10 +18,12 @@ class Bill:
     worst: Usage
     tariff: Tariff | None
     counted: Usage | None = None
+    reply_id: str | None = None
 
-    def count(self, usage: Usage) -> None:
+    def count(self, usage: Usage, reply_id: str | None = None) -> None:
         """What the provider leaves out, or calls free, stays at the worst case."""
         self.counted = usage.filled(self.worst) if usage.tokens else None
+        self.reply_id = reply_id
 
     def waive(self) -> None:
         """The provider refused the call outright, or never saw it."""

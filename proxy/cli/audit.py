@@ -16,8 +16,10 @@ from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.cli import flags, terminal
 from saidwhy.proxy.errors import UserError
+from saidwhy.proxy.ingest.routing import placed, route_for
 from saidwhy.proxy.offline.files import Problem, entries
 from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.offline.runs import LogRun, in_order
 from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
 from saidwhy.proxy.record import Audit, Cost
@@ -58,15 +60,21 @@ def audit(
     store.audits.close_stale(STALE_SECONDS)  # What a run that was killed left pending.
     say_who_reads(settings, [settings.route(route)] if route else settings.all_routes.values())
 
+    def place(origin: Origin, subject: Subject) -> Subject:
+        """Whoever names the upstream or the route on the command line has said where these calls may go."""
+        if upstream or route or not origin.source:
+            return subject.with_fields(route=route) if route else subject
+        return placed(subject, origin, route_for(origin, settings.all_routes.values()))
+
     def read() -> Iterator[Subject | Problem]:
         lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
-        for found in subjects(lines):
+        for found in subjects(lines, place):
             if isinstance(found, Problem):
                 yield found
             elif found[1].about.get("redacted") and not allow_redacted:
                 yield Problem(found[0], "is redacted, so a rerun is another experiment: see --allow-redacted")
             else:
-                yield found[1].with_fields(route=route) if route else found[1]
+                yield found[1]
 
     async def run() -> _Totals:
         total = sum(1 for _ in read()) if all(file.is_file() for file in files) else None

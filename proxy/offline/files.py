@@ -49,10 +49,21 @@ def entries(path: Path, limit: int) -> Iterator[Entry | Problem]:
         yield Problem(name, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
 
+def entries_in(body: bytes, limit: int) -> Iterator[Entry | Problem]:
+    """The same, from the body of a request."""
+    try:
+        yield from _read("the body", _as_text(io.BufferedReader(io.BytesIO(body))), limit)
+    except UnicodeError:
+        yield Problem("the body", "is not UTF-8 text")
+
+
 def _open(path: Path) -> IO[str]:
-    """In the encodings that `json.loads` takes. A byte that fits none is kept, to fail its line alone."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    data = opener(sys.stdin.fileno() if path == Path("-") else path, "rb")
+    return _as_text(opener(sys.stdin.fileno() if path == Path("-") else path, "rb"))
+
+
+def _as_text(data: io.BufferedReader) -> IO[str]:
+    """In the encodings that `json.loads` takes. A byte that fits none is kept, to fail its line alone."""
     return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)), "surrogateescape")
 
 

@@ -1,50 +1,105 @@
 """The forms that a logged exchange may take.
 
-There are two of our own, in `chat` and `native`. Another tool's export is rewritten as one of them, by a
-function in a file of its own.
+There are two of our own, in `chat` and `native`. Another tool's export is rewritten as one of them (see
+`lines`), and so is a span (see `traces`).
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
-from pydantic import ValidationError
-
-from saidwhy.proxy.audit.subject import Subject, from_record
+from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.offline.files import Entry, Problem
-from saidwhy.proxy.offline.forms import chat, helicone, langfuse, langsmith, litellm, native
+from saidwhy.proxy.offline.forms import lines, phoenix, traces
 from saidwhy.proxy.offline.forms.batches import join_batches
-from saidwhy.proxy.offline.forms.usage import logged_usage
+from saidwhy.proxy.offline.forms.calls import Call, Origin
+from saidwhy.proxy.offline.forms.identity import identity
+from saidwhy.proxy.offline.forms.traces import otlp
+from saidwhy.proxy.offline.forms.traces.joining import Joiner
+from saidwhy.proxy.offline.forms.traces.span import Span
 from saidwhy.proxy.offline.forms.values import decoded, first
-from saidwhy.proxy.providers import Unreadable, storable
+from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json, expecting
-from saidwhy.proxy.record import Audit, Original
 
-_EXPORTS: tuple[tuple[Callable[[Json], bool], Callable[[Json], Json | None]], ...] = (
-    (langfuse.wrote, langfuse.rewrite),
-    (langsmith.wrote, langsmith.rewrite),
-    (helicone.wrote, helicone.rewrite),
-    (litellm.wrote, litellm.rewrite),
-)
-"""Each rewrites a line, or gives None for a step of a trace that is no call to a model."""
+Found = tuple[str, Call | None] | Problem
+"""A place with its call, or with None if it gives none, or none yet."""
+
 _OWN_KEYS = {"messages", "request", "response"}
 
 
-def subjects(entries: Iterable[Entry | Problem]) -> Iterator[tuple[str, Subject] | Problem]:
-    """Each exchange with its place, or what is wrong with it."""
+def subjects(
+    entries: Iterable[Entry | Problem],
+    place: Callable[[Origin, Subject], Subject] = lambda _, subject: subject,
+) -> Iterator[tuple[str, Subject] | Problem]:
+    """Each exchange with its place, or what is wrong with it. A call that several spans record comes once."""
+    joiner, seen, posts = Joiner(), set[int](), count()
+    for found in chain(calls(entries, joiner, lambda: next(posts)), overdue(joiner, math.inf)):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        where, call = found
+        if call is None or (call.origin.span_id and call.origin.failed):
+            continue
+        try:
+            subject = call.subject()
+        except Unreadable as error:
+            yield Problem(where, str(error))
+            continue
+        known = identity(call.origin, subject)
+        if not call.origin.span_id or seen.isdisjoint(known.known_by):
+            seen.update(known.leaves)
+            yield where, place(call.origin, subject).with_fields(trigger="file")
+
+
+def calls(entries: Iterable[Entry | Problem], joiner: Joiner, clock: Callable[[], float]) -> Iterator[Found]:
+    """Spans that await their log records stay in the `joiner`."""
     for entry in join_batches(chain.from_iterable(map(_lines, entries))):
         if isinstance(entry, Problem):
             yield entry
             continue
+        line = entry.value
         try:
             with expecting("in a form that saidwhy reads"):
-                subject = _subject(entry.value)
+                if not isinstance(line, dict):
+                    raise Unreadable("should be a JSON object")
+                if signal := otlp.signal_of(line):
+                    yield from traced(f"{entry.place}, ", otlp.from_json(line, signal), joiner, clock())
+                elif phoenix.wrote(line):
+                    yield _call_in(entry.place, phoenix.span(line))
+                else:
+                    yield entry.place, lines.call_of(line)
         except Unreadable as error:
             yield Problem(entry.place, str(error))
-            continue
-        if subject:
-            yield entry.place, subject.with_fields(trigger="file")
+
+
+def traced(within: str, items: Iterable[otlp.Item], joiner: Joiner, now: float) -> Iterator[Found]:
+    for number, item in enumerate(items, 1):
+        place = f"{within}record {number}"
+        try:
+            if isinstance(item, Unreadable):
+                raise item
+            with expecting("a span or a log record as OTLP writes one"):
+                whole = list(joiner.add(item, now))
+        except Unreadable as error:
+            yield Problem(place, str(error))
+        else:
+            yield from [_call_in(place, span) for span in whole] or [(place, None)]
+    for span in joiner.whole():
+        yield _call_in(f"{within}span {span.span_id}", span)
+
+
+def overdue(joiner: Joiner, now: float) -> Iterator[Found]:
+    """The calls that wait no longer for their other half."""
+    for span in joiner.due(now):
+        yield _call_in(f"span {span.span_id}", span)
+
+
+def _call_in(place: str, span: Span) -> Found:
+    try:
+        return place, traces.call_of(span)
+    except Unreadable as error:
+        return Problem(place, str(error))
 
 
 def _lines(entry: Entry | Problem) -> list[Entry | Problem]:
@@ -61,26 +116,3 @@ def _page(line: Json) -> Any:
     """The lines that a whole trace, or an API's answer, lists."""
     is_answer = first(line, "input", "prompt", "inputs") is None
     return first(line, "observations", "data", "runs") if is_answer else line.get("observations")
-
-
-def _subject(line: Any) -> Subject | None:
-    if not isinstance(line, dict):
-        raise Unreadable("should be a JSON object")
-    if line.keys() >= {"schema_version", "reply", "request"}:
-        return _exported(line)
-    logged = line
-    line = next((rewrite(line) for wrote, rewrite in _EXPORTS if wrote(line)), line)
-    if line is None:
-        return None
-    prompt, served = native.read(line) if native.is_native(line) else chat.read(line)
-    request_id = None if line.get("id") is None else storable(str(line["id"]))
-    served = replace(served, usage=served.usage.filled(logged_usage(logged)))
-    return Subject.of(prompt, served, request_id=request_id)
-
-
-def _exported(line: Json) -> Subject:
-    path = native.path_of(line)
-    try:
-        return from_record(Audit.model_validate(line), Original.model_validate(line | {"path": path}))
-    except ValidationError as error:
-        raise Unreadable(f"has a bad `{'.'.join(map(str, error.errors()[0]['loc']))}`") from None

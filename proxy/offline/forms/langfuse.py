@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from saidwhy.proxy.offline.forms.values import FAILED, decoded, fields, first
+from saidwhy.proxy.offline.forms.calls import FULLER_SOURCE, Origin, Rebuilt, text
+from saidwhy.proxy.offline.forms.values import decoded, fields, first
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.providers.declared import at
@@ -25,16 +26,23 @@ def wrote(line: Json) -> bool:
     return is_observation and line.keys().isdisjoint(("messages", "response"))
 
 
-def rewrite(line: Json) -> Json | None:
+def origin(line: Json) -> Origin | None:
     if line["type"] in _OTHER_STEPS:
         return None
-    if line.get("level") == "ERROR" and not line.get("output"):
-        raise Unreadable(FAILED)
+    return Origin(
+        "langfuse",
+        service=text(at(fields(line.get("metadata")), "resourceAttributes", "service.name")),
+        request_id=text(line.get("id")),
+        trace_id=text(first(line, "traceId", "trace_id")),
+        failed=line.get("level") == "ERROR" and not line.get("output"),
+    )
+
+
+def rewrite(line: Json) -> Rebuilt:
     if line.get("input") is None or (output := line.get("output")) is None:
         raise Unreadable("is a Langfuse generation without its `input` and `output`; export those fields too")
     given, metadata = fields(first(line, "modelParameters", "model_parameters")), fields(line.get("metadata"))
-    return {
-        "id": line.get("id"),
+    rewritten = {
         "model": first(line, "model", "provided_model_name", "providedModelName"),
         "parameters": {
             name: value for name, value in given.items() if decoded(value) != decoded(_INVENTED.get(name))
@@ -44,6 +52,10 @@ def rewrite(line: Json) -> Json | None:
         "input": _with_tools(line["input"]),
         "response": output if isinstance(output, str) else json_text(output),  # Its API may have parsed it.
     }
+    rebuilt = Rebuilt(rewritten)
+    if rebuilt.holds("@@@langfuseMedia:", "input"):
+        rebuilt.lose("detail", "an image or a file, which Langfuse keeps apart", FULLER_SOURCE)
+    return rebuilt
 
 
 def _with_tools(asked: Any) -> Any:

@@ -25,6 +25,11 @@ def structure(value: Any, name: str) -> Any:
     return found
 
 
+def is_cut(value: Any) -> bool:
+    """Whether it opens as a JSON object, or a list of them, and does not parse."""
+    return isinstance(found := decoded(value), str) and found.startswith(('[{"', '{"'))
+
+
 def fields(value: Any) -> Json:
     """Those of an object that may be absent, or inside a string."""
     return found if isinstance(found := decoded(value), dict) else {}

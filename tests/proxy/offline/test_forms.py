@@ -250,11 +250,23 @@ def test_an_anthropic_batch_is_paired():
         (LANGSMITH | {"error": "Timeout"}, "a call that failed"),
         (HELICONE | {"response_status": 429}, "a call that failed"),
         (HELICONE | {"request_body": {}}, "--include-body"),
-        (LITELLM | {"messages": [USER | {"content": "redacted-by-litellm"}]}, "turn_off_message_logging"),
+        (LITELLM | {"status": "failure"}, "a call that failed"),
     ],
 )
 def test_what_an_export_lost_is_named(line, cause):
     assert cause in one(line)
+
+
+@pytest.mark.parametrize(
+    ("content", "switch"),
+    [
+        ("redacted-by-litellm", "turn_off_message_logging"),
+        ([{"type": "image_url", "image_url": {"url": "[base64_data truncated: 2KB]"}}], "MAX_BASE64_LENGTH"),
+    ],
+)
+def test_what_litellm_left_out_is_not_replayed(content, switch):
+    obstacle = one(LITELLM | {"messages": [USER | {"content": content}]}).why_not_replayed
+    assert obstacle.reason == "request_incomplete" and switch in obstacle.summary
 
 
 def damaged(node, draw):

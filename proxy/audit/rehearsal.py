@@ -1,0 +1,73 @@
+"""A tracer can drop part of a request and leave no sign. So a rebuilt request is first sent unedited.
+
+If the model does not answer it in the form that was served, replays of it would be another experiment.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from saidwhy.detectors.core.conversation import Reply
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.replay import ReplayFailed
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.providers import Completion, Unreadable, parse_json
+
+_TRIES = 2
+_FEWEST_TOKENS_MISSED, _SHARE_MISSED = 200, 0.2
+"""Less than both may be only another way of writing the same request."""
+
+
+class Rehearsal:
+    def __init__(self, subject: Subject, ask_unedited: Callable[[], Awaitable[Completion]]) -> None:
+        self._subject, self._ask = subject, ask_unedited
+        self._passed = subject.provenance is None or not subject.provenance.source
+        self._differences: list[str] = []
+        self._spare: Completion | None = None
+        self._one_at_a_time = asyncio.Lock()
+
+    async def require(self) -> None:
+        """Raises unless an unedited replay has come back in the served form."""
+        async with self._one_at_a_time:
+            while not self._passed and len(self._differences) < _TRIES:
+                completion = await self._ask()
+                if completion.reply.finish == "length":
+                    raise ReplayFailed("truncated")
+                if difference := _difference(self._subject, completion):
+                    self._differences.append(difference)
+                else:
+                    self._passed, self._spare = True, completion
+        if not self._passed:
+            raise Inconclusive(
+                "request_incomplete",
+                "The telemetry seems to lack part of the request: "
+                f"sent again unedited, {self._differences[-1]}. "
+                "Send these calls through the proxy, or trace them with a library that keeps whole requests.",
+            )
+
+    def spare(self) -> Completion | None:
+        """Its reply serves once more, as an experiment's unedited replay."""
+        spare, self._spare = self._spare, None
+        return spare
+
+
+def _difference(subject: Subject, again: Completion) -> str | None:
+    served, sent = subject.usage.input, again.usage.input
+    if sent and served - sent > max(_FEWEST_TOKENS_MISSED, _SHARE_MISSED * served):
+        return f"it counted {sent:,} input tokens, and the served call {served:,}"
+    was, now = _form(subject.reply), _form(again.reply)
+    if was[0] != now[0]:
+        return f"it got {now[0]}, where {was[0]} was served"
+    # A schema that the request still has may leave keys to the model.
+    if was[1] and not was[1] & now[1] if subject.prompt.form.schema else was[1] != now[1]:
+        return "it got JSON with other keys than were served"
+    return None
+
+
+def _form(reply: Reply) -> tuple[str, frozenset[str]]:
+    if reply.tool_calls:
+        return "a tool call", frozenset()
+    try:
+        value = parse_json(reply.text)
+    except Unreadable:
+        value = None
+    return ("a JSON object", frozenset(value)) if isinstance(value, dict) else ("text", frozenset())

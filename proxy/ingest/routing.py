@@ -1,0 +1,75 @@
+"""Which route takes a call that the proxy did not see, and whether that route's upstream may be sent it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.config import Route
+from saidwhy.proxy.offline.forms.calls import Origin
+from saidwhy.proxy.provenance import Provenance
+from saidwhy.proxy.providers.hosts import known_provider, standard_name
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_USUAL_PORTS = {"http": 80, "https": 443}
+_TO_SET = "To send it there all the same, give a route `match.service` or `match.model` for it."
+
+
+def route_for(origin: Origin, routes: Iterable[Route]) -> Route:
+    """The last route takes whatever is left."""
+    *own, default = routes
+    return next((route for route in own if _names(route, origin)), default)
+
+
+def placed(subject: Subject, origin: Origin, route: Route) -> Subject:
+    """On this route, and barred from its upstream unless that is where the call was made."""
+    subject = subject.with_fields(route=route.name)
+    if why := _why_elsewhere(origin, route):
+        provenance = subject.provenance or Provenance(origin.source)
+        return replace(subject, provenance=replace(provenance, elsewhere=why))
+    return subject
+
+
+def was_sent_to(origin: Origin, port: int | None) -> bool:
+    """Whether the call was made to this port of the caller's own machine."""
+    return port is not None and _endpoint(origin.address) == (_LOOPBACK[0], port)
+
+
+def _names(route: Route, origin: Origin) -> bool:
+    if not (match := route.match) or not match.takes_ingested:
+        return False
+    return match.service in (None, origin.service) and fnmatchcase(origin.model, match.model or "*")
+
+
+def _why_elsewhere(origin: Origin, route: Route) -> str | None:
+    """It names no host, since the sender wrote that."""
+    if route.upstream is None:
+        return f"Not replayed: the route `{route.name}` has no upstream. Set `upstream`."
+    if _names(route, origin):
+        return None
+    ours = f"the upstream of the route `{route.name}`"
+    if origin.address:
+        (host, port), (our_host, our_port) = _endpoint(origin.address), _endpoint(route.upstream)
+        if host == our_host and port in (None, our_port):
+            return None
+        return f"Not replayed: the call was made to another host than {ours}. {_TO_SET}"
+    if origin.provider:
+        if standard_name(origin.provider) == known_provider(route.upstream):
+            return None
+        return f"Not replayed: the call names no host, and its provider is not known to be {ours}. {_TO_SET}"
+    if origin.source:
+        return (
+            f"Not replayed: the call names no host or provider, so it may not have gone to {ours}. {_TO_SET}"
+        )
+    return None  # One of our own forms, which its sender wrote for this upstream.
+
+
+def _endpoint(address: str) -> tuple[str | None, int | None]:
+    try:
+        url = urlsplit(address if "//" in address else f"//{address}")
+        return _LOOPBACK[0] if url.hostname in _LOOPBACK else url.hostname, url.port or _USUAL_PORTS.get(
+            url.scheme
+        )
+    except ValueError:
+        return None, None

@@ -1,0 +1,57 @@
+"""How a call is known when it comes again: in a resent batch, from a second tracer, or in a gateway's log."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.marks import is_distinctive, mark
+from saidwhy.proxy.offline.forms.calls import Origin
+
+_MOMENTS_A_SECOND = 4
+
+
+@dataclass(frozen=True)
+class Identity:
+    known_by: tuple[int, ...]
+    """If any of these marks has been left, it has come before."""
+    leaves: tuple[int, ...]
+
+
+def name_of(origin: Origin) -> str:
+    """What its draw is made from. Empty if nothing tells it from another call."""
+    return origin.response_id or (origin.span_id and origin.trace_id + origin.span_id) or origin.request_id
+
+
+def identity(origin: Origin, subject: Subject | None) -> Identity:
+    """Without the `subject`, it goes by ids alone, and some repeats are missed."""
+    names = leaves = tuple(_names(origin, subject))
+    if origin.span_id and origin.response_id:  # Its log records, if they come again, have only the span's id.
+        leaves += (_of_span(origin, ""),)
+    if not (subject and origin.span_id and origin.ended) or (
+        subject.provenance and subject.provenance.lacks_text
+    ):
+        return Identity(names, leaves)
+    # Langfuse keeps no id of the reply. Its twin has one, and ends at the same moment with the same words.
+    moment, has_id, said = int(origin.ended * _MOMENTS_A_SECOND), bool(origin.response_id), _said(subject)
+    twins = tuple(mark(f"twin {not has_id} {moment + step} {said}") for step in (-1, 0, 1))
+    return Identity(names + twins, (*leaves, mark(f"twin {has_id} {moment} {said}")))
+
+
+def _names(origin: Origin, subject: Subject | None) -> Iterator[int]:
+    if is_distinctive(origin.response_id):
+        yield mark(origin.response_id)
+        return
+    if origin.span_id:
+        yield _of_span(origin, origin.response_id)
+    if subject and (short := origin.response_id or origin.request_id):
+        yield mark(f"short {short} {_said(subject)}")
+
+
+def _of_span(origin: Origin, response_id: str) -> int:
+    return mark(f"span {origin.trace_id} {origin.span_id} {response_id}")
+
+
+def _said(subject: Subject) -> int:
+    """Only what all tracers keep alike."""
+    asked = [turn.content for turn in subject.prompt.conversation[-1:]]
+    return mark(ascii((asked, subject.reply.text, [call.name for call in subject.reply.tool_calls])))

@@ -1,0 +1,63 @@
+"""One line of a log as a call. Another tool's export is a file of its own, and a line in `_EXPORTS`."""
+
+from dataclasses import replace
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from saidwhy.proxy.audit.subject import Subject, from_record
+from saidwhy.proxy.offline.forms import helicone, langfuse, langsmith, litellm, native
+from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble, text
+from saidwhy.proxy.offline.forms.values import FAILED, first
+from saidwhy.proxy.providers import Unreadable, storable
+from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.record import Audit, Original
+
+
+class Export(Protocol):
+    def wrote(self, line: Json) -> bool: ...
+
+    def origin(self, line: Json) -> Origin | None:
+        """None for a step that is no call to a chat model."""
+
+    def rewrite(self, line: Json) -> Rebuilt: ...
+
+
+_EXPORTS: tuple[Export, ...] = (langfuse, langsmith, helicone, litellm)
+
+
+def call_of(line: Json) -> Call | None:
+    """Raises `Unreadable`."""
+    if line.keys() >= {"schema_version", "reply", "request"}:
+        return _read(Origin(), _exported(line))
+    if (export := next((export for export in _EXPORTS if export.wrote(line)), None)) is None:
+        origin = _own_origin(line)
+        return _read(origin, assemble(origin, Rebuilt(line)))
+    if (found := export.origin(line)) is None:
+        return None
+    return Call(found, _failed) if found.failed else _read(found, assemble(found, export.rewrite(line), line))
+
+
+def _own_origin(line: Json) -> Origin:
+    url = text(first(line, "path", "url"))
+    request_id = "" if line.get("id") is None else storable(str(line["id"]))
+    return Origin(address=url if urlsplit(url).hostname else "", request_id=request_id)
+
+
+def _read(origin: Origin, subject: Subject) -> Call:
+    """A line tells its model and its reply's id only once it has been read."""
+    known = replace(origin, model=subject.model, response_id=subject.about["response_id"] or "")
+    return Call(known, lambda: subject)
+
+
+def _failed() -> Subject:
+    raise Unreadable(FAILED)
+
+
+def _exported(line: Json) -> Subject:
+    path = native.path_of(line)
+    try:
+        return from_record(Audit.model_validate(line), Original.model_validate(line | {"path": path}))
+    except ValidationError as error:
+        raise Unreadable(f"has a bad `{'.'.join(map(str, error.errors()[0]['loc']))}`") from None

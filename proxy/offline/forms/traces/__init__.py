@@ -1,0 +1,83 @@
+"""Model calls in traces. A convention is one file with three functions, and one line in `_CONVENTIONS`."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Protocol
+
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble
+from saidwhy.proxy.offline.forms.traces import (
+    genai,
+    genai_logs,
+    langfuse,
+    openinference,
+    openllmetry,
+    pydantic_ai,
+)
+from saidwhy.proxy.offline.forms.traces.span import Span
+from saidwhy.proxy.providers.bodies import expecting
+from saidwhy.proxy.providers.places import listed
+
+
+class Convention(Protocol):
+    def wrote(self, span: Span) -> bool:
+        """Whether this is its record of a call to a chat model."""
+
+    def origin(self, span: Span) -> Origin:
+        """Asked of every call, so it reads little. What all spans have alike is filled in for it."""
+
+    def rewrite(self, span: Span) -> Rebuilt: ...
+
+
+_CONVENTIONS: tuple[Convention, ...] = (
+    langfuse,
+    pydantic_ai,
+    openinference,
+    openllmetry,
+    genai_logs,
+    genai,
+)
+"""The first that knows a span reads it."""
+_WISHES = {f"x-saidwhy-{name}": f"saidwhy.{name}" for name in ("audit", "tags", "replay")}
+"""Each header, and the attribute that stands for it."""
+
+
+def convention_of(span: Span) -> Convention | None:
+    if span.scope == "saidwhy" or "saidwhy.audit.id" in span.attributes:  # One of our findings.
+        return None
+    return next((convention for convention in _CONVENTIONS if convention.wrote(span)), None)
+
+
+def awaits_logs(span: Span) -> bool:
+    """Whether it is a call whose messages may be on their way as log records."""
+    return convention_of(span) is genai and not span.failed and genai.MESSAGES not in span.attributes
+
+
+def call_of(span: Span) -> Call | None:
+    """None for any span but a call to a chat model. Raises `Unreadable`."""
+    with expecting("a model call as its convention writes one"):
+        if (convention := convention_of(span)) is None:
+            return None
+        origin = convention.origin(span)
+        origin = replace(
+            origin,
+            service=span.service,
+            trace_id=span.trace_id,
+            span_id=span.span_id,
+            ended=span.ended,
+            failed=span.failed or origin.failed,
+            wishes=_wishes(span),
+        )
+
+    @cache
+    def subject() -> Subject:
+        with expecting("a model call as its convention writes one"):
+            return assemble(origin, convention.rewrite(span))
+
+    return Call(origin, subject)
+
+
+def _wishes(span: Span) -> dict[str, str]:
+    get = span.attributes.get
+    found = {name: get(short) or get(f"http.request.header.{name}") for name, short in _WISHES.items()}
+    return {name: ",".join(map(str, listed(value))) for name, value in found.items() if value}
