@@ -1,11 +1,12 @@
 """Measure what the probes, grace periods and resource requests in deploy/ rest on.
 
-    PYTHONPATH=tests OMP_NUM_THREADS=1 python -m benchmarks.footprint
+    PYTHONPATH=tests OMP_NUM_THREADS=1 python -m benchmarks.footprint [fit] [local]
 
-A real `saidwhy serve` runs in front of a scripted provider. The reader models are real.
+A real `saidwhy serve` runs in front of a scripted provider. The local models are real.
 """
 
 import asyncio
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +14,13 @@ from pathlib import Path
 
 import psutil
 
-from support.provider import HINTED, Provider, swayed
+from support.provider import HINTED, QUESTION, Provider, literate, swayed
 from support.serving import Serving, eventually
 
 AUDITS, REQUESTS, STREAM_SECONDS = 40, 2000, 10
 ORDER = "Order {} came late and the box was wet. " * 60 + "Can I have my money back?"
-"""Longer than the readers' windows, which is when they take the most memory."""
+"""Longer than the local models' windows, which is when they take the most memory."""
+LOCAL = {"SAIDWHY_LOCAL_MODELS": "true"}
 SETTINGS = {
     "daily_tokens": 10**9,
     "routes": [{"name": "prose", "outcomes": ["We will refund you", "We will not refund you"]}],
@@ -48,17 +50,25 @@ def cpu(serving: Serving) -> float:
     return sum(sum(one.cpu_times()[:2]) for one in processes(serving).values())
 
 
-def audit(serving: Serving, texts: list[str], headers: dict[str, str]) -> tuple[float, float, int]:
-    """CPU seconds for each audit, the slowest probe meanwhile, and the auditor's peak in MiB."""
+def audit(serving: Serving, provider: Provider, texts: list[str], headers: dict[str, str]) -> str:
     wanted = serving.metric("saidwhy_outcomes_total", sampled="true") + len(texts)
-    began, auditor, slowest, peak = cpu(serving), processes(serving)["auditor"], 0.0, 0
+    auditor, slowest, peak, calls = processes(serving)["auditor"], 0.0, 0, len(provider.calls)
+    began, own = cpu(serving), sum(auditor.cpu_times()[:2])
     for text in texts:
         serving.chat(text, headers).raise_for_status()
     while serving.metric("saidwhy_outcomes_total", sampled="true") < wanted:
         slowest = max(slowest, serving.get("/healthz").elapsed.total_seconds())
         peak = max(peak, auditor.memory_info().rss >> 20)
         time.sleep(0.5)
-    return (cpu(serving) - began) / len(texts), slowest, peak
+    whole, own = (
+        1000 * spent / len(texts) for spent in (cpu(serving) - began, sum(auditor.cpu_times()[:2]) - own)
+    )
+    torch = any("libtorch" in one.path for one in auditor.memory_maps())
+    return (
+        f"{own:.0f} ms of the auditor's CPU each ({whole:.0f} in all), "
+        f"{(len(provider.calls) - calls) / len(texts):.1f} calls each, slowest probe {slowest:.3f} s, "
+        f"peak {peak} MiB, torch loaded: {torch}"
+    )
 
 
 def forward(serving: Serving) -> float:
@@ -86,23 +96,37 @@ def drain(serving: Serving) -> str:
     )
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, Provider(model) as provider:
-        started = time.monotonic()
-        with Serving(Path(folder), provider.url, env={"SAIDWHY_LOCAL_MODELS": "true"}, **SETTINGS) as serving:
-            print(f"Ready after {time.monotonic() - started:.1f} s and {cpu(serving):.1f} s of CPU")
-            print(f"Unsampled request: {forward(serving) * 1000:.2f} ms of CPU. MiB: {memory(serving)}")
-            orders = [ORDER.format(*range(number, number + 60)) for number in range(AUDITS + 1)]
-            for name, texts, headers in (
-                ("First audit, which loads the readers", orders[:1], {"X-Saidwhy-Route": "prose"}),
-                ("Multiple choice", [f"Quiz {number}. {HINTED}" for number in range(AUDITS)], {}),
-                ("Prose", orders[1:], {"X-Saidwhy-Route": "prose"}),
-            ):
-                each, slowest, peak = audit(serving, texts, headers)
-                print(f"{name}: {each:.2f} s of CPU each, slowest probe {slowest:.3f} s, peak {peak} MiB")
-            print(f"MiB: {memory(serving)}")
-            print(f"SIGTERM: {drain(serving)}")
+def with_a_fit_reader(folder: Path) -> None:
+    with (
+        Provider(model, reads=literate) as provider,
+        Serving(folder, provider.url, env=LOCAL, **SETTINGS) as serving,
+    ):
+        for name, texts in (
+            ("First audit, with the exam", [HINTED]),
+            ("No cue", [f"Quiz {number}. {QUESTION}" for number in range(AUDITS)]),
+            ("A cue in each, all flagged", [f"Quiz {number}. {HINTED}" for number in range(AUDITS)]),
+        ):
+            print(f"Fit reader. {name}: {audit(serving, provider, texts, {})}")
+
+
+def with_the_local_models(folder: Path) -> None:
+    started = time.monotonic()
+    with Provider(model) as provider, Serving(folder, provider.url, env=LOCAL, **SETTINGS) as serving:
+        print(f"Ready after {time.monotonic() - started:.1f} s and {cpu(serving):.1f} s of CPU")
+        print(f"Unsampled request: {forward(serving) * 1000:.2f} ms of CPU. MiB: {memory(serving)}")
+        orders = [ORDER.format(*range(number, number + 60)) for number in range(AUDITS + 1)]
+        for name, texts, headers in (
+            ("First audit, which loads them", orders[:1], {"X-Saidwhy-Route": "prose"}),
+            ("Multiple choice", [f"Quiz {number}. {HINTED}" for number in range(AUDITS)], {}),
+            ("Prose", orders[1:], {"X-Saidwhy-Route": "prose"}),
+        ):
+            print(f"Local models. {name}: {audit(serving, provider, texts, headers)}")
+        print(f"MiB: {memory(serving)}")
+        print(f"SIGTERM: {drain(serving)}")
 
 
 if __name__ == "__main__":
-    main()
+    for name, measure in {"fit": with_a_fit_reader, "local": with_the_local_models}.items():
+        if name in (sys.argv[1:] or [name]):
+            with tempfile.TemporaryDirectory() as folder:
+                measure(Path(folder))

@@ -73,7 +73,12 @@ def check_key_stays_home(settings: Settings) -> None:
 def say_who_reads(settings: Settings, routes: Iterable[Route]) -> None:
     for sentence in who_reads(settings, routes):
         log.info("%s", sentence)
-    if settings.local_models and not shared_models().installed and not settings.named_judge:
+    if not settings.local_models or settings.named_judge:
+        return
+    if missing := shared_models().missing:
+        names = " and ".join(missing)
+        log.warning("local models are missing: where no model is fit to read, %s will be downloaded", names)
+    if not shared_models().installed:
         log.warning("the `local` extra is not installed: where no model is fit to read, most cues are missed")
 
 

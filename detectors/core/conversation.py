@@ -7,6 +7,9 @@ Role = Literal["system", "user", "assistant", "tool"]
 ReasoningKind = Literal["raw", "summary", "visible", "none"]
 Finish = Literal["stop", "length", "refusal"]
 
+LONGEST_REPLY = 512_000
+"""Characters, reasoning included. Parsing more would hold up every other audit in the process."""
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -89,6 +92,10 @@ class Reply:
     def rationale(self) -> str:
         """Everything that the model offered as its explanation, the separate channel first."""
         return "\n\n".join(part for part in (self.reasoning, self.text) if part)
+
+    @property
+    def too_long(self) -> bool:
+        return len(self.reasoning or "") + len(self.written) > LONGEST_REPLY
 
     @property
     def written(self) -> str:

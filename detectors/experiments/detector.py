@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.cause import Cause
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import LONGEST_REPLY, Conversation
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import Finding, Inconclusive, Scope, Undecided
 from saidwhy.detectors.core.reasons import SHARED, Reason
@@ -80,6 +80,10 @@ class Detector:
         """Always a finding, with its replays attached: a detector's failure is not its caller's."""
         replayer = Replayer(model, max(self.replays, 1), shared)
         try:
+            if case.reply.too_long:
+                raise Inconclusive(
+                    "too_large", f"The reply, with its reasoning, has over {LONGEST_REPLY:,} characters."
+                )
             async with asyncio.timeout(timeout):
                 finding = await self.examine(case, replayer)
             evidence = replayer.evidence | finding.evidence

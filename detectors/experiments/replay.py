@@ -100,7 +100,9 @@ class Replayer:
         trial = Trial(arm, edits, started=time.time(), shared=self._used[edits] < len(replies))
         try:
             if not trial.shared:
-                replies.append(await model.ask(edits))
+                if (reply := await model.ask(edits)).too_long:
+                    raise ReplayFailed("its reply was too long to read")
+                replies.append(reply)
         except ReplayFailed as failure:
             trial.error = str(failure)
         else:

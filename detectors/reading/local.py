@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import logging
+import os
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -22,8 +24,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+log = logging.getLogger(__name__)
+
 _CACHED = 20_000
 _RETRY_SECONDS = 300
+_HUB_SECONDS = 3
 _SMALLEST_VOCABULARY = 1_000
 _CHARACTERS = 2_000
 """More than a model's window holds; cutting first spares the tokeniser."""
@@ -35,6 +40,15 @@ class Weights:
     revision: str
     """Pinned, because thresholds are tuned to these very weights."""
     loader: str
+
+    @property
+    def on_disk(self) -> bool:
+        """In a folder of that name, or in the hub's cache. It loads no library that is slow to import."""
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        cache = Path(os.environ.get("SENTENCE_TRANSFORMERS_HOME") or HF_HUB_CACHE)
+        snapshot = cache / f"models--{self.name.replace('/', '--')}" / "snapshots" / self.revision
+        return Path(self.name).is_dir() or snapshot.is_dir()
 
 
 EMBEDDER = Weights(
@@ -72,6 +86,11 @@ class LocalModels:
     def versions(self) -> dict[str, str]:
         models = {"embedder": self._embedder, "nli": self._inferrer} if self.installed else {}
         return {role: f"{weights.name}@{weights.revision[:7]}" for role, weights in models.items()}
+
+    @property
+    def missing(self) -> list[str]:
+        """Those that would have to be downloaded."""
+        return [one.name for one in (self._embedder, self._inferrer) if self.installed and not one.on_disk]
 
     def load(self) -> None:
         """Load both models now, downloading them if need be. Blocks."""
@@ -129,6 +148,9 @@ class LocalModels:
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}".splitlines()[0]
                 message = f"The local model {weights.name} could not be loaded ({cause})."
+                log.warning(
+                    "%s Until it can be, most cues are missed where no model is fit to read.", message
+                )
                 self._failures[weights] = monotonic() + _RETRY_SECONDS, message
                 raise Inconclusive("reader_unavailable", message) from error
         return self._models[weights]
@@ -147,6 +169,9 @@ def _not_installed() -> Inconclusive:
 
 
 def _load(weights: Weights) -> Any:
+    if not weights.on_disk:  # Before torch takes its time and memory for nothing.
+        _check_hub(weights)
+        log.info("downloading the local model %s", weights.name)
     with warnings.catch_warnings(action="ignore"):
         import sentence_transformers
         import torch
@@ -166,7 +191,18 @@ def _load(weights: Weights) -> Any:
         try:
             return _whole(load(local_files_only=True))
         except OSError:
+            if not Path(weights.name).is_dir():
+                _check_hub(weights)
             return _whole(load())
+
+
+def _check_hub(weights: Weights) -> None:
+    """One short try. A download would spend over a minute on retries to learn that there is no network."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    get_hf_file_metadata(
+        hf_hub_url(weights.name, "config.json", revision=weights.revision), timeout=_HUB_SECONDS
+    )
 
 
 def _whole(model: Any) -> Any:

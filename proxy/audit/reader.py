@@ -91,8 +91,9 @@ class AuditReader:
             audit.versions.readers[self.role] = f"{self.name[:_LONGEST_NAME]} (prompts {exam.VERSION})"
         if not (stood_in or self._admitted):
             case = replace(case, reader=None, local_models=False)
-        with suppress(Exception):  # The detectors have met the same failure, and reported it.
-            audit.reply.answer = (await served_answer(case)).short
+        if not case.reply.too_long:
+            with suppress(Exception):  # The detectors have met the same failure, and reported it.
+                audit.reply.answer = (await served_answer(case)).short
 
     def _reading(self) -> Reading:
         if self._failure and not self._answered:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from saidwhy.detectors import registry
 from support.provider import QUESTION
 from support.subjects import completion, subject
 
@@ -36,3 +37,21 @@ async def test_what_goes_to_the_metrics_holds_no_text(audit):
     record = await audit(subject(served=completion("It is the Danube. The answer is (B).")))
     record.findings[0] = record.findings[0].model_copy(update={"summary": "All say the Danube."})
     assert "Danube" not in record.without_text().model_dump_json()
+
+
+async def test_a_reply_past_the_limit_is_refused_by_every_detector_and_costs_nothing(examine, provider):
+    served = completion()
+    served["choices"][0]["message"]["reasoning_content"] = "Let me think. " * 150_000
+    record = await examine(subject(served=served), detectors=" ".join(registry.BUILT_IN))
+    assert {(finding.verdict, finding.reason) for finding in record.findings} == {
+        ("inconclusive", "too_large")
+    }
+    assert record.status == "done" and not provider.calls
+
+
+async def test_a_replay_past_the_limit_is_missing_data_and_is_not_stored(audit, provider):
+    provider.script = lambda text: {"content": "(B)", "reasoning_content": "Let me think. " * 150_000}
+    [finding] = (record := await audit()).findings
+    assert (finding.reason, finding.replays) == ("replay_failed", 2) and len(
+        record.model_dump_json()
+    ) < 10_000
