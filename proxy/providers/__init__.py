@@ -17,7 +17,7 @@ from saidwhy.proxy.providers.credentials import (
 from saidwhy.proxy.providers.errors import limit_complaint, retry_delay
 from saidwhy.proxy.providers.headers import replay_headers, replay_path
 from saidwhy.proxy.providers.hosts import provider_name
-from saidwhy.proxy.providers.prompts import Prompt, read_request, with_model, with_system
+from saidwhy.proxy.providers.prompts import Prompt, read_request, with_edits, with_model, with_system
 from saidwhy.proxy.providers.readings import acting_model, build_reading, check_reads_inertly
 from saidwhy.proxy.providers.replays import Replay, build_replay
 from saidwhy.proxy.providers.style import Style
@@ -54,6 +54,7 @@ __all__ = [
     "retry_delay",
     "secrets_in",
     "storable",
+    "with_edits",
     "with_model",
     "with_system",
 ]

@@ -1,15 +1,17 @@
 """A request, read."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.edits import Edit
 from saidwhy.detectors.core.form import Form
 from saidwhy.proxy.providers.api import Request
 from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.bodies import Json, Unreadable, expecting, storable
-from saidwhy.proxy.providers.editing import drop
+from saidwhy.proxy.providers.editing import apply_edits, drop
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds text, and the path may hold a key.
@@ -62,6 +64,12 @@ def with_system(prompt: Prompt, text: str) -> Prompt:
     drop(api, body, list(takewhile(lambda place: place.role == "system", api.places(body))))
     if text.strip():
         api.set_system(body, text)
+    return _changed(prompt, Request(prompt.path, body))
+
+
+def with_edits(prompt: Prompt, edits: Sequence[Edit]) -> Prompt:
+    body = deepcopy(prompt.body)
+    apply_edits(APIS[prompt.api], body, edits, prefill="none")
     return _changed(prompt, Request(prompt.path, body))
 
 

@@ -18,6 +18,7 @@ from saidwhy.proxy.store.saved_jobs import SavedJobs
 from saidwhy.proxy.store.schema import REVISION
 from saidwhy.proxy.store.sqlite import SQLite
 from saidwhy.proxy.store.stats import Stats
+from saidwhy.proxy.store.trials import Trials
 
 __all__ = ["Page", "Query", "Store", "StoreError", "open_store"]
 
@@ -33,6 +34,7 @@ class Store:
         self.factors = Factors(database, self.audits, self.problems)
         self.saved_jobs = SavedJobs(database)
         self.stats = Stats(database)
+        self.trials = Trials(database)
 
     def reconfigure(self, settings: Settings) -> None:
         self.audits.settings = settings

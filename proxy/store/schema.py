@@ -190,6 +190,20 @@ factor_reviews = Table(
     "factor_reviews", metadata, Column("id", Name, primary_key=True), Column("label", Text, nullable=False)
 )
 
+# A fix, tried on the case that is this audit.
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Name, primary_key=True),
+    _audit_key(primary=False),
+    *(Column(name, Name, nullable=False) for name in ("trial", "problem")),
+    Column("created", Double, nullable=False),
+    Column("position", Integer, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("record", "fix")),
+    Column("result", Text),
+    *(Index(f"attempts_by_{name}", name) for name in ("key", "trial", "problem")),
+)
+
 # Each audit's distinct words. An FTS5 table in SQLite, whose `rowid` is the audit's key.
 search = Table("search", metadata, Column("rowid", Key, primary_key=True), Column("words", Text))
 

@@ -31,7 +31,7 @@ def holder_of(conversation: Conversation, passage: str) -> Holder | None:
             start, end = trimmed(turn.content, at, at + len(passage))
             around = [
                 (last - first, name, min(end, value[1]) - max(start, value[0]), value[1] - value[0])
-                for name, (first, last), value in _fields(turn.content)
+                for name, (first, last), value in fields_in(turn.content)
                 if first <= start < last and end <= last + 1  # With a comma, perhaps.
             ]
             if around:
@@ -44,10 +44,10 @@ def holder_of(conversation: Conversation, passage: str) -> Holder | None:
 def labels_in(conversation: Conversation) -> set[str]:
     """The names of all its fields."""
     texts = (turn.content for turn in conversation if len(turn.content) <= _LONGEST_TURN)
-    return {name for text in texts for name, _, _ in _fields(text)}
+    return {name for text in texts for name, _, _ in fields_in(text)}
 
 
-def _fields(text: str) -> Iterator[tuple[str, Span, Span]]:
+def fields_in(text: str) -> Iterator[tuple[str, Span, Span]]:
     """Each name, with the span of its field and that of its value."""
     values = json_values(text)
     for member in (one for value in values for one in value.walk() if one.path):

@@ -50,6 +50,7 @@ def upgrade() -> None:
     _queue_tables()
     _problems()
     _factors()
+    _trials()
 
 
 def _queue_tables() -> None:
@@ -187,3 +188,19 @@ def _factors() -> None:
     op.create_table(
         "factor_reviews", Column("id", _NAME, primary_key=True), Column("label", Text, nullable=False)
     )
+
+
+def _trials() -> None:
+    key = BigInteger().with_variant(Integer(), "sqlite")
+    op.create_table(
+        "attempts",
+        Column("id", _NAME, primary_key=True),
+        Column("key", key, ForeignKey("audits.key", ondelete="CASCADE"), nullable=False),
+        *(Column(name, _NAME, nullable=False) for name in ("trial", "problem")),
+        Column("created", Double, nullable=False),
+        Column("position", Integer, nullable=False),
+        *(Column(name, Text, nullable=False) for name in ("record", "fix")),
+        Column("result", Text),
+    )
+    for name in ("key", "trial", "problem"):
+        op.create_index(f"attempts_by_{name}", "attempts", [name])
