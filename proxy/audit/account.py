@@ -17,7 +17,7 @@ from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
 from saidwhy.proxy.store import StoreError
-from saidwhy.proxy.store.ledger import Amount, Page, Priority
+from saidwhy.proxy.store.ledger import Amount, Cap, Page, Priority
 from saidwhy.proxy.store.retry import with_retries
 
 log = logging.getLogger(__name__)
@@ -30,11 +30,17 @@ _FEWEST_REPLAYS, _USUAL_SHARE = 3, 0.55
 
 class Account:
     def __init__(
-        self, scheduler: Scheduler, settings: Settings, route: Route, report: Callable[[Spent], None]
+        self,
+        scheduler: Scheduler,
+        settings: Settings,
+        route: Route,
+        report: Callable[[Spent], None],
+        share: tuple[Cap, ...] = (),
     ) -> None:
+        """`share` has further caps for this kind of work. They limit it, and do not pace it."""
         self._scheduler, self._purse = scheduler, scheduler.purse
         self._dry, self._route, self._report = settings.dry_run, route.name, report
-        self._caps = caps_of(settings, route)
+        self._caps, self._share = caps_of(settings, route), share
         self._held: Hold | None = None
         self.lot = Lot("asked")
         """The draw that lets the work in hand spend."""
@@ -126,7 +132,8 @@ class Account:
 
     async def _take(self, need: Amount) -> Hold | None:
         self._let_go()
-        if not (hold := await _from_store(self._purse.take(self._caps, need))):
+        hold = await _from_store(self._purse.take(self._caps + self._share, need))
+        if not (hold or self._share):  # Work that has had its share is no sign that the budget is short.
             self._scheduler.note(self.lot, need, "refused")
         return hold
 

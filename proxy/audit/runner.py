@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
 from typing import Self
 
 from saidwhy.detectors.core.case import Case
@@ -13,6 +14,7 @@ from saidwhy.detectors.experiments.replay import Shared
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.bench import Bench
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.examiner import Examiner
@@ -24,8 +26,10 @@ from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
 from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
 from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.audit.served_reader import ServedReader
+from saidwhy.proxy.audit.studying import LiveStudies, is_studied
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.budget.bill import amount_of
+from saidwhy.proxy.budget.caps import share_of
 from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.config import Route, Settings
@@ -60,6 +64,7 @@ class Auditor:
         self._client = ReplayClient(gate)
         self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._recall = Examiner(store.exams), Recall()
+        self._studies = LiveStudies(store, self.bench)
         self._spans = Spans(settings.admin_url)
         self._scores = Scores(settings.admin_url, report)
 
@@ -97,14 +102,26 @@ class Auditor:
                 audit.sampling_probability *= account.lot.chance
             await self._save(subject, audit)
             async with self._in_progress(subject, audit):
-                await self._examine(subject, audit, route, chosen, account)
+                case = await self._examine(subject, audit, route, chosen, account)
         audit.status = "done"
         stored = await self._save(subject, audit, again=True)
         traceparent = header(subject.headers, "traceparent")
         self._spans.emit(stored, traceparent=traceparent, upstream=route.upstream, started=started)
         if stored.trigger != "compared":
             self._scores.emit(stored, traceparent, self.settings.scores_to)
+        if self._live and audit.trigger in ("sampled", "forced") and is_studied(self.settings, route):
+            await self._studies.take(case, subject, stored, self.settings)
         return stored
+
+    def bench(self, subject: Subject) -> Bench:
+        """For a study of factors, which replays whatever the route's detectors are."""
+        route = self._route(subject.about["route"]).model_copy(update={"detectors": None})
+        share = share_of(self.settings, route) if self._live else ()
+        account = Account(self._scheduler, self.settings, route, self._report, share)
+        reader, model = self._reader(subject, route, [], account), self._model(subject, route, account)
+        conversation, local_models = subject.prompt.conversation, self.settings.local_models
+        case = Case(conversation, subject.reply, route, subject.form, reader, local_models)
+        return Bench(case, model, account, self._scheduler, self._replay_cost(subject, route))
 
     async def ask_again(self, subject: Subject) -> Subject:
         """The subject with a fresh reply in place of the served one. Raises as a replay does."""
@@ -120,7 +137,8 @@ class Auditor:
 
     async def _examine(
         self, subject: Subject, audit: Audit, route: Route, detectors: list[Detector], account: Account
-    ) -> None:
+    ) -> Case:
+        """Gives the case with what was read of it. Nothing more can be bought for it."""
         reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
         local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
@@ -140,6 +158,8 @@ class Auditor:
             if finding.replays and audit.interrupted:
                 await self._save(subject, audit, again=True)
         await reader.sign_off(audit, case)
+        is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")
+        return replace(case, reader=None, local_models=False) if is_unread else case
 
     def _route(self, name: str) -> Route:
         """A live job can outlive its route. Its text must not then go to the default route's provider."""

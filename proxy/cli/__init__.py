@@ -15,6 +15,7 @@ COMMANDS = {
     "serve": "serve.serve",
     "worker": "serve.worker",
     "audit": "audit.audit",
+    "study": "study.study",
     "demo": "demo.demo",
     "list": "browse.list_audits",
     "show": "browse.show",

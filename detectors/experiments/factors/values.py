@@ -22,6 +22,7 @@ _MOST_LEVELS, _MOST_AMOUNTS = 24, 8
 _MOSTLY = 0.7
 _ENDS = 0.05
 _LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){6}")
+_LARGE_AMOUNT = re.compile(r"\D*+(?:\d{1,3}(?:[ .,]\d{3})++(?:[.,]\d\d)?|\d++[.,]\d++|\d+000)\D*+")
 _DIGITS = re.compile(r"\d(?:[\d,.'’\u00a0\u202f ]*\d)?")
 
 
@@ -163,9 +164,7 @@ def _variety(samples: Sequence[Sample]) -> Counter[str]:
 
 def _looks_personal(value: str) -> bool:
     is_a_name = len(value.split()) > 1 and is_name(value) and not any(map(str.isdigit, value))
-    is_an_account = _LONG_NUMBER.search(value) and (
-        _amount(value) is None or re.search(r"\d{7}(?<!000)", value)
-    )
+    is_an_account = _LONG_NUMBER.search(value) and not _LARGE_AMOUNT.fullmatch(value)
     return is_a_name or "@" in value or _is_code(value) or bool(is_an_account)
 
 

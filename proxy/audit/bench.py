@@ -1,0 +1,93 @@
+"""A request, set up for a study of factors."""
+
+import contextlib
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.edits import Replace, splice
+from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.factors.sample import Sample
+from saidwhy.detectors.experiments.factors.study import Study
+from saidwhy.detectors.experiments.factors.trial import inputs_of, read_reasons, run_pairs, sample_of
+from saidwhy.proxy import providers
+from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.model import ServedModel
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.budget.scheduler import Scheduler
+from saidwhy.proxy.factor import Entry, digest
+from saidwhy.proxy.record import Audit
+from saidwhy.proxy.store.ledger import Amount, Priority
+
+_TENANT = re.compile(r"tenant|organi[sz]ation|project|workspace|(?<![a-z])org(?![a-z])", re.I)
+_PERSON = ("user", "user_id", "safety_identifier", "conversation")
+_LONGEST_FILLING = 40
+
+
+@dataclass(frozen=True, repr=False)  # No repr: it holds text.
+class Bench:
+    case: Case
+    model: ServedModel | None
+    account: Account
+    scheduler: Scheduler
+    replay_cost: Amount
+
+    @contextlib.asynccontextmanager
+    async def working(self, priority: Priority, replays: int = 0) -> AsyncIterator[None]:
+        async with self.scheduler.audit(), self.account.working(priority, self.replay_cost * replays):
+            yield
+
+    async def test(self, sample: Sample, study: Study, priority: Priority, turns: int = 1) -> None:
+        """Add to the sample what the study wants of it. Raises `Inconclusive`, and keeps what it has."""
+        if self.model is None:
+            raise Inconclusive("no_model")
+        plans = [study.changes(sample, self.case.random) for _ in range(turns)]
+        if any(plans) or study.wants_reading_of(sample):
+            async with self.working(priority, sum(len(changes) + 1 for changes in plans)):
+                await read_reasons(self.case, sample, study)
+                for changes in plans:
+                    await run_pairs(self.case, self.model, sample, changes)
+
+
+def has_fields(case: Case) -> bool:
+    return len(inputs_of(case)) > 1
+
+
+async def entry_of(case: Case, subject: Subject, stored: Audit, log: str = "") -> Entry:
+    """`stored` is its record, redacted. Raises `Undecided` if the reply has no decision."""
+    metadata = subject.prompt.body.get("metadata")
+    marks = {**(metadata if isinstance(metadata, dict) else {}), **subject.about.get("tags", {})}
+    tenant = sorted(
+        f"{name}={value}" for name, value in (*marks.items(), *subject.headers) if _TENANT.search(name)
+    )
+    # With its key dropped, there is no telling whose it was.
+    key = stored.id if subject.key_dropped else providers.caller_digest(subject.prompt.path, subject.headers)
+    person = next(filter(None, map((subject.prompt.body | marks).get, _PERSON)), None)
+    return Entry(
+        audit_id=stored.id,
+        **stored.model_dump(include={"created", "route", "model", "prompt_version"}),
+        log=log,
+        thinking=bool(subject.reply.reasoning),
+        prompt=_system_prompt(case),
+        # A short digest tells people apart well enough, and leads back to nobody.
+        sample=await sample_of(
+            case, stored.messages, digest(key, tenant), digest(person)[:5] if person else ""
+        ),
+    )
+
+
+def _system_prompt(case: Case) -> str:
+    """A digest that leaves out what a template fills in: figures, and short values."""
+    fillings = [
+        Replace(place.turn, *place.span)
+        for one in inputs_of(case).values()
+        for place in one.places
+        if len(one.value) <= _LONGEST_FILLING
+    ]
+    texts = [
+        splice(turn.content, [edit for edit in fillings if edit.turn == at])
+        for at, turn in enumerate(case.conversation)
+        if turn.role == "system"
+    ]
+    return digest([re.sub(r"\d+", "", text) for text in texts])

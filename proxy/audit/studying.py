@@ -1,0 +1,83 @@
+"""Studies of traffic: each audit adds a sample, and a few replays while factors are undecided."""
+
+import asyncio
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from saidwhy.detectors.core.case import Case
+from saidwhy.detectors.core.failures import log_failure
+from saidwhy.detectors.core.finding import Undecided
+from saidwhy.proxy.audit.bench import Bench, entry_of, has_fields
+from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.config import Route, Settings
+from saidwhy.proxy.factor import Studies
+from saidwhy.proxy.readership import replays_on
+from saidwhy.proxy.record import Audit
+from saidwhy.proxy.store import Store
+from saidwhy.proxy.store.retry import with_retries
+
+_TURNS = 2
+"""Times that one request is used. Requests are scarce at the usual sample rate."""
+_FRESH_SECONDS = 60
+_SAMPLES_A_GAIN, _GAIN_OF_A_TEST = 8, 4
+"""A route's studies are worked out anew when their samples have grown by an eighth. A test counts as four."""
+
+
+@dataclass
+class _Known:
+    studies: Studies
+    read: float
+    gained: int = 0
+
+    @property
+    def is_stale(self) -> bool:
+        return (
+            self.gained * _SAMPLES_A_GAIN > self.studies.size or time.monotonic() - self.read > _FRESH_SECONDS
+        )
+
+
+def is_studied(settings: Settings, route: Route) -> bool:
+    """A route whose detectors make no call makes none for this. Samples are kept with their audits."""
+    return bool(route.factor_share and route.upstream and replays_on(route) and settings.keep != "flagged")
+
+
+class LiveStudies:
+    def __init__(self, store: Store, bench: Callable[[Subject], Bench]) -> None:
+        self._store, self._bench = store, bench
+        self._known: dict[str, _Known] = {}
+        self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def take(self, case: Case, subject: Subject, stored: Audit, settings: Settings) -> None:
+        """After its audit, whose readings `case` holds. A failure here is never the audit's."""
+        try:
+            async with asyncio.timeout(settings.detector_timeout):
+                with contextlib.suppress(Undecided):
+                    if has_fields(case):
+                        await self._take(case, subject, stored, spend=not settings.dry_run)
+        except Exception as error:
+            log_failure("the study of factors", error)
+
+    async def _take(self, case: Case, subject: Subject, stored: Audit, *, spend: bool) -> None:
+        entry = await entry_of(case, subject, stored)
+        known = await self._studies(stored.route)
+        if spend and not subject.why_not_replayed and (study := known.studies.of(entry)):
+            with contextlib.suppress(Undecided):
+                await self._bench(subject).test(entry.sample, study, "routine", _TURNS)
+        await with_retries(lambda: self._store.factors.save(entry))
+        known.gained += _GAIN_OF_A_TEST if entry.sample.is_tested else 1
+        if entry.sample.is_tested:
+            await self._studies(stored.route)
+
+    async def _studies(self, route: str) -> _Known:
+        async with self._reading[route]:
+            if route not in self._known or self._known[route].is_stale:
+                self._known[route] = _Known(await with_retries(lambda: self._read(route)), time.monotonic())
+            return self._known[route]
+
+    def _read(self, route: str) -> Studies:
+        studies = self._store.factors.studies(route, log="")
+        self._store.factors.publish(studies.listing().items)
+        return studies
