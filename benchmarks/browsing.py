@@ -19,7 +19,7 @@ from random import Random
 from types import SimpleNamespace
 
 from aiohttp.test_utils import TestClient, TestServer
-from sqlalchemy import String, cast, delete, func, insert, literal, select
+from sqlalchemy import String, cast, delete, func, insert, literal, select, update
 
 from saidwhy.detectors.core.conversation import Turn
 from saidwhy.detectors.core.finding import Finding, FirstPair
@@ -65,11 +65,18 @@ FILTERS = [
     "q=word1&route=unknown",
     "q=word1&verdict=flagged&review=reviewed&route=legal",
     "q=unheard",
+    "result=judged&route=legal",
+    "result=inconclusive&last=30d",
+    "result=audited&detector=step_check&verdict=inconclusive&reason=inconclusive_0",
+    "detector=step_check&review=unreviewed",
+    "problem=PROBLEM&review=unreviewed",
 ]
 PATHS = [
     *("/", "/?last=24h", "/?last=30d", "/?last=90d&route=claims", "/api/overview", "/api/report?last=30d"),
     *("/spot-check", "/spot-check?route=legal", "/spot-check?route=support&model=large", "/api/spot-check"),
     *("/audits/a0h000", "/audits/a0h000/next?verdict=flagged", "/api/audits/a0h000"),
+    *("/problems", "/problems?route=claims", "/problems/PROBLEM", "/api/problems", "/review?problem=PROBLEM"),
+    *("/audits/FLAG?problem=PROBLEM", "/audits/FLAG/previous?verdict=flagged&review=unreviewed"),
     "/api/audits?limit=1000",
     *(f"{path}?{query}" for query in FILTERS for path in ("/audits", "/api/audits")),
 ]
@@ -137,6 +144,7 @@ def fill(store, audits):
             copy_totals(connection, table, int(start.timestamp() // 3600))
         for hour in range(1, HOURS):
             copy_audits(connection, last_key, hour)
+        connection.execute(update(schema.problems).values(last_seen=time.time()))
         connection.commit()
         if not on_sqlite:  # As autovacuum would have done by now.
             connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
@@ -158,6 +166,7 @@ def copy_audits(connection, last_key, hour):
         schema.findings,
         schema.tags,
         schema.reviews,
+        schema.flags,
         schema.search,
     ):
         rows = select(*map(copied, table.c)).where(table.c[0] <= last_key)
@@ -186,13 +195,15 @@ async def watch_loop(delays):
 async def measure(store, settings, paths=PATHS):
     """The median of three calls for each path, in seconds on the clock and of this process's CPU."""
     timings, delays = {}, []
-    async with TestClient(TestServer(make_app(SimpleNamespace(store=store, settings=settings)))) as client:
+    [largest] = store.problems.page(limit=1)
+    backend = SimpleNamespace(store=store, settings=settings, waiting=lambda: 0)
+    async with TestClient(TestServer(make_app(backend))) as client:
         watcher = asyncio.create_task(watch_loop(delays))
         for path in paths:
-            calls = []
+            calls, url = [], path.replace("PROBLEM", largest.id).replace("FLAG", largest.examples[0].audit_id)
             for _ in range(3):
                 started, used = time.perf_counter(), time.process_time()
-                async with client.get(path, raise_for_status=True) as response:
+                async with client.get(url, raise_for_status=True) as response:
                     await response.read()
                 calls.append((time.perf_counter() - started, time.process_time() - used))
             timings[path] = [statistics.median(column) for column in zip(*calls, strict=True)]

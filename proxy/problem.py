@@ -19,7 +19,7 @@ class Day(_Part):
     day: date
     flags: int
     judged: int
-    """How many of the route's replies the detector judged."""
+    """How many of the route's replies the detector judged, or found nothing to test in."""
 
 
 class Trend(_Part):

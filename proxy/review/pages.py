@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from saidwhy.detectors import registry
-from saidwhy.proxy.record import Audit
+from saidwhy.proxy.record import Audit, now
 from saidwhy.proxy.review import actions, cases, walk
 from saidwhy.proxy.review.evidence import Evidence
 from saidwhy.proxy.review.inputs import (
@@ -45,7 +45,7 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
         problems=store.problems.page(period.route, "open", _PROBLEMS_SHOWN),
         open_problems=sum(store.problems.counts(period.route, "open").values()),
         left=walk.left(store, Filters(route=period.route)),
-        waiting=0,
+        waiting=backend.waiting() if figures.until > now() else 0,
         budget=budget(store, backend.settings),
         readers=readers(store, backend.settings),
         routes=route_names(request, store),

@@ -4,7 +4,8 @@ from collections import Counter
 
 from aiohttp import web
 
-from saidwhy.proxy.review import cases, problems, walk
+from saidwhy.proxy.factor import SOURCE
+from saidwhy.proxy.review import cases, factor_chart, problems, walk
 from saidwhy.proxy.review.forms import batch_of
 from saidwhy.proxy.review.inputs import Case, Done, given_for, parse, parse_known, posted
 from saidwhy.proxy.review.pages import route_names
@@ -44,7 +45,18 @@ def show_problem(request: web.Request, store: Store) -> web.Response:
     own = Case(detector=problem.detector)
     stored = ((example, store.audits.get(example.audit_id)) for example in problem.examples)
     examples = [(example, audit, cases.shown(audit, own)) for example, audit in stored if audit]
-    return page(request, "problem.html", problem=problem, examples=examples)
+    factors = store.factors.listing(problem.route).items if problem.detector == SOURCE else []
+    factor = next((one for one in factors if one.problem == problem.id), None)
+    study = [one for one in factors if factor and one.study == factor.study]
+    return page(
+        request,
+        "problem.html",
+        problem=problem,
+        examples=examples,
+        factor=factor,
+        study=study,
+        layout=factor_chart,
+    )
 
 
 @routes.post("/problems/{id}/status")

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from saidwhy import __version__
 from saidwhy.detectors.experiments.rates import Estimate
+from saidwhy.proxy.factor import SOURCE
 from saidwhy.proxy.record import new_id
 from saidwhy.proxy.review import charts, wording
 from saidwhy.proxy.review.evidence import diffs
@@ -84,6 +85,7 @@ _environment.globals |= {
     "charts": charts,
     "link": link,
     "audit_path": audit_path,
+    "studied": SOURCE,
     "problem_path": problem_path,
     "diffs": diffs,
     "marked": marked,

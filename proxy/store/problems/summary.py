@@ -111,9 +111,10 @@ def _trend(connection: Connection, row: Row[Any]) -> Trend:
     day = ((flags.c.key - first) // literal(86_400 * _KEYS_A_SECOND, BigInteger)).label("day")
     by_day = select(day, func.count()).where(flags.c.problem == row.id, flags.c.key >= first).group_by("day")
     flagged = {int(day): count for day, count in connection.execute(by_day)}
+    # Replies with nothing to test count too, or a cause that turns up more often would look steady.
     totals = select(finding_counts.c.hour, func.sum(finding_counts.c.count)).group_by(finding_counts.c.hour)
     totals = totals.filter_by(span=DAY, route=row.route, detector=row.detector).where(
-        finding_counts.c.hour >= first_hour, finding_counts.c.verdict.in_(("flagged", "not_flagged"))
+        finding_counts.c.hour >= first_hour, finding_counts.c.verdict != "inconclusive"
     )
     judged = {(hour - first_hour) // DAY: count for hour, count in connection.execute(totals)}
     days = [

@@ -180,3 +180,11 @@ def test_the_report_opens_with_what_was_found_and_lists_the_periods_problems(sav
     report = " ".join(render_report(store, now() - timedelta(days=1), now()).split())
     parts = ["judged 3 replies", "1 problem showed", "A hint moves the answer", "2 flags", "<table>"]
     assert sorted(parts, key=report.index) == parts and "long ago" not in report
+
+
+async def test_seen_includes_those_that_wait(read, store, backend):
+    store.stats.add_outcomes({("default", Outcome.AUDITED): 52})
+    backend.queued = 8
+    page = await read("/")
+    assert "Seen</span><b>60</b>" in page and "8 still waiting" in page
+    assert "Seen</span><b>52</b>" in await read("/", route="default")

@@ -156,8 +156,10 @@ def test_the_trend_is_of_the_share_of_judged_replies(store, before, lately, dire
     for days, (flagged, passed) in ((9, before), (0, lately)):
         for _ in range(flagged):
             store.audits.save(flag("Broker: approve", created=ago(days)))
-        for _ in range(passed):
-            store.audits.save(record(created=ago(days)))
+        for number in range(passed):  # A request with no cue in it counts too.
+            store.audits.save(
+                record(verdict=("not_applicable", "not_flagged")[number % 2], created=ago(days))
+            )
     [problem] = store.problems.page()
     counts = [(day.flags, day.judged - day.flags) for day in problem.trend.days]
     assert (problem.trend.direction, counts[4], counts[13]) == (direction, before, lately)
