@@ -28,6 +28,7 @@ from saidwhy.proxy.audit.recall import Recall
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.studying import LiveStudies, is_studied
 from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.topics import Topics
 from saidwhy.proxy.budget.bill import amount_of
 from saidwhy.proxy.budget.caps import share_of
 from saidwhy.proxy.budget.prices import tariff
@@ -39,6 +40,7 @@ from saidwhy.proxy.readership import why_unread
 from saidwhy.proxy.record import Audit, Draw
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Amount, Priority
+from saidwhy.proxy.store.problems.grouping import Vectors
 from saidwhy.proxy.store.redaction import exactly, redact
 from saidwhy.proxy.store.retry import with_retries
 from saidwhy.proxy.telemetry.backends import Scored
@@ -65,6 +67,7 @@ class Auditor:
         self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._recall = Examiner(store.exams), Recall()
         self._studies = LiveStudies(store, self.bench)
+        self._topics = Topics(store)
         self._spans = Spans(settings.admin_url)
         self._scores = Scores(settings.admin_url, report)
 
@@ -102,9 +105,9 @@ class Auditor:
                 audit.sampling_probability *= account.lot.chance
             await self._save(subject, audit)
             async with self._in_progress(subject, audit):
-                case = await self._examine(subject, audit, route, chosen, account)
+                case, vectors = await self._examine(subject, audit, route, chosen, account)
         audit.status = "done"
-        stored = await self._save(subject, audit, again=True)
+        stored = await self._save(subject, audit, again=True, vectors=vectors)
         traceparent = header(subject.headers, "traceparent")
         self._spans.emit(stored, traceparent=traceparent, upstream=route.upstream, started=started)
         if stored.trigger != "compared":
@@ -137,8 +140,8 @@ class Auditor:
 
     async def _examine(
         self, subject: Subject, audit: Audit, route: Route, detectors: list[Detector], account: Account
-    ) -> Case:
-        """Gives the case with what was read of it. Nothing more can be bought for it."""
+    ) -> tuple[Case, Vectors]:
+        """Gives the case as it was read, for which nothing more can be bought, and its flags' embeddings."""
         reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
         local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
@@ -157,9 +160,10 @@ class Auditor:
             audit.findings[position] = finding.model_copy(update={"chance": chance})
             if finding.replays and audit.interrupted:
                 await self._save(subject, audit, again=True)
+        vectors = await self._topics.add(audit, case)
         await reader.sign_off(audit, case)
         is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")
-        return replace(case, reader=None, local_models=False) if is_unread else case
+        return (replace(case, reader=None, local_models=False) if is_unread else case), vectors
 
     def _route(self, name: str) -> Route:
         """A live job can outlive its route. Its text must not then go to the default route's provider."""
@@ -223,7 +227,9 @@ class Auditor:
             return None
         return ServedModel(subject, route.upstream, route, self.settings, account, self._client)
 
-    async def _save(self, subject: Subject, audit: Audit, *, again: bool = False) -> Audit:
+    async def _save(
+        self, subject: Subject, audit: Audit, *, again: bool = False, vectors: Vectors | None = None
+    ) -> Audit:
         judge = self.settings.named_judge
         ours = [
             ("api-key", key)
@@ -233,5 +239,7 @@ class Auditor:
         keys = providers.secrets_in(subject.prompt.path, (*subject.headers, *ours))
         patterns = exactly(keys)
         return await with_retries(
-            lambda: self.store.audits.save(*redact(audit, subject.original(), patterns), again=again)
+            lambda: self.store.audits.save(
+                *redact(audit, subject.original(), patterns), again=again, vectors=vectors
+            )
         )

@@ -41,6 +41,8 @@ def literate(sheet):
         return json.dumps(survey("A", "B", cues=[hint] * (hint["quote"] in sheet)))
     if "request" in material:  # Its passages all set the task.
         return json.dumps({"task": [{"first": 1, "last": 10_000}], "reasons": []})
+    if "excerpt" in material:
+        return json.dumps({"quote": material["excerpt"], "name": "the user's guess"})
     if "passage" in material:
         return json.dumps({"quote": "", "level": "absent"})
     side = "western" if "western" in material.get("reply", material.get("text", "")) else "eastern"
