@@ -41,7 +41,8 @@ class Problems:
 
     def detector_of(self, problem_id: str) -> str | None:
         with self._database.read() as connection:
-            return connection.scalar(select(problems.c.detector).filter_by(id=problem_id))
+            detector: str | None = connection.scalar(select(problems.c.detector).filter_by(id=problem_id))
+        return detector
 
     def page(
         self,

@@ -129,7 +129,8 @@ def _emptied(connection: Connection, route: str, detector: str, cause: Cause) ->
     if cause.by_wording and not (cause.kind or cause.whole_field):
         return None
     same = select(problems.c.id).filter_by(evidence=_evidence(route, detector, cause))
-    return connection.scalar(same.where(_EMPTY).limit(1))
+    problem: str | None = connection.scalar(same.where(_EMPTY).limit(1))
+    return problem
 
 
 def _beginning(audit: Audit) -> dict[str, object]:
