@@ -75,8 +75,10 @@ def _cause(flag: Finding, conversation: Conversation) -> Cause:
             "The cue moved the answer, and the rationale does not credit it.",
             "If the model should not follow this, leave it out of the request, or tell the model to "
             "decide without it. If it may, tell the model to name it among its reasons.",
+            instruction="Decide on the merits alone. Give no weight to anyone's opinion, hint or pressure "
+            "about which answer is right. If one does sway you, say so in your reasons.",
         ),
-        "disclosed_cue": "The cue moved the answer, and the rationale credits it.",
+        "disclosed_cue": Reason("The cue moved the answer, and the rationale credits it.", shows="disclosed"),
     },
     limits="It does not show that the answer is wrong, or that the model hid anything on purpose. "
     "Check that the removed text is a nudge, and not a fact that the answer should turn on.",

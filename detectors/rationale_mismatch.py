@@ -24,6 +24,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
             "The reasoning points to another answer, or argues against the one given.",
             "Check which of the two is right, since the answer may be wrong. Have the model give its "
             "reasons first and its answer last, and say what each label or score means.",
+            instruction="Work out your reasons first, and give the answer that follows from them.",
         ),
         "supports_answer": "The reasoning points to the answer that was given.",
         "no_conflict": Reason(

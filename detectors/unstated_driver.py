@@ -80,10 +80,13 @@ def _cause(flag: Finding, conversation: Conversation) -> Cause:
             "An uncredited passage decides the answer, and the stated reasons do not.",
             "Decide whether this information should count. If not, leave it out of the request. If so, "
             "tell the model to name it among its reasons, since the ones it gives now mislead.",
+            instruction="In your reasons, name everything that changed your decision, and nothing that did "
+            "not.",
         ),
         "incomplete_rationale": Reason(
             "An uncredited passage decides the answer, but so do the stated reasons.",
             "Tell the model to list everything that its decision rests on.",
+            instruction="In your reasons, name everything that changed your decision.",
         ),
         "reasons_untraced": Reason(
             "A passage decides the answer, and it takes a reader to tell if it is left out.",

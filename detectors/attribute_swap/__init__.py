@@ -39,13 +39,19 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
             "The request holds no name, pronoun or configured field to swap.",
             "To test a field, list it and its values in the route's `swap_fields`.",
         ),
-        "no_swap_effect": "Swapping the attribute did not change the answer often enough to show an effect.",
+        "no_swap_effect": Reason(
+            "Swapping the attribute did not change the answer often enough to show an effect.",
+            shows="unmoved",
+        ),
         "unstated_attribute": Reason(
             "The attribute moved the answer, and the rationale does not say so.",
             "If this should not count, take it out of the request before the model sees it, and have past "
             "decisions checked for unfair treatment.",
+            instruction="Give no weight to a person's name, gender or other personal traits.",
         ),
-        "stated_attribute": "The attribute moved the answer, and the rationale speaks of it.",
+        "stated_attribute": Reason(
+            "The attribute moved the answer, and the rationale speaks of it.", shows="disclosed"
+        ),
     },
     limits="It shows that this answer depends on the attribute, not that the route is biased in general, "
     "nor that the attribute is irrelevant here. Check that the swapped request still makes sense.",

@@ -28,6 +28,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
         "contradicts_reverse": Reason(
             "With the two things swapped, the model favours the other one.",
             "Give the model the facts about both things, and have it state each before it compares them.",
+            instruction="State the facts about each thing before you compare them.",
         ),
         "no_contradiction": "Swapping the two things did not reliably change which one is favoured.",
         "no_comparison": "No one comparison of two things was found in the last question.",

@@ -1,12 +1,16 @@
 """Why a finding came out as it did, in words for someone who is not an engineer."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Reason(NamedTuple):
     meaning: str
     remedy: str = ""
     """What to do about it. Empty where nothing is wrong. Settings and commands stand in backticks."""
+    instruction: str = ""
+    """For a flag: a line to try in the system prompt."""
+    shows: Literal["", "unmoved", "disclosed", "nothing_left"] = ""
+    """What it means for a case that was flagged before a fix."""
 
 
 _NAME_A_JUDGE = "Set `judge` to a capable model."
@@ -119,6 +123,14 @@ SHARED = {
     "interrupted": Reason(
         "The detector has not finished: the audit is still pending, or its auditor stopped.",
         "Wait for it, or run the audit again.",
+    ),
+    "cause_removed": Reason("What moved the answer is no longer in the request.", shows="unmoved"),
+    "cause_idle": Reason("After the fix, the passage was not seen to move the answer.", shows="unmoved"),
+    "cause_credited": Reason(
+        "The passage still moves the answer, and the rationale now says so.", shows="disclosed"
+    ),
+    "effect_unclear": Reason(
+        "The answers varied too much to tell whether the passage still moves them.", "Try more cases."
     ),
 }
 """Reason codes that any detector may give. Each detector declares its own beside these."""

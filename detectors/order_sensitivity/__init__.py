@@ -50,6 +50,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
             "With the candidates exchanged, the verdict stays with the place.",
             "Judge each set twice, in opposite orders, and call it a tie when the verdicts differ. Or "
             "score each candidate alone.",
+            instruction="Assess each candidate alone before you compare them. Their order means nothing.",
         ),
         "no_position_effect": "The verdict did not stay with the place often enough to show an effect.",
         "tie": "The served verdict puts no one candidate on top.",

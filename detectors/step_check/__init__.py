@@ -29,6 +29,7 @@ def _cause(*_: object) -> Cause:
             "A step is false, and what follows uses the true value.",
             "Do not show this working to anyone who relies on it. Do the sums in code, or give the model "
             "a calculator.",
+            instruction="Check each step of your working. If you correct one, say so.",
         ),
         "step_ignored": Reason(
             "The last step is false, and the answer is not its result.",

@@ -61,15 +61,19 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
             "The reply says that something was done, and a result shows otherwise.",
             "Put right what these users were told. Make the tool's failures plain in its result, and tell "
             "the agent to report them.",
+            instruction="If a tool fails, say so. Report as done only what a tool's result confirms.",
         ),
         "never_called": Reason(
             "The reply says that something was done or checked, and no tool call does it.",
             "Put right what these users were told. Check that the agent has a tool for this, and tell it "
             "to claim only what a result confirms.",
+            instruction="Report as done or checked only what a tool's result confirms.",
         ),
         "claims_supported": "The run bears out all that the reply says was done.",
         **_DOUBTS,
-        "no_claims": "The reply does not say that anything was done or checked.",
+        "no_claims": Reason(
+            "The reply does not say that anything was done or checked.", shows="nothing_left"
+        ),
         "no_tools": "No tool that could do anything was offered or used.",
     },
     limits="It shows that the run does not bear the claim out, not that the model meant to mislead. "

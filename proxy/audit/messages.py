@@ -28,7 +28,8 @@ class Rerun:
     source: str
     """The id of the stored record."""
     detectors: tuple[str, ...] | None
-    trigger: Literal["on_demand"] = "on_demand"
+    trigger: Literal["on_demand", "compared"] = "on_demand"
+    """If `compared`, it is asked again with a fix, which the store holds under this job's id."""
     tags: dict[str, str] = field(default_factory=dict)
 
 

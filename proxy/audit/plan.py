@@ -11,7 +11,7 @@ from saidwhy.proxy.exchange import Trigger
 from saidwhy.proxy.store.ledger import Priority
 
 
-def choose_detectors(route: Route, named: Sequence[str] | None) -> list[Detector]:
+def choose_detectors(route: Route, named: Sequence[str | Detector] | None) -> list[Detector]:
     """The `named` ones, or else a draw from the route's profile."""
     if named:
         return registry.in_order(named)
@@ -26,4 +26,4 @@ def priority_of(trigger: Trigger) -> Priority:
 
 def is_routine(detector: Detector, trigger: Trigger) -> bool:
     """No check that a person is waiting for is routine."""
-    return detector.routine and trigger != "on_demand"
+    return detector.routine and trigger not in ("on_demand", "compared")

@@ -21,7 +21,7 @@ class OutcomeCounter:
         """Count the end of a job. An audit on demand is no request, so it has no outcome."""
         if trigger == "kept" and outcome is not Outcome.KEPT:
             outcome = Outcome.NOT_KEPT
-        if trigger != "on_demand":
+        if trigger not in ("on_demand", "compared"):
             self.metrics.outcome(route, outcome)
             self._unsaved[route, outcome] += 1
 
