@@ -27,9 +27,13 @@ class Link:
         """Bytes sent that the other side has not yet taken."""
         return self._writer.transport.get_write_buffer_size()
 
+    @property
+    def is_closed(self) -> bool:
+        return self._writer.is_closing()
+
     def send(self, message: object) -> None:
         """Never waits, so a sender that must stay bounded looks at `backlog` first."""
-        if not self._writer.is_closing():
+        if not self.is_closed:
             payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
             self._writer.writelines((len(payload).to_bytes(_LENGTH_BYTES), payload))
 

@@ -32,6 +32,9 @@ DataDir = Annotated[str | None, _setting("data_dir", "DIR")]
 DatabaseUrl = Annotated[str | None, _setting("database_url", "URL")]
 RedisUrl = Annotated[str | None, _setting("redis_url", "URL")]
 DryRun = Annotated[bool | None, Option("--dry-run", help=Settings.model_fields["dry_run"].description)]
+Forward = Annotated[
+    bool | None, Option("--forward/--no-forward", help=Settings.model_fields["forward"].description)
+]
 Config = Annotated[
     Path | None, Option("--config", metavar="FILE", envvar="SAIDWHY_CONFIG", help="A YAML file of settings.")
 ]

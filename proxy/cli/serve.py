@@ -10,6 +10,7 @@ from saidwhy.proxy.service.launch import launch
 def serve(
     context: Context,
     upstream: flags.Upstream = None,
+    forward: flags.Forward = None,
     host: flags.Host = None,
     port: flags.Port = None,
     admin_host: flags.AdminHost = None,
@@ -27,10 +28,10 @@ def serve(
     redis_url: flags.RedisUrl = None,
     config: flags.Config = None,
 ) -> None:
-    """Forward traffic to a provider, and audit a sample of it."""
+    """Forward traffic to a provider, or take its traces, and audit a sample of it."""
     if dry_run and flags.settings_from(context.params).redis_url:
         raise UserError("--dry-run: with Redis it is the workers that spend, so give it to them")
-    launch(lambda: flags.settings_from(context.params), forward=True)
+    launch(lambda: flags.settings_from(context.params), worker=False)
 
 
 def worker(
@@ -50,4 +51,4 @@ def worker(
     config: flags.Config = None,
 ) -> None:
     """Audit what `serve` has queued in Redis."""
-    launch(lambda: flags.settings_from(context.params), forward=False)
+    launch(lambda: flags.settings_from(context.params), worker=True)

@@ -12,6 +12,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from pydantic import SecretStr
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.review.guesses import Guesses
@@ -35,8 +36,12 @@ HEADERS = {
 
 
 def token_of(settings: Settings) -> str | None:
+    return _plain(settings.admin_token)
+
+
+def _plain(token: SecretStr | None) -> str | None:
     """A token from a file often ends in a newline. An empty one, from an unset variable, is no token."""
-    return (settings.admin_token and settings.admin_token.get_secret_value().strip()) or None
+    return (token and token.get_secret_value().strip()) or None
 
 
 def check_site(request: web.Request, settings: Settings) -> None:
@@ -55,9 +60,7 @@ def check_site(request: web.Request, settings: Settings) -> None:
 
 def check_caller(request: web.Request, settings: Settings) -> None:
     if token := token_of(settings):
-        scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
-        by_header = scheme.lower() == "bearer" and admits(request, offered.strip(), token)
-        if not (by_header or _has_session(request, token)):
+        if not (_bears(request, token) or _has_session(request, token)):
             raise Problem(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
     elif not _is_loopback(settings.admin_host):
         raise Problem(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
@@ -65,9 +68,22 @@ def check_caller(request: web.Request, settings: Settings) -> None:
         raise Problem(403, "This Host is refused. Use localhost, or set `public_url` or SAIDWHY_ADMIN_TOKEN.")
 
 
-def admits(request: web.Request, offered: str, token: str) -> bool:
-    """Whether it is the token. Raises `TooManyGuesses`."""
-    return request.app[GUESSES].judge(request.remote, offered, matches(offered, token))
+def check_sender(request: web.Request, settings: Settings) -> None:
+    """For the ways in, which the ingest token opens too."""
+    if not (token := _plain(settings.ingest_token)):
+        check_caller(request, settings)
+    elif not _bears(request, *filter(None, (token, token_of(settings)))):
+        raise Problem(401, "Send the ingest token as `Authorization: Bearer TOKEN`.")
+
+
+def admits(request: web.Request, offered: str, *tokens: str) -> bool:
+    """Whether it is one of the tokens. Raises `TooManyGuesses`."""
+    return request.app[GUESSES].judge(request.remote, offered, any(matches(offered, one) for one in tokens))
+
+
+def _bears(request: web.Request, *tokens: str) -> bool:
+    scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and admits(request, offered.strip(), *tokens)
 
 
 def open_session(request: web.Request, token: str) -> str:

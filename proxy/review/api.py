@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from saidwhy.proxy import problem
 from saidwhy.proxy.record import Audit, new_id, now
-from saidwhy.proxy.review import actions, export, factors, problems
+from saidwhy.proxy.review import actions, export, factors, otlp, problems, submissions
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
     Deal,
@@ -30,6 +30,7 @@ from saidwhy.proxy.review.openapi import Operation, describe
 from saidwhy.proxy.review.overview import budget, overview, readers
 from saidwhy.proxy.review.report import report_for
 from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
+from saidwhy.proxy.review.submissions import Queued
 
 _JSON = "application/json"
 _EXPORTS = {"jsonl": (export.json_lines, "application/x-ndjson"), "csv": (export.csv_lines, "text/csv")}
@@ -42,10 +43,6 @@ class Audits(BaseModel):
 
     items: list[Audit]
     next: str | None = None
-
-
-class Queued(BaseModel):
-    id: str
 
 
 class Deleted(BaseModel):
@@ -236,6 +233,8 @@ OPERATIONS = (
         status=201,
     ),
     *factors.OPERATIONS,
+    *submissions.OPERATIONS,
+    *otlp.OPERATIONS,
     Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),
     Operation(
         "GET", "/api/export", export_audits, tuple(kind for _, kind in _EXPORTS.values()), query=Export

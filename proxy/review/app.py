@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from saidwhy.detectors.core.failures import log_failure
-from saidwhy.proxy.review import access, api, factors, forms, pages, problem_pages, signing_in
+from saidwhy.proxy.review import access, api, factors, forms, otlp, pages, posting, problem_pages, signing_in
 from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.guesses import Guesses, TooManyGuesses
 from saidwhy.proxy.review.render import HERE
@@ -16,13 +16,18 @@ from saidwhy.proxy.review.responses import page
 from saidwhy.proxy.review.site import BACKEND, THREADS, Problem
 from saidwhy.proxy.store import StoreError
 
+_RETRY_SECONDS = 2
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _BEFORE_LOGIN = ("/login", "/logout", "/static")
+_WAYS_IN = {(one.method, one.path) for one in api.OPERATIONS if one.takes}
 
 
 def make_app(backend: Backend) -> web.Application:
     # No access log, since a search puts conversation text in the URL.
-    app = web.Application(middlewares=[_explain, _guard], handler_args={"access_log": None})
+    # Bodies are decompressed by the ingest process, within its limit and off this loop.
+    arguments = {"access_log": None, "auto_decompress": False}
+    app = web.Application(middlewares=[_explain, _guard], handler_args=arguments)
+    app[posting.UPLOADS] = posting.Uploads()
     app[BACKEND] = backend
     app[access.GUESSES] = Guesses()
     app.cleanup_ctx.append(_threads)
@@ -67,7 +72,9 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     if route not in _PROBES:
         settings = request.app[BACKEND].settings
         access.check_site(request, settings)
-        if route not in _BEFORE_LOGIN:
+        if (request.method, route) in _WAYS_IN:
+            access.check_sender(request, settings)
+        elif route not in _BEFORE_LOGIN:
             access.check_caller(request, settings)
     return await handler(request)
 
@@ -84,12 +91,16 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
         headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
         if isinstance(error, web.HTTPMethodNotAllowed):
             headers["Allow"] = error.headers["Allow"]
+        if problem.status == 503:
+            headers["Retry-After"] = str(_RETRY_SECONDS)
         if isinstance(error, TooManyGuesses):
             headers["Retry-After"] = str(error.seconds)
     if request.writer.output_size and request.transport:
         request.transport.abort()  # An export that broke off must not look complete.
     if request.path.startswith("/api/"):
         response = web.json_response({"error": str(problem)}, status=problem.status)
+    elif request.path.startswith("/v1/"):
+        response = otlp.refusal(request, problem)
     elif problem.status == 401:
         response = await signing_in.instead(request)
     else:

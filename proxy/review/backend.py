@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.posts import Post, Receipt
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Store
 
@@ -29,3 +30,6 @@ class Backend(Protocol):
 
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
         """Queue an audit of a stored reply and return the new record's id, or raise `Refused`."""
+
+    async def ingest(self, post: Post) -> Receipt:
+        """Sample its calls and queue those that are drawn, or raise `PostRefused`."""

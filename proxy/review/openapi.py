@@ -39,17 +39,20 @@ class Operation:
     body: type[Input] | None = None
     status: int = 200
     errors: Mapping[int, str] = field(default_factory=dict)
+    error: type[BaseModel] = Error
+    takes: tuple[str, ...] = ()
+    """The media types of a body that the handler reads itself. These calls are the ways in for ingest."""
+    later: type[BaseModel] | None = None
+    """The reply, with status 202, if the work is not done in time."""
 
 
 def describe(operations: Sequence[Operation]) -> dict[str, Any]:
-    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = []
     paths: dict[str, dict[str, Any]] = {}
     for operation in operations:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _operation(operation)
-        if isinstance(operation.returns, type):
-            models.append((operation.returns, "serialization"))
-        if operation.body:
-            models.append((operation.body, "serialization"))
+        used = (operation.returns, operation.body, operation.later, operation.error)
+        models += [(model, "serialization") for model in used if isinstance(model, type)]
     return {
         "openapi": "3.1.0",
         "info": {"title": "saidwhy", "version": __version__},
@@ -62,7 +65,8 @@ def describe(operations: Sequence[Operation]) -> dict[str, Any]:
                     "type": "http",
                     "scheme": "bearer",
                     "description": "SAIDWHY_ADMIN_TOKEN, if it is set.",
-                }
+                },
+                "ingest_token": {"type": "http", "scheme": "bearer", "description": "SAIDWHY_INGEST_TOKEN."},
             },
         },
     }
@@ -75,15 +79,26 @@ def _operation(operation: Operation) -> dict[str, Any]:
     errors = _ANY_CALL | dict(operation.errors)
     if "{id}" in operation.path:
         errors[404] = "Nothing has this id."
+    body = _json(operation.body) if operation.body else {media_type: {} for media_type in operation.takes}
+    later = (
+        {"202": {"description": "Not done yet.", "content": _json(operation.later)}}
+        if operation.later
+        else {}
+    )
     described = {
         "operationId": operation.handler.__name__,
         "summary": summary,
         "description": description,
         "parameters": _parameters(operation),
-        "requestBody": operation.body and {"required": True, "content": _json(operation.body)},
+        "security": operation.takes and [{"ingest_token": []}, {"token": []}, {}],
+        "requestBody": body and {"required": True, "content": body},
         "responses": {
             str(operation.status): {"description": HTTPStatus(operation.status).phrase, "content": content},
-            **{str(code): {"description": errors[code], "content": _json(Error)} for code in sorted(errors)},
+            **later,
+            **{
+                str(code): {"description": errors[code], "content": _json(operation.error)}
+                for code in sorted(errors)
+            },
         },
     }
     return {key: value for key, value in described.items() if value}

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import psutil
 
+from saidwhy.proxy import marks
 from saidwhy.proxy.audit.courtesy.calls import Call
 from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Spent, Yielded
 from saidwhy.proxy.config import Settings
@@ -29,9 +30,15 @@ _MOST_UNHEARD = 32 * 2**20
 
 class Dispatcher:
     def __init__(
-        self, settings: Settings, source: Source, outcomes: OutcomeCounter, tell: Callable[[Call], None]
+        self,
+        settings: Settings,
+        source: Source,
+        outcomes: OutcomeCounter,
+        tell: Callable[[Call], None],
+        note: Callable[[list[int]], None],
     ) -> None:
         self._settings, self._source, self._outcomes, self._tell = settings, source, outcomes, tell
+        self._note = note
         self._places = Places(settings.replay_concurrency)
         self._child = Child("auditor", "saidwhy.proxy.audit", settings)
         self._up = asyncio.Event()
@@ -118,7 +125,8 @@ class Dispatcher:
         self._heard = time.monotonic()
         self._set_up(True)
         match message:
-            case Spent(route, model, purpose, input_tokens, output_tokens, dollars):
+            case Spent(route, model, purpose, input_tokens, output_tokens, dollars, reply_id):
+                self._note([marks.of_reply(reply_id, time.time())] if reply_id else [])
                 self._outcomes.metrics.spend(route, model, purpose, input_tokens, output_tokens, dollars)
             case Yielded(route, cause, seconds):
                 self._outcomes.metrics.yielded(route, cause, seconds)

@@ -18,35 +18,43 @@ from saidwhy.proxy.service.traffic import Forwarders
 log = logging.getLogger(__name__)
 
 
-def launch(read_settings: Callable[[], Settings], *, forward: bool) -> NoReturn:
-    """Run until SIGTERM. Without `forward` this is a worker. Raises `UserError` if it cannot start."""
+def launch(read_settings: Callable[[], Settings], *, worker: bool) -> NoReturn:
+    """Run until SIGTERM. Raises `UserError` if it cannot start."""
 
     def checked() -> Settings:
         settings = read_settings()
-        check_upstreams(settings)
-        if forward:
+        # What is only ingested can be checked without a model.
+        if settings.forward or any(route.upstream for route in settings.all_routes.values()):
+            check_upstreams(settings)
+        if settings.forward and not worker:
             check_no_loop(settings)
-        if settings.audits_here(forwarding=forward):
+        if settings.audits_here(forwarding=not worker):
             check_keys(settings)
         return settings
 
     settings = checked()
-    _check_backing(settings, forward)
-    traffic = _listen(settings.host, settings.port, "--port") if forward else None
+    _check_backing(settings, worker)
+    traffic = _listen(settings.host, settings.port, "--port") if settings.forward and not worker else None
     admin = _listen(settings.admin_host, settings.admin_port, "--admin-port")
     if traffic:
         log.info("forwarding on %s", local_url(settings.host, traffic.getsockname()[1]))
     log.info("metrics and review pages on %s", local_url(settings.admin_host, admin.getsockname()[1]))
-    if settings.audits_here(forwarding=forward):
+    if not (traffic or worker):
+        log.info("no traffic port: send OTLP to /v1/traces there, or logs to /api/ingest")
+    if settings.audits_here(forwarding=not worker):
         say_who_reads(settings, settings.all_routes.values())
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # Until there is something to reload.
-    asyncio.new_event_loop().run_until_complete(_run(settings, checked, traffic, admin))
+    asyncio.new_event_loop().run_until_complete(_run(settings, checked, traffic, admin, worker))
     logging.shutdown()
     os._exit(0)  # A thread may be stuck on a frozen database, and would be waited for.
 
 
 async def _run(
-    settings: Settings, reload: Callable[[], Settings], traffic: socket.socket | None, admin: socket.socket
+    settings: Settings,
+    reload: Callable[[], Settings],
+    traffic: socket.socket | None,
+    admin: socket.socket,
+    worker: bool,
 ) -> None:
     forwarders = Forwarders(settings, traffic) if traffic else None
     if forwarders:
@@ -54,11 +62,11 @@ async def _run(
     # Imported only now, so that traffic flows while SQL and templates load.
     from saidwhy.proxy.service.supervisor import Supervisor
 
-    await Supervisor(settings, reload, forwarders).run(admin)
+    await Supervisor(settings, reload, forwarders, worker=worker).run(admin)
 
 
-def _check_backing(settings: Settings, forward: bool) -> None:
-    if not forward and not settings.redis_url:
+def _check_backing(settings: Settings, worker: bool) -> None:
+    if worker and not settings.redis_url:
         raise UserError("a worker takes its jobs from Redis: pass --redis-url")
     for url, module, extra in (
         (settings.redis_url, "redis", "redis"),

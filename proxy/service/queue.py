@@ -6,6 +6,7 @@ from bisect import insort
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Protocol
 
 from saidwhy.proxy.audit.messages import Job
@@ -59,6 +60,10 @@ class MemoryQueue:
         """For how many more jobs."""
         return max(0, self._settings.queue_size - len(self._waiting)) if self._bytes < MOST_BYTES else 0
 
+    def fill(self, more: int = 0) -> float:
+        """The share of it that is taken, with so many more jobs in it."""
+        return max((len(self._waiting) + more) / self._settings.queue_size, self._bytes / MOST_BYTES)
+
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
@@ -71,7 +76,10 @@ class MemoryQueue:
             self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
             return False
         self._bytes += _size(job)
-        self._waiting.append(Claim(job))
+        if _is_awaited(claim := Claim(job)):
+            self._waiting.insert(sum(1 for _ in takewhile(_is_awaited, self._waiting)), claim)
+        else:
+            self._waiting.append(claim)
         self._arrived.set()
         return True
 
@@ -121,6 +129,11 @@ class MemoryQueue:
 def room_for(job: Job) -> float:
     """The share of a queue that a job may fill: replies that are merely kept must not crowd out audits."""
     return 0.5 if job.trigger == "kept" else 1.0
+
+
+def _is_awaited(claim: Claim) -> bool:
+    """An application may be waiting for its verdict before it acts, so it goes before the samples."""
+    return isinstance(claim.job, Exchange) and claim.job.trigger == "on_demand"
 
 
 def _size(job: Job) -> int:

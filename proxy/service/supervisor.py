@@ -17,10 +17,13 @@ from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.live import LiveReport
+from saidwhy.proxy.posts import Post, Receipt
 from saidwhy.proxy.record import Audit, new_id
 from saidwhy.proxy.review import make_app
 from saidwhy.proxy.review.backend import Refused
+from saidwhy.proxy.service.admission import Admission
 from saidwhy.proxy.service.dispatch import MOST_PARKED, Dispatcher
+from saidwhy.proxy.service.intake import Intake
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.purge import Purge
 from saidwhy.proxy.service.queue import MemoryQueue
@@ -31,11 +34,13 @@ from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
+    from saidwhy.proxy.service.redis_marks import RedisMarks
     from saidwhy.proxy.service.redis_queue import RedisQueue
 
 log = logging.getLogger(__name__)
 
 FIXED_AT_START = (
+    "forward",
     "host",
     "port",
     "admin_host",
@@ -53,7 +58,12 @@ _GRACE_SECONDS = 5
 
 class Supervisor:
     def __init__(
-        self, settings: Settings, reload: Callable[[], Settings], forwarders: Forwarders | None
+        self,
+        settings: Settings,
+        reload: Callable[[], Settings],
+        forwarders: Forwarders | None,
+        *,
+        worker: bool,
     ) -> None:
         self.settings = settings
         self._read_settings, self._forwarders = reload, forwarders
@@ -62,19 +72,26 @@ class Supervisor:
         self._upkeep = StoreUpkeep(settings, self._outcomes, self._held)
         self._queue = MemoryQueue(settings, self._outcomes.ended)  # With Redis, it is the outbox.
         self._redis: RedisQueue | None = None
+        self._fleet_marks: RedisMarks | None = None
         if settings.redis_url:
-            from saidwhy.proxy.service import redis_queue
+            from saidwhy.proxy.service import redis_marks, redis_queue
 
             self._redis = redis_queue.RedisQueue(
                 settings.redis_url.get_secret_value(), settings, self._outcomes.ended
             )
-        audits_here = settings.audits_here(forwarding=forwarders is not None)
+            self._fleet_marks = redis_marks.RedisMarks(self._redis.connection)
+        self._admission = Admission(self._queue.put, self._fill, self._outcomes, self._fleet_marks)
+        self._intake = Intake(
+            settings, forwarders.port if forwarders else None, self._admission, self._metrics
+        )
         self._auditor: Dispatcher | None = None
-        if audits_here:
+        if settings.audits_here(forwarding=not worker):
             tell = self._redis.news.tell if self._redis else lambda _: None
-            self._auditor = Dispatcher(settings, self._redis or self._queue, self._outcomes, tell)
+            self._auditor = Dispatcher(
+                settings, self._redis or self._queue, self._outcomes, tell, self._admission.note
+            )
         self._survivors = Survivors(self._queue, self._upkeep, self._outcomes.ended)
-        holders = (self._queue, self._auditor, self._redis)
+        holders = (self._admission, self._queue, self._auditor, self._redis)
         self._purge = Purge(self._upkeep, [holder.purge for holder in holders if holder is not None])
         self._stopping = asyncio.Event()
 
@@ -83,7 +100,7 @@ class Supervisor:
         return self._upkeep.store
 
     def ready(self) -> bool:
-        working = self._forwarders.ready if self._forwarders else bool(self._auditor and self._auditor.up)
+        working = self._forwarders.ready if self._forwarders else not self._auditor or self._auditor.up
         return working and not self._stopping.is_set()
 
     def metrics(self) -> bytes:
@@ -97,6 +114,9 @@ class Supervisor:
 
     async def purge(self) -> None:
         await _within(_GRACE_SECONDS, self._purge.run())
+
+    async def ingest(self, post: Post) -> Receipt:
+        return await self._intake.take(post)
 
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
         job = Rerun(new_id(), time.time(), source.route, source.id, detectors, tags=source.tags)
@@ -116,7 +136,7 @@ class Supervisor:
         await web.SockSite(admin, listener).start()
 
         traffic = self._forwarders and loop.create_task(
-            self._forwarders.supervise(self._outcomes, self._queue.put, self._tell)
+            self._forwarders.supervise(self._outcomes, self._queue.put, self._tell, self._admission.note)
         )
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
@@ -126,9 +146,11 @@ class Supervisor:
         if self._forwarders and traffic:
             self._forwarders.drain()
             await _see_out(traffic, self.settings.drain_seconds + _GRACE_SECONDS, self._forwarders.kill)
+        await self._intake.stop()
         await _within(_GRACE_SECONDS, self._idle())
         for chore in chores:
             chore.cancel()
+        self._admission.flush()
         if self._auditor and auditor:
             self._auditor.stop()
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
@@ -139,7 +161,9 @@ class Supervisor:
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
         chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
-        chores += [self._survivors.restore, self._purge.run]
+        chores += [self._survivors.restore, self._purge.run, self._admission.run]
+        if self._fleet_marks:
+            chores += [self._fleet_marks.publish]
         if self._redis:
             chores += [self._redis.tend, self._redis.news.publish, self._ship, self._listen]
         if self._auditor:
@@ -167,12 +191,15 @@ class Supervisor:
         if self._redis and self._auditor:
             await self._redis.news.listen(self._auditor.hear)
 
+    def _fill(self, more: int) -> float:
+        return self._queue.fill(more + (self._redis.length if self._redis else 0))
+
     def _held(self) -> set[str]:
         queued = {claim.job.id for claim in self._queue.unfinished()}
         return queued | self._auditor.running if self._auditor else queued
 
     async def _idle(self) -> None:
-        while self._held():
+        while self._held() or len(self._admission):
             await asyncio.sleep(0.05)
 
     def _stop(self) -> None:
@@ -192,7 +219,7 @@ class Supervisor:
             log.warning("a restart is needed to change %s", ", ".join(changed))
         self.settings = new.model_copy(update=fixed)
         self._metrics.declare(self.settings.all_routes)
-        for part in (self._upkeep, self._queue, self._redis, self._forwarders, self._auditor):
+        for part in (self._upkeep, self._queue, self._redis, self._forwarders, self._auditor, self._intake):
             if part is not None:
                 part.configure(self.settings)
         self._metrics.state(config_ok=True)

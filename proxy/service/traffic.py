@@ -23,6 +23,7 @@ class Forwarders:
 
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
         self._listener, self._name = listener, secrets.token_hex(8)
+        self.port: int = listener.getsockname()[1]
         self._children = [
             Child("forwarder", "saidwhy.proxy.forwarding", _plan(settings), listener)
             for _ in range(settings.workers)
@@ -46,6 +47,7 @@ class Forwarders:
         outcomes: "OutcomeCounter",
         hand_over: Callable[[Exchange], object],
         tell: Callable[[LiveReport], None],
+        note: Callable[[list[int]], None],
     ) -> None:
         """Returns when every forwarder has drained."""
 
@@ -55,6 +57,7 @@ class Forwarders:
                     hand_over(message)
                 case TrafficReport():
                     outcomes.traffic(slot, message)
+                    note(message.marks)
                 case LiveReport(loads):
                     tell(LiveReport(loads, f"{self._name}/{slot}"))
                 case Ready():
@@ -94,6 +97,7 @@ def _plan(settings: Settings) -> Plan:
             named_only=route.match is None and route.name != DEFAULT_ROUTE,
         )
         for route in settings.all_routes.values()
+        if route.match is None or route.match.takes_forwarded
     )
     return Plan(
         routes=routes,

@@ -87,12 +87,15 @@ class Metrics:
         self._scores = counter(
             "scores", "Findings written to a tracing back end, or not.", "backend", "result"
         )
+        self._ingested = counter(
+            "ingested", "Calls in posted traces and logs: `new`, `repeat`, or `rejected`.", "source", "result"
+        )
         self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
         self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
         build = Info("saidwhy_build", "The running version, and where alerts link to.", registry=registry)
         build.info({"version": __version__, "admin_url": admin_url})
 
-        for process in ("forwarder", "auditor"):
+        for process in ("forwarder", "auditor", "ingest"):
             self._restarts.labels(process)
         for backend in BACKENDS:
             self.scored(backend, "failed", 0)
@@ -148,6 +151,9 @@ class Metrics:
 
     def scored(self, backend: str, result: str, count: int) -> None:
         self._scores.labels(backend, result).inc(count)
+
+    def ingested(self, source: str, result: Literal["new", "repeat", "rejected"], count: int = 1) -> None:
+        self._ingested.labels(source, result).inc(count)
 
     def queue(self, waiting: int, oldest_seconds: float) -> None:
         self._waiting.set(waiting)

@@ -7,6 +7,7 @@ from playwright.async_api import async_playwright
 from saidwhy.detectors.core.conversation import Turn
 from saidwhy.detectors.core.edits import Replace, describe
 from saidwhy.proxy.config import Settings
+from saidwhy.proxy.posts import Receipt
 from saidwhy.proxy.record import ServedReply
 from saidwhy.proxy.store import open_store
 from support.needs import program
@@ -56,6 +57,9 @@ class Backend:
 
     async def purge(self):
         pass
+
+    async def ingest(self, post):
+        return Receipt(calls=1, audit_id="new")
 
     async def rerun(self, source, detectors):
         self.reruns.append((source.id, detectors))

@@ -19,6 +19,7 @@ CALLS = {
     "set_hold": {"json": {"hold": True}},
     "rerun": {"json": {"detectors": ["step_check"]}},
     "set_replays": {"json": {"paused": True}},
+    **{name: {"json": {}} for name in ("take_traces", "take_logs", "take_lines", "audit_now")},
     "delete_tagged": {"params": {"tag": "user=7"}},
 }
 
@@ -52,7 +53,7 @@ async def test_it_lists_exactly_the_routes_that_are_served_and_documented(client
     served = {(route.method, route.resource.canonical) for route in client.app.router.routes()}
     described = {(method, path) for method, path, _ in operations(description)}
     assert described == {
-        (method, path) for method, path in served if path.startswith("/api/") and method != "HEAD"
+        (method, path) for method, path in served if path.startswith(("/api/", "/v1/")) and method != "HEAD"
     }
     manual = (ROOT / "docs/api.md").read_text()
     assert [route for route in described if "`{} {}`".format(*route) not in manual] == []
@@ -80,7 +81,7 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
 async def test_so_do_refusals(client, backend, description):
     for method, path, operation in operations(description):
         call = CALLS.get(operation["operationId"], {})
-        refusals = {400: await client.request(method, path.format(id="a") + "?unknown=1")}
+        refusals = {400: await client.request(method, path.format(id="a") + "?unknown=1", **call)}
         if "{id}" in path:
             refusals[404] = await client.request(method, path.format(id="absent"), **call)
         backend.configure(admin_token="secret")
