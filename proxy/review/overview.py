@@ -174,7 +174,8 @@ def _obstacles(findings: Counter[Group]) -> list[Obstacle]:
     found: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
     for (name, verdict, code), count in findings.most_common():
         if verdict == "inconclusive":
-            found[code, *about(name).reason(code)][name] = count
+            reason = about(name).reason(code)
+            found[code, reason.meaning, reason.remedy][name] = count
     obstacles = [
         Obstacle(code=code, meaning=meaning, remedy=remedy, count=sum(counts.values()), detectors=counts)
         for (code, meaning, remedy), counts in found.items()
