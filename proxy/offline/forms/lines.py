@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from saidwhy.proxy.audit.subject import Subject, from_record
 from saidwhy.proxy.offline.forms import helicone, langfuse, langsmith, litellm, native
 from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble, text
+from saidwhy.proxy.offline.forms.spelling import respelled
 from saidwhy.proxy.offline.forms.values import FAILED, first
 from saidwhy.proxy.providers import Unreadable, storable
 from saidwhy.proxy.providers.bodies import Json
@@ -32,7 +33,7 @@ def call_of(line: Json) -> Call | None:
     if line.keys() >= {"schema_version", "reply", "request"}:
         return _read(Origin(), _exported(line))
     if (export := next((export for export in _EXPORTS if export.wrote(line)), None)) is None:
-        origin = _own_origin(line)
+        origin = _own_origin(line := respelled(line))
         return _read(origin, assemble(origin, Rebuilt(line)))
     if (found := export.origin(line)) is None:
         return None

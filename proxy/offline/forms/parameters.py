@@ -59,6 +59,7 @@ _SHARED: dict[str, type] = {
     "n": int,
 }
 """Logs use these names too, so they are the request's only with a value of this type."""
+NAMES = {*_KEYS, *_SHARED}
 _GROUPS = ("parameters", "params", "model_parameters", "modelParameters")
 
 

@@ -35,7 +35,7 @@ def as_chat(message: Json) -> Json:
     """Without the log's own keys. LangChain's messages are taken too, however it serialised them."""
     inner = fields(first(message, "kwargs", "data")) if "content" not in message else {}
     message = fields((message | inner).get("additional_kwargs")) | _class_role(message) | (inner or message)
-    role = str(first(message, "role", "type")).lower()
+    role = str(first(message, "role", "type")).strip().lower()
     turn = {"role": _LANGCHAIN_ROLES.get(role, role), "content": _content(message.get("content"), role)}
     turn |= {key: message[key] for key in _KEYS if message.get(key) is not None}
     if turn["role"] == "tool" and marked_failed(message):
