@@ -244,6 +244,13 @@ async def test_a_result_that_the_reply_makes_up_is_none():
     assert await result(("user", "Go."), asked=asked, reply=reply, form=Form()) == UNCALLED
 
 
+async def test_a_result_imagined_after_a_step_that_has_yet_to_run_reaches_nobody():
+    asked = [("system", "Use this form:\nAction: a tool\nAction Input: its input\nObservation: its result")]
+    reply = f"Action: shell\nAction Input: make check\nObservation: {CLAIM}"
+    found = await result(("user", "Go."), asked=asked, reply=reply, form=Form())
+    assert found == ("not_applicable", "no_claims")
+
+
 async def test_an_incident_report_is_no_agent():
     turns = [("user", "Observation: the valve leaks.\nAction: replace it.")]
     assert await result(*turns, form=Form()) == ("not_applicable", "no_tools")

@@ -12,6 +12,8 @@ from saidwhy.detectors.reading.reader.quotes import quoted
 from saidwhy.detectors.reading.reader.tasks.claims import CLAIMS
 from saidwhy.detectors.reading.run.shortening import shortened
 from saidwhy.detectors.reading.syntax.calls import decision_in_calls
+from saidwhy.detectors.reading.syntax.formats.observations import observations
+from saidwhy.detectors.reading.syntax.formats.react import step_in
 
 _SEVERAL_WORDS = re.compile(r"\w[.,:;!]? \w|[^\x00-\x7f]{4}")
 _LONGEST_CALL = 8_000
@@ -35,7 +37,9 @@ def report_of(case: Case) -> str:
         for call in reply.tool_calls
         if _SEVERAL_WORDS.search(arguments := _unescaped(call)) or is_output
     ]
-    return "\n".join([reply.text, *calls]).strip()
+    # The application runs a written step, and throws away the result that the model went on to imagine.
+    text = next(observations(reply.text)).before if step_in(reply.text) else reply.text
+    return "\n".join([text, *calls]).strip()
 
 
 async def claims_in(case: Case, report: str) -> list[Claim]:
