@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -10,7 +11,7 @@ from functools import cache
 import aiohttp
 
 from benchmarks.overhead.provider import EVENTS
-from benchmarks.overhead.servers import KEY, Server, cpu_seconds
+from benchmarks.overhead.servers import AUTHORITY, KEY, Server, cpu_seconds
 
 CALLERS = 16
 
@@ -28,12 +29,16 @@ _HEADERS = {
 
 @cache
 def _body(script: str) -> bytes:
-    messages = [{"role": "user", "content": _QUESTION}]
+    """`large` is the script `m`, after a conversation of 200 KB."""
+    messages = [{"role": "user", "content": _QUESTION}] * (210 if script == "large" else 1)
+    script = "m" if script == "large" else script
     return json.dumps({"model": script, "messages": messages, "stream": script != "m"}).encode()
 
 
 def session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), headers=_HEADERS)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    AUTHORITY.configure_trust(tls)
+    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, ssl=tls), headers=_HEADERS)
 
 
 async def post(client: aiohttp.ClientSession, server: Server, script: str) -> aiohttp.ClientResponse:

@@ -1,12 +1,13 @@
 """A scripted OpenAI Chat server that costs little, so that it never sets the pace.
 
-    python -m benchmarks.overhead.provider PORT
+    python -m benchmarks.overhead.provider PORT [KEY_AND_CERTIFICATE]
 
 A request's `model` is its script: see `SCRIPTS`.
 """
 
 import asyncio
 import json
+import ssl
 import sys
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -39,16 +40,25 @@ def _event(content: str, finish_reason: str | None = None) -> bytes:
 
 _TOKENS = (_event("eggs "), _event("eggs, "))  # LiteLLM stops a stream that repeats one event.
 ENDING = _event("The answer is 18.", "stop") + b"data: [DONE]\n\n"
+_HEADERS = {
+    "x-request-id": "req_1",
+    **{
+        f"x-ratelimit-{what}-{unit}": value
+        for what, value in (("limit", "30000000"), ("remaining", "29999000"), ("reset", "2ms"))
+        for unit in ("requests", "tokens")
+    },
+}
+"""As OpenAI sends them, so that every reply is noted for the audits' courtesy."""
 
 
 async def _plain(request: web.BaseRequest, status: int = 200) -> web.StreamResponse:
-    return web.Response(status=status, body=PLAIN, content_type="application/json")
+    return web.Response(status=status, body=PLAIN, headers=_HEADERS, content_type="application/json")
 
 
 async def _stream(
     request: web.BaseRequest, events: int, pace: float, cut: bool = False
 ) -> web.StreamResponse:
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "text/event-stream"})
     await response.prepare(request)
     for number in range(events):
         await response.write(_TOKENS[number % 2])
@@ -75,11 +85,15 @@ async def _answer(request: web.BaseRequest) -> web.StreamResponse:
     return await SCRIPTS[body["model"] if body.get("stream") else "m"](request)
 
 
-async def _serve(port: int) -> None:
+async def _serve(port: int, certificate: str | None = None) -> None:
+    tls = None
+    if certificate:
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate)
     server = web.Server(_answer, handler_cancellation=True, access_log=None)
-    await asyncio.get_running_loop().create_server(server, "127.0.0.1", port, backlog=4096)
+    await asyncio.get_running_loop().create_server(server, "127.0.0.1", port, backlog=4096, ssl=tls)
     await asyncio.Future()
 
 
 if __name__ == "__main__":
-    uvloop.run(_serve(int(sys.argv[1])))
+    uvloop.run(_serve(int(sys.argv[1]), *sys.argv[2:]))

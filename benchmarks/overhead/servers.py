@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import trustme
 from aiohttp.test_utils import unused_port
 
 from benchmarks.overhead.provider import SCRIPTS
@@ -23,18 +24,22 @@ from benchmarks.overhead.provider import SCRIPTS
 LITELLM_VERSION = "1.108.22"
 KEY = f"sk-{secrets.token_hex(32)}"
 """Sent with every request. Only LiteLLM checks it, and it will not start without one."""
+AUTHORITY = trustme.CA()
+"""Signs the provider's certificate. Every proxy verifies it."""
 
 _NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{ worker_connections 8192; }}
 http {{
-    access_log off; keepalive_requests 1000000;
+    access_log off; keepalive_requests 1000000; proxy_request_buffering off; client_body_buffer_size 256k;
+    proxy_ssl_protocols TLSv1.3; proxy_ssl_verify on; proxy_ssl_name localhost;
+    proxy_ssl_trusted_certificate authority.pem;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     upstream provider {{ server 127.0.0.1:{upstream}; keepalive 64; keepalive_requests 1000000; }}
     server {{
         listen 127.0.0.1:{port} backlog=4096;
         location / {{
-            proxy_pass http://provider; proxy_http_version 1.1;
+            proxy_pass {scheme}://provider; proxy_http_version 1.1;
             proxy_set_header Connection ""; proxy_buffering off;
         }}
     }}
@@ -48,10 +53,11 @@ class Server:
     port: int
     launched: float
     log: Path
+    scheme: str = "http"
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
+        return f"{self.scheme}://127.0.0.1:{self.port}"
 
     def family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children(recursive=True)]
@@ -80,13 +86,14 @@ def allow_many_sockets() -> None:
 
 
 @contextmanager
-def _running(port: int, *command: object, config: str = "") -> Iterator[Server]:
+def _running(port: int, *command: object, config: str = "", scheme: str = "http") -> Iterator[Server]:
     """Run a command in a fresh folder that holds `config` as config.yaml."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("SAIDWHY", "OTEL"))
     }
     environment |= {
         "no_proxy": "*",
+        "SSL_CERT_FILE": "authority.pem",
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         "LITELLM_OFFLINE_MODE": "true",
@@ -96,6 +103,7 @@ def _running(port: int, *command: object, config: str = "") -> Iterator[Server]:
     }
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         Path(folder, "config.yaml").write_text(config)
+        AUTHORITY.cert_pem.write_to_path(Path(folder, "authority.pem"))
         launched = time.monotonic()
         process = psutil.Popen(
             list(map(str, command)),
@@ -106,7 +114,7 @@ def _running(port: int, *command: object, config: str = "") -> Iterator[Server]:
             start_new_session=True,
         )
         try:
-            yield Server(process, port, launched, Path(log.name))
+            yield Server(process, port, launched, Path(log.name), scheme)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -121,6 +129,12 @@ def provider() -> Starting:
     return _running(port, sys.executable, "-m", "benchmarks.overhead.provider", port)
 
 
+def tls_provider() -> Starting:
+    port, pem = unused_port(), AUTHORITY.issue_cert("127.0.0.1", "localhost").private_key_and_cert_chain_pem
+    command = sys.executable, "-m", "benchmarks.overhead.provider", port, "config.yaml"
+    return _running(port, *command, config=pem.bytes().decode(), scheme="https")
+
+
 def bare(upstream: Server) -> Starting:
     port = unused_port()
     return _running(port, sys.executable, "-m", "benchmarks.overhead.bare", port, upstream.url)
@@ -129,7 +143,7 @@ def bare(upstream: Server) -> Starting:
 def nginx(upstream: Server) -> Starting:
     program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or sys.exit("nginx is not installed")
     port = unused_port()
-    config = _NGINX.format(port=port, upstream=upstream.port)
+    config = _NGINX.format(port=port, upstream=upstream.port, scheme=upstream.scheme)
     return _running(port, program, "-p", ".", "-e", "stderr", "-c", "config.yaml", config=config)
 
 

@@ -11,7 +11,6 @@ from contextlib import suppress
 
 import uvloop
 
-from saidwhy.proxy.forwarding.headers import pass_verbatim
 from saidwhy.proxy.forwarding.server import forward
 from saidwhy.proxy.link import Link
 
@@ -45,7 +44,7 @@ def main() -> None:
     with suppress(ValueError):  # macOS refuses its own "unlimited".
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     keep_logs_discreet()
-    pass_verbatim()
+    bytes(2**22)  # Once it has freed this much, glibc stops asking the kernel for each large read's memory.
     gc.freeze()  # Collections need not walk the modules again.
     uvloop.run(_run(int(sys.argv[1]), int(sys.argv[2])))
 

@@ -4,9 +4,7 @@ import secrets
 import time
 from dataclasses import dataclass, field
 
-from multidict import CIMultiDict
-
-from saidwhy.proxy.exchange import Exchange, Outcome, Trigger
+from saidwhy.proxy.exchange import Exchange, Headers, Outcome, Trigger
 from saidwhy.proxy.forwarding.plan import RoutePlan
 from saidwhy.proxy.link import Link
 
@@ -31,7 +29,7 @@ class Copy:
     route: RoutePlan
     trigger: Trigger
     path: str
-    request_headers: CIMultiDict[str]
+    request_headers: Headers
     tags: dict[str, str]
     _request: bytearray = field(default_factory=bytearray)
     _response: bytearray = field(default_factory=bytearray)
@@ -49,7 +47,7 @@ class Copy:
         self._lost = self._lost or (Outcome.NOT_KEPT if self.trigger == "kept" else why)
         return self._lost
 
-    def hand_over(self, response_headers: CIMultiDict[str], caller_left: bool) -> Outcome | None:
+    def hand_over(self, response_headers: Headers, caller_left: bool) -> Outcome | None:
         """Send the exchange to the supervisor, or else say why not."""
         if self._lost or not self.outbox.has_room(0, self.max_body):
             return self.give_up(Outcome.QUEUE_FULL)
@@ -61,9 +59,9 @@ class Copy:
             trigger=self.trigger,
             probability=self.route.sample_rate if self.trigger == "sampled" else None,
             path=self.path,
-            request_headers=tuple(self.request_headers.items()),
+            request_headers=self.request_headers,
             request_body=bytes(self._request),
-            response_headers=tuple(response_headers.items()),
+            response_headers=response_headers,
             response_body=bytes(self._response),
             tags=self.tags,
             caller_left=caller_left,

@@ -31,11 +31,20 @@ class Plan:
     max_body: int
     """Bytes of request, or of reply, past which an exchange is not copied."""
     drain_seconds: float
+    tick_seconds: float = 1
+    """How often stalled connections are looked for. Their limits are counted in these ticks."""
 
 
 @dataclass(frozen=True)
 class Ready:
     """From a forwarder: it accepts requests."""
+
+
+@dataclass(frozen=True)
+class Shortage:
+    """From a forwarder: it has run out of file descriptors, or has enough again."""
+
+    short: bool
 
 
 @dataclass(frozen=True)

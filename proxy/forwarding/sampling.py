@@ -2,51 +2,53 @@
 
 import random
 
-from multidict import CIMultiDictProxy
-
 from saidwhy.proxy.exchange import Outcome, Trigger
-from saidwhy.proxy.forwarding.headers import AUDIT, REPLAY, TAGS
+from saidwhy.proxy.forwarding.headers import AUDIT_KEY, REPLAY_KEY, TAGS_KEY
+from saidwhy.proxy.forwarding.message import Message, text
 from saidwhy.proxy.forwarding.plan import Plan, RoutePlan
 
+_WISHES: dict[bytes, Trigger | Outcome] = {b"never": Outcome.OPTED_OUT, b"always": "forced"}
 
-def match_route(plan: Plan, path: str, headers: CIMultiDictProxy[str]) -> RoutePlan:
+
+def match_route(plan: Plan, request: Message) -> RoutePlan:
     for route in plan.routes[:-1]:
-        if not route.named_only and _admits(route, path, headers):
+        if not route.named_only and _admits(route, request):
             return route
     return plan.routes[-1]
 
 
-def named_route(plan: Plan, name: str, path: str, headers: CIMultiDictProxy[str]) -> RoutePlan | None:
+def named_route(plan: Plan, name: bytes, request: Message) -> RoutePlan | None:
     """A name is no way round a match, to which the operator may have tied a key or a budget."""
-    return next((one for one in plan.routes if one.name == name and _admits(one, path, headers)), None)
+    return next((one for one in plan.routes if one.name == text(name) and _admits(one, request)), None)
 
 
-def _admits(route: RoutePlan, path: str, headers: CIMultiDictProxy[str]) -> bool:
-    return path.startswith(route.path or "") and all(
-        value in headers.getall(name, ()) for name, value in route.headers.items()
+def _admits(route: RoutePlan, request: Message) -> bool:
+    return text(request.start).startswith(route.path or "") and all(
+        value in request.all(name.lower().encode()) for name, value in route.headers.items()
     )
 
 
-def draw(
-    plan: Plan, route: RoutePlan, method: str, path: str, wishes: CIMultiDictProxy[str]
-) -> Trigger | Outcome:
+def draw(plan: Plan, route: RoutePlan, request: Message) -> Trigger | Outcome:
     """Why the exchange is to be copied, or else the outcome that says why not."""
-    if method != "POST" or not plan.auditable.search(path):
+    if request.method != b"POST" or not plan.auditable.search(
+        request.start.partition(b"?")[0].decode("latin-1")
+    ):
         return Outcome.UNKNOWN_API
-    if REPLAY in wishes:
+    if plan.trust_headers and REPLAY_KEY in request.values:
         return Outcome.REPLAY
-    wish = wishes.get(AUDIT, "").lower()
-    if wish == "never":
-        return Outcome.OPTED_OUT
-    if wish == "always":
-        return "forced"
+    if (
+        plan.trust_headers
+        and AUDIT_KEY in request.values
+        and (wish := _WISHES.get(request.values[AUDIT_KEY].lower()))
+    ):
+        return wish
     if random.random() < route.sample_rate:
         return "sampled"
     return "kept" if plan.keep_everything else Outcome.NOT_SAMPLED
 
 
-def read_tags(wishes: CIMultiDictProxy[str]) -> dict[str, str]:
+def read_tags(request: Message) -> dict[str, str]:
     """`k=v,k=v`. A key alone has an empty value."""
-    text = ",".join(wishes.getall(TAGS, ())).encode(errors="replace").decode()
-    pairs = (item.partition("=") for item in text.split(","))
+    tags = ",".join(request.all(TAGS_KEY)).encode(errors="replace").decode()
+    pairs = (item.partition("=") for item in tags.split(","))
     return {key.strip(): value.strip() for key, _, value in pairs if key.strip()}

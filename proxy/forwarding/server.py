@@ -4,14 +4,12 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from aiohttp import web
-
-from saidwhy.proxy.forwarding.caller import CallerConnection
+from saidwhy.proxy.forwarding.caller import Caller
 from saidwhy.proxy.forwarding.plan import Plan, Ready
 from saidwhy.proxy.forwarding.relay import Relay
 from saidwhy.proxy.link import Link
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.1
 _LAST_WORDS_SECONDS = 5
 
 
@@ -21,36 +19,47 @@ async def forward(link: Link, listener: socket.socket) -> None:
     plan = await anext(messages, None)
     if not isinstance(plan, Plan):
         return
-    relay = Relay(link, plan)
-    server = web.Server(relay.handle, handler_cancellation=True)
-    accepting = await asyncio.get_running_loop().create_server(
-        lambda: CallerConnection(server, relay.refuse), sock=listener, backlog=socket.SOMAXCONN
-    )
+    relay, loop = Relay(link, plan), asyncio.get_running_loop()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # Callers' sockets inherit it.
+    accepting = await loop.create_server(lambda: Caller(relay), sock=listener, backlog=socket.SOMAXCONN)
+    patrol = loop.create_task(_patrol(relay))
     link.send(Ready())
     while isinstance(plan := await anext(messages, None), Plan):
-        relay.plan = plan
+        relay.follow(plan)
     accepting.close()
-    await _drain(server, relay)
-    await relay.close()
+    patrol.cancel()
+    await _drain(relay)
+    relay.tally.send(last=True)
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_WORDS_SECONDS):
             while link.backlog:
                 await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _drain(server: web.Server, relay: Relay) -> None:
-    """aiohttp's own shutdown stops reading, which would stall uploads and WebSockets."""
+async def _patrol(relay: Relay) -> None:
+    """One timer for all connections, so that a request sets none."""
+    while True:
+        await asyncio.sleep(relay.plan.tick_seconds)
+        relay.check_descriptors()
+        for caller in relay.callers:
+            caller.tick()
+        for upstream in relay.upstreams.values():
+            upstream.pool.sweep()
+
+
+async def _drain(relay: Relay) -> None:
+    """Ticks come ten times as fast now, so a caller who has stalled does not hold up the end."""
     relay.draining = True
     with suppress(TimeoutError):
         async with asyncio.timeout(relay.plan.drain_seconds):
-            while server.connections:
+            while relay.callers:
                 await asyncio.sleep(_POLL_SECONDS)  # A request that is on its way still gets in.
-                for connection in set(server.connections) - relay.busy:
-                    if connection.transport:
-                        connection.transport.close()
+                for caller in relay.callers:
+                    caller.tick()
+                    if not caller.call:
+                        caller.transport.close()
     relay.out_of_time = True
-    for connection in server.connections:
-        if connection.transport:
-            connection.transport.abort()
-    while relay.busy:
-        await asyncio.sleep(_POLL_SECONDS)
+    for caller in relay.callers:
+        caller.transport.abort()
+    while relay.callers:
+        await asyncio.sleep(0)

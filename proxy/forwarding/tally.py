@@ -1,9 +1,9 @@
-"""Counts of what the forwarder saw, sent to the supervisor in batches."""
+"""Counts of what the forwarder saw. A request leaves one note, and notes are added up once a report."""
 
 import asyncio
 from bisect import bisect_left
+from collections import defaultdict
 from time import monotonic
-from typing import TypeVar
 
 from saidwhy.proxy.exchange import LATENCY_BUCKETS, Latencies, Outcome, TrafficReport
 from saidwhy.proxy.forwarding.watch import Watch
@@ -11,67 +11,61 @@ from saidwhy.proxy.link import Link
 
 _REPORT_SECONDS = 0.08
 
-Label = TypeVar("Label")
-
 
 class Tally:
     def __init__(self, link: Link) -> None:
-        self._link = link
-        self._report = TrafficReport()
-        self._open = 0
-        self._due = False
-        self._tried = 0.0
-        self.watch = Watch()
+        self._link, self.watch, self.report = link, Watch(), _blank()
+        self._open, self._due, self._tried = 0, False, 0.0
+        self._ends: list[tuple[str, int, Outcome | None, float, float, float]] = []
 
     def opened(self) -> None:
         self._open += 1
-        self.report_soon()
+        if not self._due:
+            self.report_soon()
 
-    def override(self, route: str, kind: str) -> None:
-        _count(self._report.overrides, route, kind)
-
-    def error(self, route: str, kind: str) -> None:
-        _count(self._report.errors, route, kind)
-
-    def timed(self, route: str, first_byte: float, duration: float) -> None:
-        _observe(self._report.first_byte, route, first_byte)
-        _observe(self._report.duration, route, duration)
-
-    def closed(self, route: str, status: int, outcome: Outcome | None) -> None:
+    def closed(
+        self, route: str, status: int, outcome: Outcome | None, start: float, first_byte: float
+    ) -> None:
         """A request that was handed over has no outcome yet."""
-        self._open -= 1
-        _count(self._report.requests, route, status)
-        if outcome is not None:
-            _count(self._report.outcomes, route, outcome)
-        self.report_soon()
-
-    def send(self) -> None:
-        report, self._report = self._report, TrafficReport()
-        report.open_streams = self._open
-        self._link.send(report)
-        self._link.send(self.watch.take())
+        self._ends.append((route, status, outcome, start, first_byte, monotonic()))
+        if not self._due:
+            self.report_soon()
 
     def report_soon(self) -> None:
         """At once after a lull, when an audit may be in a new request's way, or waiting for one to end."""
         if not self._due:
             self._due = True
             wait = max(0, self._tried + _REPORT_SECONDS - monotonic())
-            asyncio.get_running_loop().call_later(wait, self._report_now)
+            asyncio.get_running_loop().call_later(wait, self.send)
 
-    def _report_now(self) -> None:
-        self._due, self._tried = False, monotonic()
-        if self._link.backlog:  # The supervisor is behind. Counts add up here at no cost in memory.
+    def send(self, last: bool = False) -> None:
+        self._due, self._tried, report = False, monotonic(), self.report
+        for route, status, outcome, start, first_byte, end in self._ends:
+            report.requests[route, status] += 1
+            if outcome:
+                report.outcomes[route, outcome] += 1
+            if first_byte:
+                _observe(report.first_byte[route], first_byte - start)
+                _observe(report.duration[route], end - start)
+            if outcome != "unknown_api":
+                self.watch.open[route] -= 1
+                if 200 <= status < 300:
+                    self.watch.served[route].append((start, end))
+        report.open_streams = self._open = self._open - len(self._ends)
+        self._ends.clear()
+        if self._link.backlog and not last:  # The supervisor is behind. Counts add up at no cost in memory.
             self.report_soon()
         else:
-            self.send()
+            self._link.send(report)
+            self._link.send(self.watch.take())
+            self.report = _blank()
 
 
-def _count(counts: dict[tuple[str, Label], int], route: str, label: Label) -> None:
-    key = route, label
-    counts[key] = counts.get(key, 0) + 1
+def _blank() -> TrafficReport:
+    counts, times = defaultdict(int), defaultdict(Latencies)
+    return TrafficReport(counts, counts.copy(), counts.copy(), counts.copy(), times, times.copy())
 
 
-def _observe(histograms: dict[str, Latencies], route: str, seconds: float) -> None:
-    latencies = histograms.get(route) or histograms.setdefault(route, Latencies())
+def _observe(latencies: Latencies, seconds: float) -> None:
     latencies.counts[bisect_left(LATENCY_BUCKETS, seconds)] += 1
     latencies.seconds += seconds

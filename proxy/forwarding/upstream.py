@@ -1,105 +1,114 @@
-"""Requests to one provider, through aiohttp's connector, request and response.
-
-`ClientSession` is left out. What it adds are cookies, redirects, timeouts, merged headers and a blind
-retry, and a proxy wants none of them.
-"""
+"""One provider: how a request is addressed to it, and how it is reached, directly or by an egress proxy."""
 
 import asyncio
-from collections.abc import Iterable
-from functools import partial
-from typing import Any, cast
-from urllib.parse import urlsplit
+import socket
+import ssl
+from base64 import b64encode
+from functools import cache
+from time import monotonic
+from typing import Any
+from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
 
-from aiohttp import ClientError, ClientRequest, ClientResponse, ClientTimeout, TCPConnector, hdrs
-from multidict import CIMultiDict
-from yarl import URL
+from aiohappyeyeballs import start_connection
 
-from saidwhy.proxy.forwarding.connection import IDLE_SECONDS, IdleLimit, ProviderConnection
+from saidwhy.proxy.forwarding.connection import Connection, Pool
 from saidwhy.proxy.forwarding.egress import proxy_for
-from saidwhy.proxy.forwarding.headers import PARSER_SETTINGS
-from saidwhy.proxy.forwarding.pipe import BUFFER_BYTES
+from saidwhy.proxy.forwarding.failures import ProxyFailed
+from saidwhy.proxy.forwarding.headers import CHUNKED, WEBSOCKET
+from saidwhy.proxy.forwarding.message import Message, text
+from saidwhy.proxy.forwarding.parsing import Replies
 from saidwhy.proxy.forwarding.plan import upstream_url
-from saidwhy.proxy.forwarding.upload import Upload
 
-_TIMEOUT = ClientTimeout(total=None, sock_connect=30)
+_CONNECT_SECONDS = 30
+_NEXT_ADDRESS_SECONDS = 0.25
+_LOOKUP_LASTS_SECONDS = 10
+
+trusted_roots = cache(ssl.create_default_context)
 
 
-class _Verbatim(ClientRequest):
-    """A request to which only `Host` and the body's framing are added."""
+class _Address:
+    def __init__(self, url: SplitResult) -> None:
+        self.tls = trusted_roots() if url.scheme == "https" else None
+        usual = 443 if self.tls else 80
+        self.name, self.port = url.hostname or "", url.port or usual
+        self.name = self.name if self.name.isascii() else self.name.encode("idna").decode()
+        self.with_port = f"[{self.name}]:{self.port}" if ":" in self.name else f"{self.name}:{self.port}"
+        self.host = self.with_port.removesuffix(f":{usual}")
+        self._found: list[Any] = []
+        self._found_until = 0.0
 
-    POST_METHODS = set()  # noqa: RUF012  These would be given a Content-Type.
+    async def open(self, protocol: asyncio.Protocol) -> asyncio.Transport:
+        loop = asyncio.get_running_loop()
+        if monotonic() > self._found_until:
+            self._found = await loop.getaddrinfo(self.name, self.port, type=socket.SOCK_STREAM)
+            self._found_until = monotonic() + _LOOKUP_LASTS_SECONDS
+        end = await start_connection(self._found, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS)
+        name = self.name.rstrip(".") if self.tls else None
+        return (await loop.create_connection(lambda: protocol, sock=end, ssl=self.tls, server_hostname=name))[
+            0
+        ]
 
-    def update_headers(self, headers: Any) -> None:
-        """As aiohttp does, without its loop in Python."""
-        self.headers = CIMultiDict({hdrs.HOST: self.url.host_port_subcomponent or ""})
-        self.headers.extend(headers)
 
-    def update_auto_headers(self, skip_auto_headers: Iterable[str] | None) -> None:
-        pass
+class _Opening(asyncio.Protocol):
+    """Holds a connection until it is ready for requests, and hears a proxy's answer to CONNECT."""
 
-    def update_body_from_data(self, body: Any, _stacklevel: int = 3) -> None:
-        self._body = body
-        if body is not None and hdrs.CONTENT_LENGTH not in self.headers:
-            self.chunked = True
+    def __init__(self) -> None:
+        self.replies, self.heard = Replies(), asyncio.Event()
 
-    def update_expect_continue(self, expect: bool = False) -> None:
-        """Never wait for `100 Continue`: a provider that ignores `Expect` would wait for us in turn."""
+    def data_received(self, data: bytes) -> None:
+        self.replies.feed(data)
+        if self.replies.messages or self.replies.broken:
+            self.heard.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.heard.set()
 
 
 class Upstream:
     def __init__(self, base: str) -> None:
-        self._origin = URL(base).origin()
-        self._path = urlsplit(base).path
-        self._loop = asyncio.get_running_loop()
-        self._proxy = URL(proxy) if (proxy := proxy_for(base)) else None
-        self._connector = TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS)
-        self._connector._factory = partial(ProviderConnection, self._loop, IdleLimit())  # type: ignore[assignment]
-
-    @property
-    def host(self) -> str:
+        url, proxy = urlsplit(base), urlsplit(proxy_for(base) or "")
+        self.pool, self._address, self._path = Pool(), _Address(url), url.path
+        self.host = self._address.host
         """Safe to show: it has no credentials, path or query."""
-        return self._origin.host_port_subcomponent or ""
+        self._proxy, self._proxy_login = _Address(proxy) if proxy.netloc else None, b""
+        if proxy.username:
+            login = b64encode(unquote_to_bytes(f"{proxy.username}:{proxy.password or ''}"))
+            self._proxy_login = b"Proxy-Authorization: Basic %b\r\n" % login
+        self._origin, self._lines = b"", f"Host: {self.host}\r\n".encode()
+        if self._proxy and not self._address.tls:
+            self._origin, self._lines = f"http://{self.host}".encode(), self._lines + self._proxy_login
 
-    async def send(
-        self, method: str, raw_path: str, headers: CIMultiDict[str], upload: Upload | None
-    ) -> tuple[ClientResponse, ProviderConnection]:
-        """The start of the provider's answer, and the connection on which the rest will come."""
-        url = self._url(raw_path)
-        while True:
-            request = _Verbatim(method, url, headers=headers, data=upload, loop=self._loop, proxy=self._proxy)
-            lease = await self._connector.connect(request, [], _TIMEOUT)
-            connection = cast(ProviderConnection, lease.protocol)
-            if not connection.claim():
-                lease.close()
-                continue
-            connection.set_response_params(
-                skip_payload=method == "HEAD",
-                read_until_eof=True,
-                read_bufsize=BUFFER_BYTES,
-                **PARSER_SETTINGS,
-            )
+    def head(self, request: Message) -> bytes:
+        path = request.start
+        if self._path:
+            path = upstream_url(self._path, text(path)).encode("utf-8", "surrogateescape")
+        framing = CHUNKED if request.chunked else WEBSOCKET if request.websocket else b""
+        parts = request.method, self._origin, path, self._lines, request.lines, framing
+        return b"%b %b%b HTTP/1.1\r\n%b%b%b\r\n" % parts
+
+    async def connect(self) -> Connection:
+        opening = _Opening()
+        async with asyncio.timeout(_CONNECT_SECONDS):
             try:
-                response = await request.send(lease)
-                await response.start(lease)
-            except BaseException as error:
-                request.terminate()
-                connection.abort()
-                lease.close()
-                repeatable = upload is None or upload.repeatable
-                if not (isinstance(error, ClientError) and connection.unseen and repeatable):
-                    raise
-                await asyncio.sleep(0)  # The cancelled writer lets go of the upload.
-            else:
-                connection.answered()
-                response.content.on_eof(connection.rest)
-                if upload:
-                    upload.forget()
-                return response, connection
+                transport = await (self._proxy or self._address).open(opening)
+            except ConnectionError as error:
+                raise ProxyFailed("is down") if self._proxy else error from None
+            try:
+                if self._proxy and self._address.tls:
+                    transport = await self._tunnel(transport, opening, self._address.tls)
+                if transport.is_closing():
+                    raise ConnectionResetError
+                return Connection(transport, self.pool)
+            except BaseException:
+                transport.abort()
+                raise
 
-    async def close(self) -> None:
-        await self._connector.close()
-
-    def _url(self, raw_path: str) -> URL:
-        """The query rides in the path, where yarl leaves every byte alone, even a lone `?`."""
-        origin, path = self._origin, upstream_url(self._path, raw_path)
-        return URL.build(scheme=origin.scheme, authority=origin.raw_authority, path=path, encoded=True)
+    async def _tunnel(self, transport: asyncio.Transport, opening: _Opening, tls: ssl.SSLContext) -> Any:
+        to = self._address.with_port.encode()
+        transport.write(b"CONNECT %b HTTP/1.1\r\nHost: %b\r\n%b\r\n" % (to, to, self._proxy_login))
+        await opening.heard.wait()
+        answers = opening.replies.messages
+        if not answers or answers[0].status != 200:
+            raise ProxyFailed(f"answered {answers[0].status}" if answers else "gave no answer")
+        name = self._address.name.rstrip(".")
+        return await asyncio.get_running_loop().start_tls(transport, opening, tls, server_hostname=name)

@@ -1,54 +1,48 @@
-"""Notes when live calls run, and what their replies say of rate limits.
+"""Notices when live calls run, and what their replies say of rate limits.
 
 A request costs a few look-ups. Headers are sifted and keys digested once a report, for each key's last reply.
 """
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Mapping
+from collections import defaultdict, deque
 from time import monotonic
 
+from saidwhy.proxy.forwarding.headers import CREDENTIALS, LIMITS
+from saidwhy.proxy.forwarding.message import Message, text
 from saidwhy.proxy.live import LiveReport, Load, Sighting, Span, about_limits, digest, key_of
 
 _MOST_SPANS = 16
 _MOST_SIGHTINGS = 256
 
-AnyCase = Mapping[str, str]
-"""Headers, found by a name in lower case however it was spelled."""
-
 
 class Watch:
     def __init__(self) -> None:
-        self._open: Counter[str] = Counter()
-        self._served: defaultdict[str, deque[tuple[float, float]]] = defaultdict(
-            lambda: deque(maxlen=_MOST_SPANS)
-        )
-        self._replies: dict[tuple[str, str, bool, str | None], tuple[AnyCase, float, float]] = {}
+        self.open: dict[str, int] = defaultdict(int)
+        self.served: dict[str, deque[tuple[float, float]]] = defaultdict(lambda: deque(maxlen=_MOST_SPANS))
+        self._replies: dict[object, tuple[str, Message, Message, float, float]] = {}
 
-    def opened(self, route: str) -> None:
-        self._open[route] += 1
-
-    def answered(self, route: str, path: str, sent: AnyCase, status: int, got: AnyCase, start: float) -> bool:
+    def answered(self, route: str, request: Message, reply: Message, start: float) -> bool:
         """Whether there is anything to report."""
-        limit = got.get("x-ratelimit-limit-tokens") or got.get("anthropic-ratelimit-input-tokens-limit")
-        if not (limit or status == 429 or "ratelimit-" in "".join(got).lower()):
+        limit, refused = reply.values.get(LIMITS[0]) or reply.values.get(LIMITS[1]), reply.status == 429
+        if not (limit or refused or b"ratelimit-" in reply.lines.lower()):
             return False
         if len(self._replies) < _MOST_SIGHTINGS:
             # Bodies are not read here, so a key's models are told apart by their limits.
-            self._replies[route, key_of(sent.get, path), status == 429, limit] = got, start, monotonic()
+            kind = route, refused, limit, request.start, tuple(map(request.values.get, CREDENTIALS))
+            self._replies[kind] = route, request, reply, start, monotonic()
         return True
 
-    def closed(self, route: str, start: float, *, served: bool) -> None:
-        self._open[route] -= 1
-        if served:
-            self._served[route].append((start, monotonic()))
-
     def take(self) -> LiveReport:
-        loads = defaultdict(Load, {route: Load(count) for route, count in self._open.items() if count})
-        for route, spans in self._served.items():
+        loads = defaultdict(Load, {route: Load(count) for route, count in self.open.items() if count})
+        for route, spans in self.served.items():
             loads[route].served = [Span(*span) for span in spans]
-        for (route, key, refused, _), (got, start, end) in self._replies.items():
-            sighting = Sighting(digest(key), refused, about_limits(got.items()), Span(start, end))
+        for route, request, reply, start, end in self._replies.values():
+            key = key_of(
+                {text(key): text(value) for key, value in request.values.items()}.get, text(request.start)
+            )
+            sighting = Sighting(
+                digest(key), reply.status == 429, about_limits(reply.headers()), Span(start, end)
+            )
             loads[route].sightings.append(sighting)
-        self._served.clear()
+        self.served.clear()
         self._replies.clear()
         return LiveReport(dict(loads))

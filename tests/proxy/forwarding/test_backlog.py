@@ -4,7 +4,6 @@ import asyncio
 import socket
 
 import pytest
-from multidict import CIMultiDict
 
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding.copies import Copy, Outbox
@@ -24,8 +23,8 @@ async def stalled():
 
 
 async def test_an_exchange_without_bodies_is_dropped_too(stalled):
-    copy = Copy(Outbox(stalled), 1, RoutePlan("default", None, 1), "sampled", "/", CIMultiDict(), {})
-    assert copy.hand_over(CIMultiDict(), caller_left=False) is Outcome.QUEUE_FULL
+    copy = Copy(Outbox(stalled), 1, RoutePlan("default", None, 1), "sampled", "/", (), {})
+    assert copy.hand_over((), caller_left=False) is Outcome.QUEUE_FULL
 
 
 async def test_counts_wait_in_the_tally(stalled):

@@ -92,9 +92,8 @@ async def test_what_a_provider_says_on_an_idle_connection_is_nobodys_answer(forw
     assert (await caller.message()).status == 200
 
 
-async def test_a_lesson_about_idleness_lapses(monkeypatch):
-    limit = connection.IdleLimit()
+async def test_a_lesson_about_idleness_lapses():
+    limit = connection.Pool()
     limit.closed_after(1)
-    assert (limit.allows(0.4), limit.allows(0.6)) == (True, False)
-    monkeypatch.setattr(connection, "monotonic", lambda: time.monotonic() + 61)
-    assert limit.allows(0.6)
+    assert (limit.allows(0.4, time.monotonic()), limit.allows(0.6, time.monotonic())) == (True, False)
+    assert limit.allows(0.6, time.monotonic() + 61)

@@ -6,38 +6,19 @@ import socket
 import ssl
 import struct
 import sys
-from dataclasses import dataclass
+from unittest.mock import patch
 
 import psutil
 import pytest
 import uvloop
-from aiohttp import ClientError, StreamReader, connector
-from aiohttp.client_proto import ResponseHandler
-from multidict import CIMultiDict
 
-from saidwhy.proxy.forwarding.connection import ProviderConnection
-from saidwhy.proxy.forwarding.upload import Upload
-from saidwhy.proxy.forwarding.upstream import Upstream
-from support.forwarding import PATIENCE, response, until
+from saidwhy.proxy.forwarding import upstream
+from saidwhy.proxy.forwarding.caller import Caller
+from saidwhy.proxy.forwarding.relay import Relay
+from saidwhy.proxy.link import Link
+from support.forwarding import PATIENCE, Peer, plan, request, response, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what TCP has acknowledged")
-
-
-class Staged(Upload):
-    """Runs `just_before` after the connection was found to be open, and before anything is sent on it."""
-
-    def __init__(self, body, just_before):
-        loop = asyncio.get_running_loop()
-        source = StreamReader(ResponseHandler(loop), 2**24, loop=loop)
-        source.feed_data(body)
-        source.feed_eof()
-        super().__init__(source, None)
-        self._steps = [just_before]
-
-    async def write(self, writer):
-        while self._steps:
-            self._steps.pop()()
-        await super().write(writer)
 
 
 def read(connection, body):
@@ -52,7 +33,7 @@ def stage(request, trusted, monkeypatch):
     certify, trust = trusted
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(
-        connector, "_SSL_CONTEXT_VERIFIED", ssl.create_default_context(cafile=trust["SSL_CERT_FILE"])
+        upstream, "trusted_roots", lambda: ssl.create_default_context(cafile=trust["SSL_CERT_FILE"])
     )
     listener = socket.create_server(("127.0.0.1", 0))
     if request.param == "https":
@@ -69,37 +50,51 @@ def stage(request, trusted, monkeypatch):
         yield f"{request.param}://127.0.0.1:{listener.getsockname()[1]}", answer
 
 
-async def post(upstream, body, just_before=lambda: None):
-    headers = CIMultiDict({"Content-Length": str(len(body))})
-    reply, _ = await upstream.send("POST", "/", headers, Staged(body, just_before))
-    return await reply.read()
-
-
-@dataclass
 class Idle:
-    """Both ends of a connection that has served a request, and waits in the pool."""
+    """A caller, and both ends of a connection that has served its request and waits in the pool."""
 
-    upstream: Upstream
-    ours: ProviderConnection
-    theirs: socket.socket
+    async def set_up(self, url, answer):
+        (self.link, self._supervisor), (accepted, far) = socket.socketpair(), socket.socketpair()
+        self.link = await Link.over(self.link)
+        relay = Relay(self.link, plan(url, sample_rate=0))
+        _, self.near = await asyncio.get_running_loop().connect_accepted_socket(
+            lambda: Caller(relay), accepted
+        )
+        self.caller = Peer(*await asyncio.open_connection(sock=far))
+        self._pool = relay.upstreams[url].pool
+        _, self.theirs = await asyncio.gather(self.post(b""), asyncio.to_thread(answer, b""))
+        [self.ours] = self._pool.idle
+
+    async def post(self, body, just_before=lambda: None):
+        """Runs `just_before` after the connection was found to be open, and before anything is sent on it."""
+        claim = self._pool.claim
+        with patch.object(self._pool, "claim", lambda now: (claim(now), just_before())[0]):
+            self.near.data_received(request(body))
+        return await self.caller.message()
 
     def reset(self):
         self.theirs.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.theirs.close()
 
+    def close(self):
+        for end in (
+            self.caller,
+            self.near.transport,
+            self.theirs,
+            self.link,
+            self._supervisor,
+            *self._pool.idle,
+        ):
+            end.close()
+
 
 def play(stage, scene):
-    url, answer = stage
-
     async def run():
-        upstream = Upstream(url)
-        (_, ours), theirs = await asyncio.gather(
-            upstream.send("GET", "/", CIMultiDict(), None), asyncio.to_thread(answer, b"")
-        )
-        with theirs:
-            async with asyncio.timeout(PATIENCE):
-                await scene(Idle(upstream, ours, theirs))
-        await upstream.close()
+        idle = Idle()
+        await idle.set_up(*stage)
+        async with asyncio.timeout(PATIENCE):
+            await scene(idle)
+        idle.close()
 
     uvloop.run(run())
 
@@ -107,13 +102,13 @@ def play(stage, scene):
 async def arrives_anew(stage, posting, body):
     got, connection = await asyncio.gather(posting, asyncio.to_thread(stage[1], body))
     connection.close()
-    return got == b"{}"
+    return got.body == b"{}"
 
 
 @pytest.mark.parametrize("body", [b"small", b"large" * 100_000], ids=["small", "large"])
 def test_a_request_that_came_after_the_close_is_sent_again(stage, body):
     async def scene(idle):
-        assert await arrives_anew(stage, post(idle.upstream, body, idle.theirs.close), body)
+        assert await arrives_anew(stage, idle.post(body, idle.theirs.close), body)
 
     play(stage, scene)
 
@@ -124,7 +119,7 @@ def test_so_is_one_whose_writes_met_the_close_before_any_read_did(stage):
             idle.theirs.close()
             os.write(idle.ours.transport.get_extra_info("socket").fileno(), b"its first segment")
 
-        assert await arrives_anew(stage, post(idle.upstream, b"rest", close_unnoticed), b"rest")
+        assert await arrives_anew(stage, idle.post(b"rest", close_unnoticed), b"rest")
 
     play(stage, scene)
 
@@ -133,7 +128,7 @@ def test_a_connection_is_not_used_after_a_reset_that_is_yet_to_be_read(stage):
     async def scene(idle):
         answering = asyncio.get_running_loop().run_in_executor(None, stage[1], b"again")
         idle.reset()
-        assert await post(idle.upstream, b"again") == b"{}"
+        assert (await idle.post(b"again")).body == b"{}"
         (await answering).close()
 
     play(stage, scene)
@@ -141,19 +136,17 @@ def test_a_connection_is_not_used_after_a_reset_that_is_yet_to_be_read(stage):
 
 def test_a_request_whose_start_is_no_longer_held_is_not_sent_again(stage):
     async def scene(idle):
-        with pytest.raises(ClientError):
-            await post(idle.upstream, bytes(2**20 + 1), idle.theirs.close)
+        assert (await idle.post(bytes(2**20 + 1), idle.theirs.close)).status == 502
 
     play(stage, scene)
 
 
 def test_a_request_that_came_before_the_close_is_not_sent_again(stage):
     async def scene(idle):
-        posting = asyncio.create_task(post(idle.upstream, b"second"))
+        posting = asyncio.create_task(idle.post(b"second"))
         await asyncio.to_thread(read, idle.theirs, b"second")
         idle.theirs.close()
-        with pytest.raises(ClientError):
-            await posting
+        assert (await posting).status == 502
 
     play(stage, scene)
 
@@ -166,7 +159,7 @@ def test_a_refusal_is_heard_though_the_upload_can_no_longer_be_written(stage):
             idle.reset()
             idle.ours.transport.write(b"its first segment")
 
-        assert await post(idle.upstream, b"rest", refuse) == b"no"
+        assert (await idle.post(b"rest", refuse)).body == b"no"
 
     play(stage, scene)
 
@@ -176,7 +169,8 @@ def test_a_request_that_is_given_up_leaves_no_task_or_descriptor_however_deaf_th
         address = idle.ours.transport.get_extra_info("sockname")
         tasks = asyncio.all_tasks()
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(post(idle.upstream, bytes(2**24)), 0.1)
+            await asyncio.wait_for(idle.post(bytes(2**24)), 0.1)
+        idle.near.transport.abort()
         await until(lambda: address not in [one.laddr for one in psutil.Process().net_connections()])
         assert asyncio.all_tasks() == tasks
 
@@ -193,21 +187,17 @@ def test_a_silent_connection_is_probed_before_a_gateway_forgets_it(stage):
 
 
 def test_what_came_before_a_close_waits_for_a_slow_reader(stage):
-    url, answer = stage
-
-    async def scene():
-        upstream = Upstream(url)
-        (reply, connection), provider = await asyncio.gather(
-            upstream.send("GET", "/", CIMultiDict(), None),
-            asyncio.to_thread(answer, b"", response(b"tail")[:-4]),
-        )
-        connection.transport.pause_reading()
-        provider.sendall(b"tail")
-        provider.close()
+    async def scene(idle):
+        idle.caller.send(request(b"asked"))
+        await asyncio.to_thread(read, idle.theirs, b"asked")
+        idle.theirs.sendall(response(b"tail")[:-4])
+        await idle.caller.head()
+        idle.ours.transport.pause_reading()
+        idle.theirs.sendall(b"tail")
+        idle.theirs.close()
         await asyncio.sleep(0.1)
-        assert not connection.lost
-        connection.transport.resume_reading()
-        assert await reply.read() == b"tail"
-        await upstream.close()
+        assert idle.ours.call
+        idle.ours.transport.resume_reading()
+        assert await idle.caller.exactly(4) == b"tail"
 
-    uvloop.run(scene())
+    play(stage, scene)
