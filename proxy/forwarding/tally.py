@@ -3,6 +3,7 @@
 import asyncio
 from bisect import bisect_left
 from collections import defaultdict
+from functools import partial
 from time import monotonic
 
 from saidwhy.proxy.exchange import LATENCY_BUCKETS, Latencies, Outcome, TrafficReport
@@ -62,8 +63,8 @@ class Tally:
 
 
 def _blank() -> TrafficReport:
-    counts, times = defaultdict(int), defaultdict(Latencies)
-    return TrafficReport(counts, counts.copy(), counts.copy(), counts.copy(), times, times.copy())
+    counts, times = partial(defaultdict, int), partial(defaultdict, Latencies)
+    return TrafficReport(counts(), counts(), counts(), counts(), times(), times())
 
 
 def _observe(latencies: Latencies, seconds: float) -> None:
