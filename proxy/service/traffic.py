@@ -1,6 +1,7 @@
 """The traffic port, and the forwarders that share it."""
 
 import asyncio
+import logging
 import secrets
 import socket
 from collections.abc import Callable
@@ -9,13 +10,15 @@ from typing import TYPE_CHECKING
 
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Exchange, TrafficReport
-from saidwhy.proxy.forwarding.plan import Drain, Plan, Ready, RoutePlan
+from saidwhy.proxy.forwarding.plan import Drain, Plan, Ready, RoutePlan, Shortage
 from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.providers import AUDITABLE
 from saidwhy.proxy.service.child import Child
 
 if TYPE_CHECKING:
     from saidwhy.proxy.service.outcomes import OutcomeCounter
+
+log = logging.getLogger(__name__)
 
 
 class Forwarders:
@@ -29,10 +32,12 @@ class Forwarders:
             for _ in range(settings.workers)
         ]
         self._ready: set[int] = set()
+        self._short: set[int] = set()
+        """Out of file descriptors. Even one such forwarder drops its share of new connections."""
 
     @property
     def ready(self) -> bool:
-        return bool(self._ready)
+        return bool(self._ready) and not self._short
 
     async def start(self) -> None:
         for child in self._children:
@@ -62,9 +67,19 @@ class Forwarders:
                     tell(LiveReport(loads, f"{self._name}/{slot}"))
                 case Ready():
                     self._ready.add(slot)
+                case Shortage(True):
+                    self._short.add(slot)
+                    outcomes.metrics.descriptor_shortage()
+                    log.error(
+                        "a forwarder has run out of file descriptors: raise the hard limit on open files"
+                    )
+                case Shortage(False):
+                    self._short.discard(slot)
+                    log.info("the forwarder has file descriptors again")
 
         def died(slot: int) -> None:
             self._ready.discard(slot)
+            self._short.discard(slot)
             outcomes.traffic(slot, TrafficReport())
             receive(slot, LiveReport({}))
             outcomes.metrics.restart("forwarder")

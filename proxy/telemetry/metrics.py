@@ -91,6 +91,9 @@ class Metrics:
             "ingested", "Calls in posted traces and logs: `new`, `repeat`, or `rejected`.", "source", "result"
         )
         self._restarts = counter("restarts", "Child processes that had to be started again.", "process")
+        self._shortages = counter(
+            "descriptor_shortages", "Times that a forwarder ran out of file descriptors."
+        )
         self._states = {name: gauge(name, meaning) for name, meaning in _STATES.items()}
         build = Info("saidwhy_build", "The running version, and where alerts link to.", registry=registry)
         build.info({"version": __version__, "admin_url": admin_url})
@@ -169,6 +172,9 @@ class Metrics:
                     values = (limit, getattr(pace.cap.left(pace.spent), unit), pace.enough(unit) or limit)
                     for gauge, value in zip(gauges, values, strict=True):
                         gauge.labels(pace.cap.scope).set(value)
+
+    def descriptor_shortage(self) -> None:
+        self._shortages.inc()
 
     def restart(self, process: str) -> None:
         self._restarts.labels(process).inc()

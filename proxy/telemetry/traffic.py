@@ -56,7 +56,7 @@ class TrafficMetrics:
     def declare(self, route: str) -> None:
         for status in ("200", "502"):
             self._requests.labels(route, status)
-        for kind in ("unreachable", "tls", "cut"):
+        for kind in ("unreachable", "tls", "cut", "out_of_descriptors"):
             self._errors.labels(route, kind)
         for override in ("always", "never", "route"):
             self._overrides.labels(route, override)
