@@ -34,7 +34,7 @@ evaluate: .venv/.dev
 	$(BIN)/python -m benchmarks.evaluate $(RECORDINGS) $(if $(READER),--reader $(READER))
 
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks.overhead
+	$(BIN)/python -m benchmarks.overhead $(if $(UPDATE),--update docs/performance.md)
 
 .venv/.demo .venv/.dev: .venv/.%: pyproject.toml .venv/.torch
 	@echo "Installing saidwhy[$*] into .venv; the first time takes a few minutes."

@@ -19,43 +19,46 @@ LITELLM = "LiteLLM proxy"
 
 _COLUMNS = {
     "request": "CPU µs a request",
+    "tls": "to a TLS upstream",
+    "large": "of 200 KB",
     "event": "CPU µs a streamed event",
     "idle": "MiB, idle",
     "open": "MiB, 2,000 open streams",
     "launch": "Launch to first answer, s",
 }
 
-_TARGETS = (
-    ("CPU a request, unsampled, over the bare relay's", "request", OURS, BARE, "at most", 1.25),
-    ("LiteLLM's CPU a request over ours, unsampled", "request", LITELLM, OURS, "at least", 40),
-    (
-        "The forwarder's CPU a request at 2%, over the bare relay's",
-        "request",
-        FORWARDER,
-        BARE,
-        "at most",
-        1.35,
-    ),
-    ("CPU a streamed event, unsampled, over nginx's", "event", OURS, NGINX, "at most", 2),
-    ("The forwarder's MiB, idle", "idle", FORWARDER, None, "at most", 80),
-    ("The forwarder's MiB, 2,000 open streams", "open", FORWARDER, None, "at most", 250),
-    ("Launch to first answer, over LiteLLM's", "launch", SAMPLING, LITELLM, "at most", 0.2),
+_RATIOS = (
+    ("CPU a request, unsampled, over nginx's", "request", OURS, NGINX, 2),
+    ("The same, over the bare relay's", "request", OURS, BARE, 0.35),
+    ("The forwarder's CPU a request at 2%, over nginx's", "request", FORWARDER, NGINX, 2),
+    ("The same, over the bare relay's", "request", FORWARDER, BARE, 0.35),
+    ("CPU a request to a TLS upstream, over nginx's", "tls", OURS, NGINX, 2),
+    ("CPU a request of 200 KB, over nginx's", "large", OURS, NGINX, 2),
+    ("CPU a streamed event, unsampled, over nginx's", "event", OURS, NGINX, 1.2),
+    ("The forwarder's MiB, 2,000 open streams", "open", FORWARDER, None, 70),
+    ("The same, to a TLS upstream", "open tls", OURS, None, None),
+    ("Launch to first answer, over LiteLLM's", "launch", SAMPLING, LITELLM, 0.2),
 )
+"""Each with its title, measure, server, yardstick and target."""
+_MARKED = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- end of figures -->)", re.DOTALL)
 
 
-def report(figures: Figures, litellm: Path) -> str:
+def report(figures: Figures, litellm: Path | None) -> str:
     costs = [
         [name, *(_middle(figures.get((measure, name))) for measure in _COLUMNS)]
         for name in (NGINX, BARE, OURS, FORWARDER, SAMPLING, LITELLM)
+        if litellm or name != LITELLM
     ]
     targets = []
-    for title, measure, name, yardstick, bound, limit in _TARGETS:
+    for title, measure, name, yardstick, limit in _RATIOS:
+        if yardstick == LITELLM and not litellm:
+            continue
         values = figures[measure, name]
         if yardstick:  # Round by round, so that a busy spell weighs on both sides.
             values = [value / other for value, other in zip(values, figures[measure, yardstick], strict=True)]
-        met = median(values) <= limit if bound == "at most" else median(values) >= limit
+        verdict = [f"at most {limit}", "yes" if median(values) <= limit else "**no**"] if limit else ["", ""]
         spread = f" ({_short(min(values))} to {_short(max(values))})" if len(values) > 1 else ""
-        targets.append([title, _middle(values) + spread, f"{bound} {limit}", "yes" if met else "**no**"])
+        targets.append([title, _middle(values) + spread, *verdict])
     return "\n\n".join(
         [
             _table(["", *_COLUMNS.values()], costs),
@@ -63,6 +66,10 @@ def report(figures: Figures, litellm: Path) -> str:
             _machine(litellm),
         ]
     )
+
+
+def update(page: Path, tables: str) -> None:
+    page.write_text(_MARKED.sub(lambda _: f"\n{tables}\n\n", page.read_text()))
 
 
 def _short(value: float) -> str:
@@ -77,11 +84,13 @@ def _table(titles: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (titles, ["---"] * len(titles), *rows))
 
 
-def _machine(litellm: Path) -> str:
+def _machine(litellm: Path | None) -> str:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    theirs = next(iter(distributions(name="litellm", path=[*map(str, litellm.glob("lib/*/site-packages"))])))
+    libraries = [f"{name} {version(name)}" for name in ("uvloop", "httptools", "aiohttp")]
+    if litellm:
+        [theirs] = distributions(name="litellm", path=[*map(str, litellm.glob("lib/*/site-packages"))])
+        libraries.append(f"LiteLLM {theirs.version}")
     return (
         f"{os.cpu_count()} cores of {processor[1] if processor else platform.machine()}, Linux, "
-        f"Python {platform.python_version()}, aiohttp {version('aiohttp')}, uvloop {version('uvloop')}, "
-        f"LiteLLM {theirs.version}."
+        f"Python {platform.python_version()}, {', '.join(libraries)}."
     )

@@ -86,14 +86,15 @@ def allow_many_sockets() -> None:
 
 
 @contextmanager
-def _running(port: int, *command: object, config: str = "", scheme: str = "http") -> Iterator[Server]:
+def _running(
+    port: int, *command: object, config: str = "", scheme: str = "http", upstream: Server | None = None
+) -> Iterator[Server]:
     """Run a command in a fresh folder that holds `config` as config.yaml."""
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("SAIDWHY", "OTEL"))
     }
     environment |= {
         "no_proxy": "*",
-        "SSL_CERT_FILE": "authority.pem",
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         "LITELLM_OFFLINE_MODE": "true",
@@ -101,6 +102,8 @@ def _running(port: int, *command: object, config: str = "", scheme: str = "http"
         "LITELLM_MODE": "PRODUCTION",
         "LITELLM_LOG": "ERROR",
     }
+    if upstream and upstream.scheme == "https":
+        environment["SSL_CERT_FILE"] = "authority.pem"
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         Path(folder, "config.yaml").write_text(config)
         AUTHORITY.cert_pem.write_to_path(Path(folder, "authority.pem"))
@@ -137,7 +140,9 @@ def tls_provider() -> Starting:
 
 def bare(upstream: Server) -> Starting:
     port = unused_port()
-    return _running(port, sys.executable, "-m", "benchmarks.overhead.bare", port, upstream.url)
+    return _running(
+        port, sys.executable, "-m", "benchmarks.overhead.bare", port, upstream.url, upstream=upstream
+    )
 
 
 def nginx(upstream: Server) -> Starting:
@@ -159,7 +164,7 @@ def saidwhy(upstream: Server, sample_rate: float, admin_port: int = 0) -> Starti
         "--sample-rate",
         sample_rate,
     )
-    return _running(port, sys.executable, "-m", "saidwhy", "serve", *flags)
+    return _running(port, sys.executable, "-m", "saidwhy", "serve", *flags, upstream=upstream)
 
 
 def litellm(upstream: Server, venv: Path) -> Starting:
