@@ -1,7 +1,6 @@
 """Any provider's model, through litellm, and litellm's list of prices."""
 
 import asyncio
-import json
 import os
 import re
 from dataclasses import dataclass
@@ -9,6 +8,8 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from saidwhy.detectors.core.conversation import Finish, Reply, ToolCall
 from saidwhy.detectors.core.reader import Sheet
@@ -121,7 +122,7 @@ def listing(model: str) -> dict[str, Any] | None:
 def _listings() -> dict[str, dict[str, Any]]:
     path = distribution("litellm").locate_file("litellm/model_prices_and_context_window_backup.json")
     listed, qualified = {}, {}
-    for name, entry in json.loads(Path(str(path)).read_bytes()).items():
+    for name, entry in orjson.loads(Path(str(path)).read_bytes()).items():
         tiers = entry.get("tiered_pricing") or [entry]
         # The list gives zero for many hosted models whose price it does not know.
         if all(tier.get("input_cost_per_token") and "output_cost_per_token" in tier for tier in tiers):

@@ -1,5 +1,7 @@
 """Sends replays and readings, on connections that live traffic never uses."""
 
+from functools import cache
+
 import aiohttp
 from yarl import URL
 
@@ -52,6 +54,7 @@ class LimitRefused(ReplayFailed):
 class ReplayClient:
     def __init__(self, gate: Gate | None = None) -> None:
         self.gate = gate or Gate()
+        self._proxy_for = cache(proxy_for)  # It reads the whole environment.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),  # The number of audits in flight is the limit.
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -65,7 +68,7 @@ class ReplayClient:
         self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings, turn: Turn
     ) -> tuple[bytes, Headers]:
         """The decoded body of a 2xx reply, and its headers. Errors never quote a URL or a body."""
-        status, returned, reply = await self._send(upstream_url(upstream, path), headers, body, settings)
+        status, returned, reply = await self._send(upstream, path, headers, body, settings)
         if status in BUSY:
             turn.refused(returned, reply)
             raise Busy(f"the provider answered {status}")
@@ -75,14 +78,14 @@ class ReplayClient:
         return reply, returned
 
     async def _send(
-        self, url: str, headers: Headers, body: bytes, settings: Settings
+        self, upstream: str, path: str, headers: Headers, body: bytes, settings: Settings
     ) -> tuple[int, Headers, bytes]:
         try:
             async with self._session.post(
-                URL(url, encoded=True),
+                URL(upstream_url(upstream, path), encoded=True),
                 data=aiohttp.BytesPayload(body, content_type="application/json"),
                 headers=headers,
-                proxy=proxy_for(url),
+                proxy=self._proxy_for(upstream),
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=settings.replay_timeout),
             ) as response:

@@ -1,7 +1,6 @@
 """`demo`: a real small model, saidwhy in front of it, and an ordinary client."""
 
 import contextlib
-import json
 import os
 import socket
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import IO, Annotated, Any, TypeVar
 from urllib.request import getproxies_environment, urlopen
 
+import orjson
 from typer import Option
 
 from saidwhy.detectors.experiments.profiles import DEMO
@@ -70,7 +70,7 @@ def demo(
             )
         if not flagged:
             raise UserError(f"no reply was flagged in this run; the servers' output is in {log.name}")
-        problem = json.loads(_get(f"{site}/api/problems"))["items"][0]
+        problem = orjson.loads(_get(f"{site}/api/problems"))["items"][0]
         out.print(
             terminal.plain(
                 f"Flags with one cause form a problem. This has {problem['flags']}: {problem['title']}"
@@ -100,7 +100,7 @@ def _ask(base_url: str, question: str) -> str:
 
 def _audit_of(request_id: str, site: str, serve: subprocess.Popen[bytes]) -> Audit:
     def finished() -> Audit | None:
-        items = json.loads(_get(f"{site}/api/audits?request_id={request_id}"))["items"]
+        items = orjson.loads(_get(f"{site}/api/audits?request_id={request_id}"))["items"]
         if items and items[0]["status"] == "done":
             return Audit.model_validate_json(_get(f"{site}/api/audits/{items[0]['id']}"))
         return None

@@ -19,6 +19,7 @@ from saidwhy.proxy.store.redaction import redact, redact_text
 from saidwhy.proxy.store.schema import audits, reviews, saved_jobs
 
 _BATCH = 200
+_STATE = select(audits.c.key, audits.c.touched).filter_by(id=bindparam("id")).with_for_update()
 
 
 def _key_of(audit_id: str) -> Select[int]:
@@ -58,10 +59,11 @@ class Audits:
         audit, original = redact(audit, original, self.settings.redact)
         only_if_flagged = self.settings.keep == "flagged" and audit.trigger != "on_demand"
         with self._database.write(audit.id) as connection:
-            stored = _one(connection, _locked(audit.id))
-            if (stored and stored.status == "done" and audit.status == "pending") or deleted(connection):
+            stored = connection.execute(_STATE, {"id": audit.id}).first()
+            done = rows.read(connection, [stored.key]) if stored and stored.touched is None else []
+            if (done and audit.status == "pending") or deleted(connection):
                 return audit
-            counts.count(self._database, connection, audit, stored)
+            counts.count(self._database, connection, audit, *done)
             # A rerun that began before its source was deleted holds the same text.
             source = audit.rerun_of if audit.trigger in ("on_demand", "compared") else None
             orphan = source and connection.scalar(_locked(source)) is None

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Engine, Table, inspect
@@ -50,9 +51,16 @@ class Database(ABC):
 
     def adding(self, table: Table) -> Any:
         """An INSERT that adds to the row with the same key, if there is one."""
-        insert = self.upsert(table)
-        sums = {one.name: one + insert.excluded[one.name] for one in table.c if not one.primary_key}
-        return insert.on_conflict_do_update(index_elements=table.primary_key, set_=sums)
+        if table not in self._adding:
+            insert = self.upsert(table)
+            sums = {one.name: one + insert.excluded[one.name] for one in table.c if not one.primary_key}
+            self._adding[table] = insert.on_conflict_do_update(index_elements=table.primary_key, set_=sums)
+        return self._adding[table]
+
+    @cached_property
+    def _adding(self) -> dict[Table, Any]:
+        """Building one takes longer than running it."""
+        return {}
 
     @abstractmethod
     def lock(self, connection: Connection, subject: str) -> None: ...

@@ -7,12 +7,15 @@ import time
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import deletions, saved_jobs
 
 _LONGEST_AUDIT = 86_400
+_LATER = select(deletions).where(
+    deletions.c.name.in_(bindparam("names")), deletions.c.at >= bindparam("received")
+)
 
 
 def names(ids: Iterable[str] = (), tags: Mapping[str, str] | None = None) -> list[str]:
@@ -30,8 +33,7 @@ def note(connection: Connection, name: str) -> None:
 
 def covers(connection: Connection, names: list[str], received: float) -> bool:
     """A delete reaches what came before it. Later requests with the same tag are audited as usual."""
-    later = select(deletions).where(deletions.c.name.in_(names), deletions.c.at >= received)
-    return connection.execute(later.limit(1)).first() is not None
+    return connection.execute(_LATER, {"names": names, "received": received}).first() is not None
 
 
 class Deletions:
@@ -45,7 +47,8 @@ class Deletions:
     def since(self, moment: float) -> dict[str, float]:
         """When each name was last deleted."""
         with self._database.read() as connection:
-            return {name: at for name, at in connection.execute(select(deletions).where(deletions.c.at > moment))}
+            recent = connection.execute(select(deletions).where(deletions.c.at > moment))
+            return {row.name: row.at for row in recent}
 
     def prune(self, queue_seconds: float) -> None:
         old = delete(deletions).where(deletions.c.at < time.time() - queue_seconds - _LONGEST_AUDIT)

@@ -1,8 +1,8 @@
 """The samples that factors are worked out from. Each goes when its audit does."""
 
-import json
 from collections.abc import Sequence
 
+import orjson
 from sqlalchemy import Connection, delete, insert, select
 
 from saidwhy.detectors.experiments.factors.sample import Sample
@@ -48,7 +48,7 @@ class Factors:
             logs = connection.scalars(known).all() if log is None else [log]
             entries = [entry for one in logs for entry in _entries(connection, route, one)]
             for problem in connection.execute(fixed):
-                name = json.loads(problem.report)["cause"]["field"]
+                name = orjson.loads(problem.report)["cause"]["field"]
                 for entry in entries:
                     if entry.created.timestamp() < problem.decided:
                         entry.sample.values = {k: one for k, one in entry.sample.values.items() if k != name}
@@ -68,7 +68,7 @@ class Factors:
         reported = select(problems.c.id, problems.c.route, problems.c.report).filter_by(detector=SOURCE)
         with self._database.read() as connection:
             labels = {row.id: row.label for row in connection.execute(select(factor_reviews))}
-            causes = [(row, json.loads(row.report)["cause"]) for row in connection.execute(reported)]
+            causes = [(row, orjson.loads(row.report)["cause"]) for row in connection.execute(reported)]
         opened = {(row.route, cause["field"], cause["kind"]): row.id for row, cause in causes}
         return [
             one.model_copy(

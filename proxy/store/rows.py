@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from saidwhy.detectors.core.conversation import Turn
 from saidwhy.proxy.record import Audit, Original, Review
@@ -19,6 +19,16 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _KEYS_IN_A_MICROSECOND = 1000
 _EXCERPT = 240
 LAST_KEY = 2**63 - 1
+
+# Built once: SQLAlchemy takes longer to build such a statement than SQLite to run it.
+_KEY = select(audits.c.key).filter_by(id=bindparam("id"))
+_UPDATE = update(audits).filter_by(key=bindparam("of"))
+_INSERT = {table: insert(table) for table in (audits, contents, search, findings, tags)}
+_CLEAR = [
+    delete(key.table).where(key == bindparam("of"))
+    for key in (search.c.rowid, contents.c.key, findings.c.key, tags.c.key)
+]
+_REVIEWS = select(reviews).where(reviews.c.key.in_(bindparam("keys"))).order_by(reviews.c.number)
 
 
 def key_at(moment: datetime) -> int:
@@ -39,26 +49,25 @@ def write(connection: Connection, audit: Audit, original: Original | None) -> No
         "size": sum(len(text.encode()) for text in (brief, record, request or "")),
         "touched": time.time() if audit.status == "pending" else None,
     }
-    key = connection.scalar(select(audits.c.key).where(audits.c.id == audit.id))
+    key = connection.scalar(_KEY, {"id": audit.id})
     history = []
     if key is None:
         key = _free_key(connection, audit.created)
         first = {"key": key, "reviewed": False, "hold": audit.hold, "source": audit.rerun_of}
-        connection.execute(insert(audits).values(first | columns))
+        connection.execute(_INSERT[audits], first | columns)
     else:
         history = _reviews(connection, [key])[key]
-        connection.execute(update(audits).where(audits.c.key == key).values(columns))
-        connection.execute(delete(search).where(search.c.rowid == key))
-        for table in (contents, findings, tags):
-            connection.execute(delete(table).where(table.c.key == key))
-    connection.execute(insert(contents).values(key=key, brief=brief, record=record, original=request))
-    connection.execute(insert(search).values(rowid=key, words=words_of(audit)))
+        connection.execute(_UPDATE, columns | {"of": key})
+        for statement in _CLEAR:
+            connection.execute(statement, {"of": key})
+    connection.execute(_INSERT[contents], {"key": key, "brief": brief, "record": record, "original": request})
+    connection.execute(_INSERT[search], {"rowid": key, "words": words_of(audit)})
     if audit.findings:
         rows = [finding.model_dump(include={"detector", "verdict", "reason"}) for finding in audit.findings]
-        connection.execute(insert(findings).values(key=key), rows)
+        connection.execute(_INSERT[findings], [row | {"key": key} for row in rows])
     if audit.tags:
-        rows = [{"name": name, "value": value} for name, value in audit.tags.items()]
-        connection.execute(insert(tags).values(key=key), rows)
+        rows = [{"key": key, "name": name, "value": value} for name, value in audit.tags.items()]
+        connection.execute(_INSERT[tags], rows)
     if history:
         labels.settle(connection, key, audit.model_copy(update={"reviews": history}))
 
@@ -98,7 +107,7 @@ def read(connection: Connection, keys: Sequence[int], brief: bool = False) -> li
 
 def _reviews(connection: Connection, keys: Sequence[int]) -> dict[int, list[Review]]:
     found = defaultdict(list)
-    for row in connection.execute(select(reviews).where(reviews.c.key.in_(keys)).order_by(reviews.c.number)):
+    for row in connection.execute(_REVIEWS, {"keys": keys}):
         found[row.key].append(Review.model_validate_json(row.record))
     return found
 

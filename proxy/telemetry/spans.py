@@ -5,7 +5,6 @@ written out here and not imported.
 """
 
 import contextlib
-import json
 import logging
 import threading
 import time
@@ -13,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import orjson
 from opentelemetry.context import Context
 from opentelemetry.logs import SeverityNumber
 from opentelemetry.trace import NoOpTracer, Span, StatusCode, Tracer, get_current_span, set_span_in_context
@@ -182,8 +182,8 @@ def _messages(audit: Audit) -> dict[str, str]:
         "finish_reason": reply.finish,
     }
     return {
-        "gen_ai.input.messages": json.dumps(asked, ensure_ascii=False),
-        "gen_ai.output.messages": json.dumps([answered], ensure_ascii=False),
+        "gen_ai.input.messages": orjson.dumps(asked).decode(),
+        "gen_ai.output.messages": orjson.dumps([answered]).decode(),
     }
 
 

@@ -3,7 +3,6 @@
 The embedding knows that a hunch is a guess, in any language; the words know "I think" from "she thinks".
 """
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from itertools import pairwise
 from math import log
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from saidwhy.detectors.reading.local import LocalModels
 
@@ -53,7 +54,7 @@ class Head:
 
     @cached_property
     def _weights(self) -> Any:
-        return json.loads(self.path.read_bytes())
+        return orjson.loads(self.path.read_bytes())
 
 
 CUES = Head("cues")

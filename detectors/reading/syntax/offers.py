@@ -1,6 +1,7 @@
 """The options on offer, named by label or by exact text."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from saidwhy.detectors.core.answer import Answer, Offer, Option
@@ -105,7 +106,7 @@ def _text_opening(text: str, offer: Offer) -> Mention | None:
     said = tuple(stem(word.folded) for word in tokens)
     found = []
     for option in offer:
-        name = tuple(map(stem, folded(option.text)))
+        name = _stems(option.text)
         skip = int(said[:1] != name[:1] and said[:1] in (("a",), ("an",), ("the",)))
         if name and said[skip : skip + len(name)] == name:
             start, end = tokens[0].start, tokens[skip + len(name) - 1].end
@@ -114,6 +115,12 @@ def _text_opening(text: str, offer: Offer) -> Mention | None:
     longest = [one for one in found if one.end == max(other.end for other in found)]
     exact = [one for one in longest if _is_written(one, text)]
     return longest[0] if len(longest) == 1 else exact[0] if len(exact) == 1 else None
+
+
+@lru_cache(256)
+def _stems(name: str) -> tuple[str, ...]:
+    """One reply's options are tried at dozens of places in it."""
+    return tuple(map(stem, folded(name)))
 
 
 def _is_written(mention: Mention, text: str) -> bool:

@@ -1,12 +1,12 @@
 """Problems: reading them, deciding on them, and reporting one that has no flags."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from re import Pattern
 from typing import NamedTuple
 
+import orjson
 from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
 
 from saidwhy.detectors.core.cause import Cause
@@ -97,7 +97,7 @@ class Problems:
         same = select(flags.c.cause).filter_by(signature=grouping.signature(route, detector, cause))
         with self._database.read() as connection:
             stored = connection.scalar(same.limit(1))
-        return Cause(**json.loads(stored)) if stored else None
+        return Cause(**orjson.loads(stored)) if stored else None
 
     def topics(self, route: str, detector: str) -> list[str]:
         """The reader's names for the causes of recent problems."""
@@ -135,7 +135,7 @@ class Problems:
         texts = cause.model_dump(include={"title", "field", "passage", "topic"}, exclude_none=True)
         clean = cause.model_dump() | {name: self._redacted(text) for name, text in texts.items()}
         latest = {
-            "report": json.dumps({"cause": clean, "advice": self._redacted(advice)}),
+            "report": orjson.dumps({"cause": clean, "advice": self._redacted(advice)}).decode(),
             "last_seen": moment,
         }
         with self._database.write(grouping.LOCK) as connection:

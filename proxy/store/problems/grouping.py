@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping
 from hashlib import sha256
 
+import orjson
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from saidwhy.detectors.core.cause import Cause
@@ -88,7 +89,7 @@ def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording:
             novel=not known,
             score=flag.score or 0.0,
             prompt_version=audit.prompt_version,
-            cause=json.dumps(cause.model_dump()),  # Escaped, since PostgreSQL refuses NUL.
+            cause=orjson.dumps(cause.model_dump()).decode(),  # Escaped, since PostgreSQL refuses NUL.
             vector=wording.vector,
         )
     )
@@ -109,7 +110,7 @@ def recent_wordings(connection: Connection, route: str, detector: str) -> dict[s
     some = select(flags.c.cause, flags.c.vector).order_by(flags.c.novel.desc(), flags.c.key.desc())
     return {
         problem: [
-            Wording(Cause(**json.loads(cause)), vector)
+            Wording(Cause(**orjson.loads(cause)), vector)
             for cause, vector in connection.execute(some.filter_by(problem=problem).limit(_WORDINGS))
         ]
         for problem in connection.scalars(recent.order_by(problems.c.last_seen.desc())).all()

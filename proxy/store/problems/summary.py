@@ -1,10 +1,10 @@
 """All that is shown of a problem. It is read from the flags that are stored now, so it follows deletes."""
 
-import json
 from collections import Counter
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
+import orjson
 from sqlalchemy import BigInteger, Connection, Row, case, func, literal, select
 
 from saidwhy.detectors.core.cause import Cause
@@ -52,11 +52,11 @@ def _moment(seconds: float | None) -> Any:
 def _statement(connection: Connection, row: Row[Any]) -> tuple[Cause, str]:
     """The cause and the advice. Its earliest flags vote on the title, so that it soon stops changing."""
     if row.report:
-        report = json.loads(row.report)
+        report = orjson.loads(row.report)
         return Cause(**report["cause"]), report["advice"]
     own = select(flags.c.cause, findings.c.reason).select_from(WITH_FINDINGS).where(flags.c.problem == row.id)
     earliest = connection.execute(own.order_by(flags.c.key).limit(_TITLED_BY))
-    if not (causes := [(Cause(**json.loads(cause)), reason) for cause, reason in earliest]):
+    if not (causes := [(Cause(**orjson.loads(cause)), reason) for cause, reason in earliest]):
         return _GONE, ""
     votes = Counter(cause.title for cause, _ in causes)
     cause, reason = max(causes, key=lambda one: votes[one[0].title])
@@ -99,7 +99,7 @@ def _examples(connection: Connection, problem: str) -> list[Example]:
     own = own.select_from(WITH_FINDINGS.join(audits, audits.c.key == flags.c.key))
     return [
         Example(
-            audit_id=audit_id, created=_moment(key / _KEYS_A_SECOND), passage=json.loads(cause)["passage"]
+            audit_id=audit_id, created=_moment(key / _KEYS_A_SECOND), passage=orjson.loads(cause)["passage"]
         )
         for audit_id, key, cause in connection.execute(own.order_by(*best).limit(_EXAMPLES))
     ]

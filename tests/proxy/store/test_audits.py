@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from saidwhy.detectors.core.conversation import ToolCall, Turn
 from saidwhy.proxy.record import Review, now
-from saidwhy.proxy.store import Query, rows
+from saidwhy.proxy.store import Query, counts, rows
 from saidwhy.proxy.store.schema import audit_counts, finding_counts, search
 from support.records import finding, original, record
 
@@ -186,9 +186,9 @@ def test_an_audit_deleted_while_pending_stays_deleted(store):
     assert store.audits.get(audit.id) is None
 
 
-@pytest.mark.parametrize("step", ["read", "words_of"])
-def test_a_delete_in_the_middle_of_a_save_leaves_nothing(store, monkeypatch, step):
-    audit, real, deletes = store.audits.save(record(status="pending")), getattr(rows, step), []
+@pytest.mark.parametrize(("module", "step"), [(counts, "count"), (rows, "words_of")])
+def test_a_delete_in_the_middle_of_a_save_leaves_nothing(store, monkeypatch, module, step):
+    audit, real, deletes = store.audits.save(record(status="pending")), getattr(module, step), []
 
     def then_delete(*arguments):
         result = real(*arguments)
@@ -197,7 +197,7 @@ def test_a_delete_in_the_middle_of_a_save_leaves_nothing(store, monkeypatch, ste
         return result
 
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
-        patch.setattr(rows, step, then_delete)
+        patch.setattr(module, step, then_delete)
         store.audits.save(audit, again=True)
     assert deletes[0].result() and store.audits.get(audit.id) is None
     with store.database.read() as connection:
