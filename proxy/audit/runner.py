@@ -37,7 +37,7 @@ from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.readership import why_unread
-from saidwhy.proxy.record import Audit, Draw
+from saidwhy.proxy.record import Audit, Cost, Draw
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.store.ledger import Amount, Priority
 from saidwhy.proxy.store.problems.grouping import Vectors
@@ -88,7 +88,10 @@ class Auditor:
         return await self._save(subject, subject.record())
 
     async def audit(
-        self, subject: Subject, detectors: Sequence[str] | None = None, earlier: Audit | None = None
+        self,
+        subject: Subject,
+        detectors: Sequence[str | Detector] | None = None,
+        earlier: Audit | None = None,
     ) -> Audit:
         """Run the detectors, saving as it goes, and return the record as it was stored.
 
@@ -126,10 +129,14 @@ class Auditor:
         case = Case(conversation, subject.reply, route, subject.form, reader, local_models)
         return Bench(case, model, account, self._scheduler, self._replay_cost(subject, route))
 
-    async def ask_again(self, subject: Subject) -> Subject:
-        """The subject with a fresh reply in place of the served one. Raises as a replay does."""
+    async def ask_again(self, subject: Subject, cost: Cost) -> Subject:
+        """The subject with a fresh reply in place of the served one, which is added to `cost`.
+
+        Raises as a replay does.
+        """
         route = self._route(subject.about["route"])
         async with self._account(route, "asked") as account:
+            account.cost = cost
             if (model := self._model(subject, route, account)) is None:
                 raise Inconclusive("no_model")
             await model.admit(1)

@@ -33,3 +33,6 @@ class Backend(Protocol):
 
     async def ingest(self, post: Post) -> Receipt:
         """Sample its calls and queue those that are drawn, or raise `PostRefused`."""
+
+    async def attempt(self, source: Audit, attempt_id: str) -> None:
+        """Queue one case of a stored trial, or raise `Refused`."""

@@ -119,7 +119,12 @@ class Supervisor:
         return await self._intake.take(post)
 
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
-        job = Rerun(new_id(), time.time(), source.route, source.id, detectors, tags=source.tags)
+        return self._ask(Rerun(new_id(), time.time(), source.route, source.id, detectors, tags=source.tags))
+
+    async def attempt(self, source: Audit, attempt_id: str) -> None:
+        self._ask(Rerun(attempt_id, time.time(), source.route, source.id, None, "compared", source.tags))
+
+    def _ask(self, job: Rerun) -> str:
         if not self._queue.put(job):
             raise Refused("The audit queue is full.")
         return job.id
