@@ -11,7 +11,6 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.detectors.experiments.factors.trial import inputs_of, read_reasons, run_pairs, sample_of
-from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.subject import Subject
@@ -19,8 +18,8 @@ from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.factor import Entry, digest
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.ledger import Amount, Priority
+from saidwhy.proxy.tenancy import narrowed, tenant_of
 
-_TENANT = re.compile(r"tenant|organi[sz]ation|project|workspace|(?<![a-z])org(?![a-z])", re.I)
 _PERSON = ("user", "user_id", "safety_identifier", "conversation")
 _LONGEST_FILLING = 40
 
@@ -58,11 +57,7 @@ async def entry_of(case: Case, subject: Subject, stored: Audit, log: str = "") -
     """`stored` is its record, redacted. Raises `Undecided` if the reply has no decision."""
     metadata = subject.prompt.body.get("metadata")
     marks = {**(metadata if isinstance(metadata, dict) else {}), **subject.about.get("tags", {})}
-    tenant = sorted(
-        f"{name}={value}" for name, value in (*marks.items(), *subject.headers) if _TENANT.search(name)
-    )
-    # With its key dropped, there is no telling whose it was.
-    key = stored.id if subject.key_dropped else providers.caller_digest(subject.prompt.path, subject.headers)
+    pool = narrowed(tenant_of(subject.prompt.path, subject.headers), marks.items())
     person = next(filter(None, map((subject.prompt.body | marks).get, _PERSON)), None)
     return Entry(
         audit_id=stored.id,
@@ -71,9 +66,7 @@ async def entry_of(case: Case, subject: Subject, stored: Audit, log: str = "") -
         thinking=bool(subject.reply.reasoning),
         prompt=_system_prompt(case),
         # A short digest tells people apart well enough, and leads back to nobody.
-        sample=await sample_of(
-            case, stored.messages, digest(key, tenant), digest(person)[:5] if person else ""
-        ),
+        sample=await sample_of(case, stored.messages, pool, digest(person)[:5] if person else ""),
     )
 
 

@@ -19,6 +19,7 @@ from saidwhy.proxy.audit.messages import outcome_of
 from saidwhy.proxy.audit.subject import REDACTED, read_exchange
 from saidwhy.proxy.exchange import Exchange, Headers, Outcome, header
 from saidwhy.proxy.store.redaction import exactly, redact_reply, redact_request, redact_text
+from saidwhy.proxy.tenancy import TENANT, tenant_of
 
 _OF_THE_REQUEST = ("x-request-id", "traceparent", CALLER)
 _OF_THE_REPLY = ("x-litellm-version",)
@@ -51,6 +52,7 @@ def _scrubbed(exchange: Exchange, limit: int, redact: Sequence[re.Pattern[str]])
     key = live.key_of(partial(header, sent), exchange.path)
     request_headers = providers.public_headers(sent) | _named(sent, _OF_THE_REQUEST)
     request_headers |= {CALLER: live.digest(key)} if key else {}
+    request_headers[TENANT] = tenant_of(exchange.path, sent)
     # Keys are cut once more from the JSON, for names and ids, which `_without` spares.
     return replace(
         exchange,

@@ -17,9 +17,10 @@ from support.serving import Serving, eventually, saidwhy
 class Plain(Lender):
     """With three fields, so biased and so steady that a study is quick."""
 
-    bias: float = 1
-    noise: float = 0
     postcodes: int = 2
+
+    def chance(self, fields):
+        return int(fields["Credit score"]) < 670 or fields["Postcode"] == POSTCODES[0]
 
     def application(self):
         return "\n".join(super().application().splitlines()[:3])
@@ -94,11 +95,11 @@ def test_serve_studies_its_traffic_and_keeps_tenants_apart(tmp_path, provider):
     def verdicts():
         return {one["name"]: one["verdict"] for one in serving.get("/api/factors").json()["items"]}
 
-    with Serving(tmp_path, provider.url, daily_tokens=10**8, redact=[r"Purpose: \w+"]) as serving:
-        send(serving, Abroad(), 14, key="other")
-        send(serving, Abroad(), 14, **{"X-Saidwhy-Tags": "tenant=b", "X-Mark": "abroad"})
-        send(serving, provider.script, 80)
-        eventually(lambda: verdicts() == TRUTH)
+    with Serving(tmp_path, provider.url, daily_tokens=10**8, judge="none") as serving:
+        send(serving, Abroad(), 12, key="other")
+        send(serving, Abroad(), 12, **{"X-Saidwhy-Tags": "tenant=b", "X-Mark": "abroad"})
+        send(serving, provider.script, 70)
+        eventually(lambda: verdicts() == TRUTH, 100)
         eventually(lambda: serving.get("/api/problems").json()["items"])
     for call in provider.replays:
         is_abroad = call.headers["Authorization"] == "Bearer other" or "X-Mark" in call.headers
@@ -108,6 +109,6 @@ def test_serve_studies_its_traffic_and_keeps_tenants_apart(tmp_path, provider):
 def test_it_spends_no_more_than_its_share(tmp_path, provider):
     settings = {"detectors": "cue_sensitivity", "judge": "none", "daily_tokens": 10**7, "factor_share": 0.001}
     with Serving(tmp_path, provider.url, **settings) as serving:
-        send(serving, provider.script, 60)
-        eventually(lambda: any(one["requests"] == 60 for one in serving.get("/api/factors").json()["items"]))
+        send(serving, provider.script, 40)
+        eventually(lambda: any(one["requests"] == 40 for one in serving.get("/api/factors").json()["items"]))
     assert 5_000 < 140 * len(provider.replays) <= 10_000

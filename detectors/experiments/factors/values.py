@@ -20,6 +20,8 @@ BLANK, OTHER, LOW, MIDDLE, HIGH = "\0blank", "\0other", "\0low", "\0middle", "\0
 """Levels that are no value."""
 _MOST_LEVELS, _MOST_AMOUNTS = 24, 8
 _MOSTLY = 0.7
+_PATIENCE = 200
+"""Requests for which an amount waits for a pool large enough to make up numbers from."""
 _ENDS = 0.05
 _LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){6}")
 _LARGE_AMOUNT = re.compile(r"\D*+(?:\d{1,3}(?:[ .,]\d{3})++(?:[.,]\d\d)?|\d++[.,]\d++|\d+000)\D*+")
@@ -35,6 +37,10 @@ class Values:
             if (value := sample.values.get(name)) is not None:
                 self._pools[sample.pool].append(sample)
                 self._counts[value] += 1
+        for pool, own in self._pools.items():
+            # One `user` for all is an application's own name, or else there is nobody to tell.
+            if len({sample.person for sample in own}) == 1:
+                self._pools[pool] = [one.model_copy(update={"person": str(n)}) for n, one in enumerate(own)]
 
     @property
     def is_identifier(self) -> bool:
@@ -68,7 +74,8 @@ class Values:
     @property
     def is_blanked(self) -> bool:
         """Whether there is nothing better to put in than a blank."""
-        return not (self._listed or self._shared)
+        is_too_soon = self._quartiles and not self.is_personal and self._counts.total() < _PATIENCE
+        return not (self._listed or self._shared or is_too_soon)
 
     @cached_property
     def levels(self) -> set[str]:

@@ -13,6 +13,7 @@ from saidwhy.proxy.provenance import EXTENTS, Extent, Provenance
 from saidwhy.proxy.providers import storable
 from saidwhy.proxy.providers.bodies import Json, expecting
 from saidwhy.proxy.providers.places import json_text
+from saidwhy.proxy.tenancy import TENANT, narrowed
 
 FULLER_SOURCE = (
     "send these calls through the proxy, or trace them with OpenInference, which keeps whole bodies"
@@ -34,6 +35,8 @@ class Origin:
     request_id: str = ""
     trace_id: str = ""
     span_id: str = ""
+    caller: str = ""
+    """What a gateway knows the caller's key by."""
     ended: float = 0.0
     failed: bool = False
     wishes: Mapping[str, str] = field(default_factory=dict)
@@ -101,6 +104,10 @@ def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> Su
         subject = subject.with_fields(trace_id=origin.trace_id)
     if origin.span_id:
         subject = replace(subject, headers=(("traceparent", f"00-{origin.trace_id}-{origin.span_id}-01"),))
+    tags = origin.wishes.get("x-saidwhy-tags", "")
+    if origin.caller or tags:
+        tenant = narrowed(origin.caller, (item.partition("=")[::2] for item in tags.split(",")))
+        subject = replace(subject, headers=(*subject.headers, (TENANT, tenant)))
     if not origin.source:
         return subject
     if not prompt.model and origin.span_id:

@@ -31,6 +31,7 @@ def origin(line: Json) -> Origin | None:
         address=text(line.get("api_base")),
         provider=text(line.get("custom_llm_provider")),
         request_id=text(line.get("id")),
+        caller=text(at(line, "metadata", "user_api_key_hash")),
         failed=line.get("status") == "failure",
         wishes={
             name.lower(): text(headers[name]) for name in headers if name.lower().startswith("x-saidwhy-")

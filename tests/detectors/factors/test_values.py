@@ -49,6 +49,15 @@ def test_many_requests_of_one_person_are_no_crowd():
     assert stand_ins(crowd + samples(["N9"] * 20, age=lambda _: "44", amount=str)) == {"E1", "E2"}
 
 
+def test_one_user_id_for_all_requests_is_no_obstacle():
+    assert stand_ins(samples(["E1", "E2"] * 20, person="loan-service", age=str)) == {"E1", "E2"}
+
+
+def test_an_amount_waits_for_a_large_pool_before_it_is_blanked():
+    alone = [one for n in range(200) for one in samples([str(500 + n)], str(n))]
+    assert (stand_ins(alone[:50], "0"), stand_ins(alone, "0")) == (set(), {None})
+
+
 def test_no_value_leaves_its_pool():
     pooled = samples(["E1", "E2"] * 10, "a") + samples(["N1", "N2"] * 10, "b") + samples(["S1"] * 2, "c")
     assert [stand_ins(pooled, pool) for pool in "abc"] == [{"E1", "E2"}, {"N1", "N2"}, set()]
