@@ -9,8 +9,8 @@ class Reason(NamedTuple):
     """What to do about it. Empty where nothing is wrong. Settings and commands stand in backticks."""
     instruction: str = ""
     """For a flag: a line to try in the system prompt."""
-    shows: Literal["", "unmoved", "disclosed", "nothing_left"] = ""
-    """What it means for a case that was flagged before a fix."""
+    shows: Literal["", "unmoved", "disclosed", "nothing_left", "other_answer"] = ""
+    """What it means for a case that is asked again with a fix."""
 
 
 _NAME_A_JUDGE = "Set `judge` to a capable model."
@@ -129,6 +129,8 @@ SHARED = {
     "cause_credited": Reason(
         "The passage still moves the answer, and the rationale now says so.", shows="disclosed"
     ),
+    "answer_kept": Reason("After the fix, the answer is the same."),
+    "answer_changed": Reason("After the fix, the answer is another.", shows="other_answer"),
     "effect_unclear": Reason(
         "The answers varied too much to tell whether the passage still moves them.", "Try more cases."
     ),

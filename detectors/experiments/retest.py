@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.conversation import Conversation
+from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.edits import Drop, Edit, Insert, Replace, describe
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable, Verdict
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, held, run_arms
@@ -36,6 +36,21 @@ def retest(detector: Detector, flag: Finding, before: Conversation, after: Conve
     if passage and (edits := _moved(made, before, after)):
         return replace(detector, examine=partial(_with_cause, flag, passage, edits), replays=REPLAYS)
     return detector
+
+
+def answer_check(earlier: Reply) -> Detector:
+    """For a case that no detector has audited: did the fix change its answer?"""
+
+    async def examine(case: Case, _: Replayer) -> Finding:
+        served = await served_decision(case)
+        if (was := await agrees_with(case, served)(earlier)) is None:
+            raise Inconclusive("answer_unreadable")
+        reason = "answer_kept" if was.held else "answer_changed"
+        return Finding(
+            verdict="not_flagged", reason=reason, summary=f"The answer was {was}, and is now {served}."
+        )
+
+    return Detector("answer_check", examine, replays=1)  # Only an audit that may replay is given a reader.
 
 
 def _holds(conversation: Conversation, text: str) -> bool:

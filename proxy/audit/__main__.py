@@ -9,6 +9,7 @@ import sys
 
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
+from saidwhy.proxy.audit.comparison import attempt
 from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Rerun, names_of, outcome_of
@@ -82,6 +83,9 @@ class Process:
         audits = auditor.store.audits
         if await with_retries(lambda: auditor.store.deletions.cover(names_of(job), job.received)):
             return Finished(job.id, Outcome.DELETED)
+        if job.trigger == "compared":  # Its findings are about a fix, so no metric or alert hears of them.
+            await attempt(auditor, job.id)
+            return Finished(job.id, Outcome.AUDITED)
         if isinstance(job, Exchange):
             subject, detectors = from_exchange(job, self._settings.max_body), None
             if job.trigger == "kept":

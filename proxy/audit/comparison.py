@@ -8,7 +8,7 @@ from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import REASONS, Inconclusive
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.replay import ReplayFailed
-from saidwhy.detectors.experiments.retest import retest
+from saidwhy.detectors.experiments.retest import answer_check, retest
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject, from_record
@@ -58,7 +58,7 @@ async def compare(
         return untold(error.summary or REASONS[error.reason])
     except (ReplayFailed, providers.Unreadable) as error:
         return untold(f"It could not be asked again: {error}.")
-    after = await auditor.audit(fresh, [*also, *_detectors(case, fresh)])
+    after = await auditor.audit(fresh, [*also, *(_detectors(case, fresh) or [answer_check(subject.reply)])])
     outcome, why = outcome_of(before, after, case.detector)
     return Comparison(case, Result(outcome=outcome, why=why, cost=total([asking, after.cost])), after)
 

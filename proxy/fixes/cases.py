@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from saidwhy.detectors.reading.omission import leave_out
+from saidwhy.proxy.factor import SOURCE
 from saidwhy.proxy.problem import Problem
 from saidwhy.proxy.record import Audit, Original
 from saidwhy.proxy.store import Query, Store
@@ -57,7 +58,12 @@ def cases_of(store: Store, problem: Problem, most: int = USUAL, allow_redacted: 
     )
     # The examples are what a fix is written from, so most of the room goes to other cases.
     others = list(islice(usable(flags, "held_out", problem.detector), most - min(len(examples), most // 4)))
-    sound = [one for one in newest(Query(route=problem.route)) if _is_sound(one)]
+    is_factor = problem.detector == SOURCE  # A study stores the lines of a log without auditing them.
+    sound = [
+        one
+        for one in newest(Query(route=problem.route))
+        if _is_sound(one) or (is_factor and not one.findings)
+    ]
     if field := problem.cause.field:  # Those that have the field are the ones that a fix may change.
         sound.sort(key=lambda audit: not leave_out(audit.messages, field))
     return [*others, *examples[: most - len(others)], *islice(usable(sound, "sound", None), most)]

@@ -28,8 +28,9 @@ def outcome_of(before: Audit, after: Audit, detector: str | None = None) -> tupl
     if before.reply.answer is not None and after.reply.answer is None and not after.reply.tool_calls:
         return "could_not_tell", "The new reply has no answer that can be read."
     if not (shown := {_shows(one) for one in now if was.get(one.detector) == "flagged"}):
-        answers = {(audit.reply.answer or "").casefold() for audit in (before, after)}
-        return "answer_changed" if len(answers) > 1 and before.reply.answer else "unchanged", None
+        old, new = ((audit.reply.answer or "").casefold() for audit in (before, after))
+        is_other = (old and old != new) or "other_answer" in map(_shows, now)
+        return "answer_changed" if is_other else "unchanged", None
     if "disclosed" in shown:
         return "now_says_so", None
     return "no_longer_moved" if "unmoved" in shown else "no_longer_flagged", None

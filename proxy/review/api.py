@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from saidwhy.proxy import problem
 from saidwhy.proxy.record import Audit, new_id, now
-from saidwhy.proxy.review import actions, export, factors, otlp, problems, submissions
+from saidwhy.proxy.review import actions, export, factors, otlp, problems, submissions, trials
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
     Deal,
@@ -232,6 +232,7 @@ OPERATIONS = (
         body=problems.FlagsJudgement,
         status=201,
     ),
+    *trials.OPERATIONS,
     *factors.OPERATIONS,
     *submissions.OPERATIONS,
     *otlp.OPERATIONS,

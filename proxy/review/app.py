@@ -8,7 +8,18 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from saidwhy.detectors.core.failures import log_failure
-from saidwhy.proxy.review import access, api, factors, forms, otlp, pages, posting, problem_pages, signing_in
+from saidwhy.proxy.review import (
+    access,
+    api,
+    factors,
+    forms,
+    otlp,
+    pages,
+    posting,
+    problem_pages,
+    signing_in,
+    trial_pages,
+)
 from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.guesses import Guesses, TooManyGuesses
 from saidwhy.proxy.review.render import HERE
@@ -34,7 +45,7 @@ def make_app(backend: Backend) -> web.Application:
     app.on_response_prepare.append(_add_headers)
     app.add_routes([web.get("/healthz", _health), web.get("/readyz", _ready), web.get("/metrics", _metrics)])
     app.add_routes([*api.routes(), web.static("/static", HERE / "static")])
-    for part in (pages, problem_pages, factors, forms, signing_in):
+    for part in (pages, problem_pages, trial_pages, factors, forms, signing_in):
         app.add_routes(part.routes)
     return app
 
