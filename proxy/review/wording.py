@@ -32,7 +32,7 @@ STATUSES = {
 TRENDS = {
     "new": ("New", "It began in the last 7 days"),
     "rising": ("Rising", "A larger share of replies than the week before"),
-    "steady": ("Steady", "No clear change from the week before"),
+    "steady": ("Steady", "No clear change in its share of the replies that were checked"),
     "falling": ("Falling", "A smaller share of replies than the week before"),
     "quiet": ("Quiet", "No flag in the last 7 days"),
 }
