@@ -22,7 +22,7 @@ from support.provider import Provider
 from support.serving import Serving, eventually
 from support.traces import genai, langfuse, protobuf, span, traces
 
-BATCH, BATCHES = 512, 20
+BATCH, BATCHES = 512, 8
 QUESTION = "The parcel left the depot on Monday, and has not been seen since. " * 30
 
 

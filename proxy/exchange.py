@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from saidwhy.proxy.marks import Passed
 from saidwhy.proxy.provenance import Provenance
 
 Trigger = Literal["sampled", "forced", "kept", "file", "on_demand", "compared"]
@@ -151,7 +152,7 @@ class TrafficReport:
     """`X-Saidwhy-*` headers that were obeyed: `always`, `never`, `route`."""
     duration: dict[str, Latencies] = field(default_factory=dict)
     first_byte: dict[str, Latencies] = field(default_factory=dict)
-    marks: list[int] = field(default_factory=list)
-    """By which the traces of these requests will be known."""
+    passed: list[Passed] = field(default_factory=list)
+    """Each call to a model, drawn or not, so that its trace is not drawn again."""
     open_streams: int = 0
     """Requests in flight right now: a level, not a count since the last report."""

@@ -34,12 +34,11 @@ class Sampler:
             self._twins_until = now + _TWIN_SECONDS
         drawn = self._draw(origin, route)
         fate: Exchange | Outcome
-        subject = None
         try:
+            subject = None if origin.failed or isinstance(drawn, Outcome) else call.subject()
             # While some calls come with no id of their reply, only their words can tell their twins.
-            if not origin.failed and (not isinstance(drawn, Outcome) or now < self._twins_until):
-                subject = call.subject()
-            known = identity(origin, subject)
+            may_be_twin = not origin.failed and (subject or now < self._twins_until)
+            known = identity(origin, subject, call.last_turn() if may_be_twin else "")
             if isinstance(drawn, Outcome):
                 fate = drawn
             elif subject is None:

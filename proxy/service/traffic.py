@@ -4,7 +4,8 @@ import asyncio
 import logging
 import secrets
 import socket
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Exchange, TrafficReport
 from saidwhy.proxy.forwarding.plan import Drain, Plan, Ready, RoutePlan, Shortage
 from saidwhy.proxy.live import LiveReport
+from saidwhy.proxy.marks import of_forwarded
 from saidwhy.proxy.providers import AUDITABLE
 from saidwhy.proxy.service.child import Child
 
@@ -52,7 +54,7 @@ class Forwarders:
         outcomes: "OutcomeCounter",
         hand_over: Callable[[Exchange], object],
         tell: Callable[[LiveReport], None],
-        note: Callable[[list[int]], None],
+        note: Callable[[Iterable[int]], None],
     ) -> None:
         """Returns when every forwarder has drained."""
 
@@ -62,7 +64,7 @@ class Forwarders:
                     hand_over(message)
                 case TrafficReport():
                     outcomes.traffic(slot, message)
-                    note(message.marks)
+                    note(of_forwarded(message.passed, time.time()))
                 case LiveReport(loads):
                     tell(LiveReport(loads, f"{self._name}/{slot}"))
                 case Ready():

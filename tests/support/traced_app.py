@@ -12,20 +12,20 @@ CALL = {"model": "m", "messages": [{"role": "user", "content": question}]}
 
 
 def tracing():
-    from opentelemetry import _logs, trace
-    from opentelemetry.exporter.otlp.proto.http._log_exporter import OTLPLogExporter
+    from opentelemetry import logs, trace
+    from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-    from opentelemetry.sdk._logs import LoggerProvider
-    from opentelemetry.sdk._logs.export import BatchLogRecordProcessor
+    from opentelemetry.sdk.logs import LoggerProvider
+    from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
     os.environ |= {"OTEL_SERVICE_NAME": library, "OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}
-    traces, logs = TracerProvider(), LoggerProvider()  # Both flush at exit.
+    traces, records = TracerProvider(), LoggerProvider()  # Both flush at exit.
     traces.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{admin}/v1/traces", timeout=60)))
-    logs.add_log_record_processor(BatchLogRecordProcessor(OTLPLogExporter(f"{admin}/v1/logs", timeout=60)))
+    records.add_log_record_processor(BatchLogRecordProcessor(OTLPLogExporter(f"{admin}/v1/logs", timeout=60)))
     trace.set_tracer_provider(traces)
-    _logs.set_logger_provider(logs)
+    logs.set_logger_provider(records)
 
 
 def ask(instrumentor):
@@ -43,7 +43,11 @@ def genai():
 
 
 def genai_logs():
+    import wrapt
+
     os.environ[CAPTURE] = "true"
+    wrap = wrapt.wrap_function_wrapper  # This release calls an argument by the name that wrapt 1 gave it.
+    wrapt.wrap_function_wrapper = lambda module, name, wrapper: wrap(module, name, wrapper)
     from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
 
     ask(OpenAIInstrumentor())

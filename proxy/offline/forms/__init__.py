@@ -46,7 +46,7 @@ def subjects(
         except Unreadable as error:
             yield Problem(where, str(error))
             continue
-        known = identity(call.origin, subject)
+        known = identity(call.origin, subject, call.last_turn())
         if not call.origin.span_id or seen.isdisjoint(known.known_by):
             seen.update(known.leaves)
             yield where, place(call.origin, subject).with_fields(trigger="file")

@@ -9,10 +9,12 @@ from saidwhy.proxy.offline.forms import chat, native
 from saidwhy.proxy.offline.forms.dialects import in_dialect
 from saidwhy.proxy.offline.forms.turns import as_chat
 from saidwhy.proxy.offline.forms.usage import logged_usage
+from saidwhy.proxy.offline.forms.values import decoded, first
 from saidwhy.proxy.provenance import EXTENTS, Extent, Provenance
 from saidwhy.proxy.providers import storable
 from saidwhy.proxy.providers.bodies import Json, expecting
-from saidwhy.proxy.providers.places import json_text
+from saidwhy.proxy.providers.declared import at
+from saidwhy.proxy.providers.places import json_text, listed
 from saidwhy.proxy.tenancy import TENANT, narrowed
 
 FULLER_SOURCE = (
@@ -80,6 +82,14 @@ class Rebuilt:
             "usage": {"prompt_tokens": input_tokens, "completion_tokens": output_tokens},
         }
 
+    @property
+    def last_turn(self) -> str:
+        """Its text, found without reading the whole request."""
+        asked = decoded(first(self.line, "messages", "input"))
+        turns = listed(first(asked, "messages", "input") if isinstance(asked, dict) else asked) or [""]
+        content = at(turns[-1], "content") or turns[-1]
+        return content if isinstance(content, str) else "".join(text(at(p, "text")) for p in listed(content))
+
     def holds(self, placeholder: str, key: str = "messages") -> bool:
         return placeholder in json_text(self.line.get(key))
 
@@ -89,6 +99,8 @@ class Call:
     origin: Origin
     subject: Callable[[], Subject]
     """Does the dear part of the reading, which most calls never need. Raises `Unreadable`."""
+    last_turn: Callable[[], str] = str
+    """Of a span, by which another tracer's record of the same call is known. Raises `Unreadable`."""
 
 
 def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> Subject:

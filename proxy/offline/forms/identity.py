@@ -22,19 +22,17 @@ def name_of(origin: Origin) -> str:
     return origin.response_id or (origin.span_id and origin.trace_id + origin.span_id) or origin.request_id
 
 
-def identity(origin: Origin, subject: Subject | None) -> Identity:
-    """Without the `subject`, it goes by ids alone, and some repeats are missed."""
+def identity(origin: Origin, subject: Subject | None, last_turn: str = "") -> Identity:
+    """Without the `subject` and the `last_turn`, it goes by ids alone, and some repeats are missed."""
     names = leaves = tuple(_names(origin, subject))
     if origin.span_id and origin.response_id:  # Its log records, if they come again, have only the span's id.
         leaves += (_of_span(origin, ""),)
-    if not (subject and origin.span_id and origin.ended) or (
-        subject.provenance and subject.provenance.lacks_text
-    ):
+    if not (last_turn and origin.ended):
         return Identity(names, leaves)
-    # Langfuse keeps no id of the reply. Its twin has one, and ends at the same moment with the same words.
-    moment, has_id, said = int(origin.ended * _MOMENTS_A_SECOND), bool(origin.response_id), _said(subject)
-    twins = tuple(mark(f"twin {not has_id} {moment + step} {said}") for step in (-1, 0, 1))
-    return Identity(names + twins, (*leaves, mark(f"twin {has_id} {moment} {said}")))
+    # Langfuse keeps no id of the reply. Its twin has one, and ends at the same moment after the same words.
+    moment, has_id, asked = int(origin.ended * _MOMENTS_A_SECOND), bool(origin.response_id), mark(last_turn)
+    twins = tuple(mark(f"twin {not has_id} {moment + step} {asked}") for step in (-1, 0, 1))
+    return Identity(names + twins, (*leaves, mark(f"twin {has_id} {moment} {asked}")))
 
 
 def _names(origin: Origin, subject: Subject | None) -> Iterator[int]:

@@ -1,10 +1,8 @@
 """Model calls in traces. A convention is one file with three functions, and one line in `_CONVENTIONS`."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Protocol
 
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble
 from saidwhy.proxy.offline.forms.traces import (
     genai,
@@ -69,12 +67,11 @@ def call_of(span: Span) -> Call | None:
             wishes=_wishes(span),
         )
 
-    @cache
-    def subject() -> Subject:
+    def rebuilt() -> Rebuilt:
         with expecting("a model call as its convention writes one"):
-            return assemble(origin, convention.rewrite(span))
+            return convention.rewrite(span)
 
-    return Call(origin, subject)
+    return Call(origin, lambda: assemble(origin, rebuilt()), lambda: rebuilt().last_turn)
 
 
 def _wishes(span: Span) -> dict[str, str]:
