@@ -25,12 +25,6 @@ class _Discreet(logging.Formatter):
         return f"forwarder: {what} in {record.name} ({record.filename}:{record.lineno})\n{frames}".rstrip()
 
 
-def keep_logs_discreet() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Discreet())
-    logging.basicConfig(handlers=[handler])
-
-
 async def _run(link_fd: int, listen_fd: int) -> None:
     await forward(await Link.over(socket.socket(fileno=link_fd)), socket.socket(fileno=listen_fd))
 
@@ -43,7 +37,8 @@ def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError):  # macOS refuses its own "unlimited".
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    keep_logs_discreet()
+    logging.basicConfig()
+    logging.root.handlers[0].setFormatter(_Discreet())
     bytes(2**22)  # Once it has freed this much, glibc stops asking the kernel for each large read's memory.
     gc.freeze()  # Collections need not walk the modules again.
     uvloop.run(_run(int(sys.argv[1]), int(sys.argv[2])))

@@ -8,7 +8,7 @@ from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding import failures
 from saidwhy.proxy.forwarding.connection import Connection
 from saidwhy.proxy.forwarding.copies import Copy
-from saidwhy.proxy.forwarding.headers import REPLAY_KEY, WEBSOCKET
+from saidwhy.proxy.forwarding.headers import CHUNKED, REPLAY_KEY, WEBSOCKET
 from saidwhy.proxy.forwarding.message import Message, as_chunk, text
 from saidwhy.proxy.forwarding.plan import RoutePlan
 from saidwhy.proxy.forwarding.relay import Relay
@@ -63,7 +63,8 @@ class Call:
         if self._copy:
             self._copy.add_request(body)
         if request.chunked:
-            body, request.chunked = as_chunk(body, request.ended), not request.ended
+            body = as_chunk(body, request.ended)
+            request.chunked = not request.ended  # The last chunk goes only once.
         if self._sent and body:
             self._sent.append(body)
         if provider and not provider.transport.is_closing():
@@ -144,9 +145,8 @@ class Call:
     def _answer(self, reply: Message) -> bytes:
         """The reply's head, as the caller is to get it."""
         self.reply, self._sent, request, tally = reply, [], self._request, self._relay.tally
-        if self._outcome != "unknown_api" and tally.watch.answered(
-            self._route, request, reply, self._started
-        ):
+        watched = self._outcome != "unknown_api"
+        if watched and tally.watch.answered(self._route, request, reply, self._started):
             tally.report_soon()
         self._keep_alive = request.keep_alive and not self._relay.draining
         if request.method == b"HEAD":  # The parser cannot know, and would wait for a body.
@@ -157,7 +157,8 @@ class Call:
         elif b"content-length" not in reply.values and reply.status not in (204, 304):
             self._chunked = not request.http_1_0
             self._keep_alive &= self._chunked
-        framing = WEBSOCKET if reply.websocket else request.reply_framing(self._keep_alive, self._chunked)
+        framing = WEBSOCKET if reply.websocket else request.connection_header(self._keep_alive)
+        framing += CHUNKED if self._chunked else b""
         return b"HTTP/1.1 %d %b\r\n%b%b\r\n" % (reply.status, reply.start, reply.lines, framing)
 
     def _settle(self, copy: Copy, status: int, cut: bool) -> Outcome | None:

@@ -8,8 +8,8 @@ from typing import Any
 from saidwhy.proxy.forwarding.call import Call
 from saidwhy.proxy.forwarding.connection import tcp_state
 from saidwhy.proxy.forwarding.failures import MALFORMED, Failure
-from saidwhy.proxy.forwarding.message import Message
-from saidwhy.proxy.forwarding.parsing import Requests
+from saidwhy.proxy.forwarding.message import NOTHING, Message
+from saidwhy.proxy.forwarding.parsing import Reader
 from saidwhy.proxy.forwarding.relay import Relay
 
 STALLED_TICKS = 50
@@ -20,13 +20,14 @@ _HELD_BYTES = 2**16
 
 class Caller(asyncio.Protocol):
     def __init__(self, relay: Relay) -> None:
-        self._relay, self._requests = relay, Requests()
-        self._request = Message(b"", b"", [])
+        self._relay, self._requests = relay, Reader(requests=True)
+        self._request = NOTHING
         """The latest to have had its turn."""
-        self._request.ended = True
         self.call: Call | None = None
         self.full = self._parting = False
+        """Full: it reads more slowly than we write. Parting: nothing more that it sends is a request."""
         self._held = self._stalled = 0
+        """Bytes read with nowhere to go yet, and ticks without progress."""
         self._progress: object = None
 
     def connection_made(self, transport: Any) -> None:
@@ -55,11 +56,10 @@ class Caller(asyncio.Protocol):
             elif waiting and (waiting[0].ended or not broken):
                 self._begin(waiting.pop(0))
             else:
-                self._refuse(MALFORMED, Message(b"", b"", []))
+                self._refuse(MALFORMED, NOTHING)
         call = self.call
-        if (waiting and not self._parting) or (
-            call and (not call.provider or call.provider.full or self._request.body)
-        ):
+        blocked = call and (not call.provider or call.provider.full or self._request.body)
+        if blocked or (waiting and not self._parting):
             self._held += read
             if self._held > _HELD_BYTES:
                 self.transport.pause_reading()
@@ -80,9 +80,9 @@ class Caller(asyncio.Protocol):
     def tick(self) -> None:
         """Hang up on a caller who has long kept us waiting: for a head, for a body, or to be read."""
         requests, request, unsent = self._requests, self._request, self.transport.get_write_buffer_size()
-        there, taken = (
-            tcp_state(self.transport.get_extra_info("socket")) if unsent or self._held else (True, b"")
-        )
+        there, taken = True, b""
+        if unsent or self._held:
+            there, taken = tcp_state(self.transport.get_extra_info("socket"))
         before, self._progress = self._progress, (requests.steps, taken or unsent)
         sent_all = request.ended or request.websocket or self._held or (self.call and self.call.reply)
         providers_turn = self.call and sent_all and not unsent

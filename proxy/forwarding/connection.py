@@ -15,7 +15,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from saidwhy.proxy.forwarding.parsing import Replies
+from saidwhy.proxy.forwarding.parsing import Reader
 
 if TYPE_CHECKING:
     from saidwhy.proxy.forwarding.call import Call
@@ -68,7 +68,7 @@ class Pool:
 class Connection(asyncio.Protocol):
     def __init__(self, transport: Any, pool: Pool) -> None:
         self.transport: asyncio.Transport = transport
-        self._pool, self.replies = pool, Replies()
+        self._pool, self.replies = pool, Reader(requests=False)
         self.call: Call | None = None
         self.full = self._closed = False
         self.idled, self.acknowledged = 0.0, b""

@@ -24,7 +24,7 @@ class Failure:
         head = f"HTTP/1.1 {self.status} {HTTPStatus(self.status).phrase}\r\n"
         head += f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n"
         ending = b"\r\n" if request.method == b"HEAD" else b"\r\n" + body
-        return head.encode() + request.reply_framing(keep_alive) + ending
+        return head.encode() + request.connection_header(keep_alive) + ending
 
 
 class ProxyFailed(Exception):

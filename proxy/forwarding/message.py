@@ -1,27 +1,51 @@
-"""A request or a reply whose head has arrived."""
+"""A request or a reply whose head has arrived. One that could be read in two ways is refused."""
 
 from collections.abc import Container
 
+from httptools import HttpParserError, parse_url
+
 from saidwhy.proxy.exchange import Headers
-from saidwhy.proxy.forwarding.headers import CHUNKED, NOTED
+from saidwhy.proxy.forwarding.headers import NOTED
 
 
 class Message:
-    method = b""
-    status: int
-
-    def __init__(self, start: bytes, lines: bytes, noted: list[tuple[bytes, bytes]]) -> None:
-        self.start = start
-        """A request's target, or a reply's reason."""
-        self.lines = lines
-        """The headers that are passed on, as they will be written."""
-        self.noted, self.values = noted, dict(noted)
-        """Those that the forwarder looks at, by key: each of them, and the first of each key."""
-        self.http_1_0 = self.keep_alive = self.chunked = self.ended = False
-        self.websocket = False
-        """A handshake, whose body is all that follows it."""
+    def __init__(
+        self, start: bytes, lines: bytes, noted: list[tuple[bytes, bytes]], keep_alive: bool
+    ) -> None:
+        self.start, self.lines = start, lines
+        """A request's target or a reply's reason, and the headers to pass on, as they will be written."""
+        self.noted, self.values = noted, (values := dict(noted))
+        """The headers that the forwarder looks at, by key: each of them, and the first of each key."""
+        self.method, self.status, self.keep_alive = b"", 0, keep_alive
+        self.http_1_0 = self.ended = self.websocket = False
+        """A WebSocket's handshake has all that follows it for a body."""
         self.body: list[bytes] = []
         """What has come and is yet to be passed on."""
+        self.chunked = b"transfer-encoding" in values
+        if self.chunked and ",".join(self.all(b"transfer-encoding")).rstrip(" ").lower() != "chunked":
+            raise HttpParserError
+        if repeats := len(values) < len(noted):
+            self.values = dict(reversed(noted))
+        if b"connection" in values and (repeats or values[b"connection"] != b"keep-alive"):
+            named = b",".join(value for key, value in noted if key == b"connection").lower().split(b",")
+            if private := {name.strip() for name in named} - {b"keep-alive", b"close", b"content-length"}:
+                self.drop(private)
+
+    def take_as_request(self, method: bytes, version: str, upgrade: bool) -> None:
+        self.method, values = method, self.values
+        if version != "1.1" or b"host" not in values:
+            self.http_1_0 = True
+            if version != "1.0" or self.chunked:
+                raise HttpParserError
+        if method == b"CONNECT" or (len(values) < len(self.noted) and len(self.all(b"host")) > 1):
+            raise HttpParserError
+        if self.start[:1] != b"/":  # A whole URL, whose host is not the caller's to choose.
+            if not (url := parse_url(self.start)).host:
+                raise HttpParserError
+            self.start = (url.path or b"/") + (b"?" + url.query if url.query else b"")
+        if upgrade and method == b"GET" and values[b"upgrade"].lower() == b"websocket":
+            self.websocket = not (self.chunked or int(values.get(b"content-length", 0)))
+            self.keep_alive &= not self.websocket
 
     def headers(self) -> Headers:
         pairs = (line.partition(": ") for line in text(self.lines).split("\r\n")[:-1])
@@ -37,12 +61,16 @@ class Message:
         lines = self.lines.splitlines(keepends=True)
         self.lines = b"".join(line for line in lines if line.partition(b":")[0].lower() not in keys)
 
-    def reply_framing(self, keep_alive: bool, chunked: bool = False) -> bytes:
-        """The headers that we add to a reply to this request."""
-        framing = CHUNKED if chunked else b""
+    def connection_header(self, keep_alive: bool) -> bytes:
+        """For a reply to this request."""
         if not keep_alive:
-            return framing + b"Connection: close\r\n"
-        return b"Connection: keep-alive\r\n" if self.http_1_0 else framing
+            return b"Connection: close\r\n"
+        return b"Connection: keep-alive\r\n" if self.http_1_0 else b""
+
+
+NOTHING = Message(b"", b"", [], keep_alive=False)
+"""Stands for a request where none has been read."""
+NOTHING.ended = True
 
 
 def text(raw: bytes) -> str:

@@ -3,28 +3,34 @@
 Its callbacks only collect. The connection acts once a whole read is parsed, so one read makes one write.
 """
 
-from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, HttpResponseParser, parse_url
+from typing import Any
+
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, HttpResponseParser
 
 from saidwhy.proxy.forwarding.headers import HOP_BY_HOP, NOT_FOR_PROVIDER, NOTED
-from saidwhy.proxy.forwarding.message import Message
+from saidwhy.proxy.forwarding.message import NOTHING, Message
 
 _MOST_HEADERS = 256
 _LONGEST_LINE = 2**16
 
 
-class _Reader:
-    _parser: HttpRequestParser | HttpResponseParser
+class Reader:
+    """One class for both directions, since Python runs a method much faster when it sees only one type."""
 
-    def __init__(self, kept_back: set[bytes]) -> None:
+    def __init__(self, requests: bool) -> None:
+        self._requests, self._kept_back = requests, NOT_FOR_PROVIDER if requests else HOP_BY_HOP
         self.messages: list[Message] = []
-        self.in_head = self.broken = False
+        self.may_switch = self.in_head = self.broken = False
         """Broken: what came after those messages, or within the last one's body, is not valid."""
-        self.steps = 0
-        """Grows when a message begins and when its body does, but not as a head trickles in."""
-        self._kept_back, self._latest = kept_back, Message(b"", b"", [])
-        self._start, self._unchecked, self._dropped, self._headers_seen = b"", 0, 0, 0
+        self.steps = self._unchecked = self._dropped = self._headers_seen = 0
+        """Steps: a message began or its body grew. A head that trickles in takes none."""
+        self._latest, self._start = NOTHING, b""
         self._parts: list[bytes] = []
         self._noted: list[tuple[bytes, bytes]] = []
+        self._parser: Any = HttpRequestParser(self) if requests else HttpResponseParser(self)
+        if not requests:  # Habits of small servers. They do no harm, since we write each line anew.
+            habits = {"lenient_optional_cr_before_lf": True, "lenient_spaces_after_chunk_size": True}
+            self._parser.set_dangerous_leniencies(**habits)
 
     def feed(self, data: bytes) -> None:
         while data and not self.broken:
@@ -35,7 +41,7 @@ class _Reader:
             try:
                 self._parser.feed_data(data)
                 if self._unchecked > _LONGEST_LINE:  # The parser would gather an endless head, or trailer.
-                    self._check_size()
+                    self._check_size(stuck_at=self._headers_seen)
                 return
             except HttpParserUpgrade as upgrade:
                 data = (b"" if self._latest.websocket else self._decline()) + data[upgrade.args[0] :]
@@ -43,8 +49,8 @@ class _Reader:
                 self.broken = True
 
     def on_message_begin(self) -> None:
-        self._parts, self._noted = [], []
-        self._start, self._dropped, self._headers_seen, self.in_head = b"", 0, -1, True
+        self._start, self._parts, self._noted = b"", [], []
+        self._dropped, self._headers_seen, self.in_head = 0, -1, True
         self.steps += 1
 
     def on_url(self, part: bytes) -> None:
@@ -53,12 +59,29 @@ class _Reader:
     on_status = on_url
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        if name.lower() in NOTED:
-            self._noted.append((key := name.lower(), value))
+        if (key := name.lower()) in NOTED:
+            self._noted.append((key, value))
             if key in self._kept_back:
                 self._dropped += 1
                 return
         self._parts += name, b": ", value, b"\r\n"
+
+    def on_headers_complete(self) -> None:
+        parser, lines = self._parser, b"".join(self._parts)
+        if len(lines) + len(self._start) > _LONGEST_LINE or len(self._parts) + self._dropped > _MOST_HEADERS:
+            self._check_size()
+        self._latest = message = Message(self._start, lines, self._noted, parser.should_keep_alive())
+        self._noted, self.in_head, self._unchecked = [], False, 0  # Trailers get a list of their own.
+        if self._requests:
+            message.take_as_request(parser.get_method(), parser.get_http_version(), parser.should_upgrade())
+            self.messages.append(message)
+        else:
+            message.status = status = parser.get_status_code()
+            message.websocket = status == 101 and self.may_switch and parser.should_upgrade()
+            if status >= 200 or message.websocket:
+                self.messages.append(message)
+            elif status == 101 or status < 100:
+                raise HttpParserError
 
     def on_body(self, body: bytes) -> None:
         self._latest.body.append(body)
@@ -68,46 +91,9 @@ class _Reader:
     def on_message_complete(self) -> None:
         self._latest.ended = not self._latest.websocket
 
-    def _end_head(self) -> Message:
-        parser, noted = self._parser, self._noted
-        self._latest = message = Message(self._start, b"".join(self._parts), noted[:])  # Not the trailers.
-        values, version = message.values, parser.get_http_version()
-        if (
-            len(message.lines) + len(message.start) > _LONGEST_LINE
-            or len(self._parts) + len(noted) > _MOST_HEADERS
-        ):
-            self._check_size(whole=True)
-        if len(values) < len(noted):
-            message.values = values = dict(reversed(noted))
-            if len(message.all(b"host")) > 1 or len(message.all(b"transfer-encoding")) > 1:
-                raise HttpParserError
-        message.http_1_0, message.keep_alive = version != "1.1", parser.should_keep_alive()
-        if message.http_1_0 and (version != "1.0" or b"transfer-encoding" in values):
-            raise HttpParserError
-        if b"transfer-encoding" in values:
-            message.chunked = True
-            if values[b"transfer-encoding"].rstrip(b" ").lower() != b"chunked":
-                raise HttpParserError  # The next hop might frame it in another way.
-        if b"connection" in values and (values[b"connection"] != b"keep-alive" or len(values) < len(noted)):
-            named = {
-                name.strip()
-                for key, names in noted
-                if key == b"connection"
-                for name in names.lower().split(b",")
-            }
-            if named := named - {b"keep-alive", b"close", b"content-length"}:
-                message.drop(named)
-        self.in_head, self._unchecked = False, 0
-        return message
-
-    def _check_size(self, whole: bool = False) -> None:
-        headers = len(self._parts) // 4 + self._dropped
-        longest = max(map(len, [self._start, *self._parts]))
-        if (
-            headers > _MOST_HEADERS
-            or longest > _LONGEST_LINE
-            or (headers == self._headers_seen and not whole)
-        ):
+    def _check_size(self, stuck_at: int = -1) -> None:
+        headers, longest = len(self._parts) // 4 + self._dropped, max(map(len, [self._start, *self._parts]))
+        if headers > _MOST_HEADERS or longest > _LONGEST_LINE or headers == stuck_at:
             raise HttpParserError
         self._headers_seen, self._unchecked = headers, 0
 
@@ -117,50 +103,3 @@ class _Reader:
         first = b"%b %b HTTP/1.%d\r\n" % (request.method, request.start, not request.http_1_0)
         ours = (b"%b: %b\r\n" % pair for pair in request.noted if pair[0] in self._kept_back - {b"upgrade"})
         return b"".join([first, request.lines, *ours, b"\r\n"])
-
-
-class Requests(_Reader):
-    _parser: HttpRequestParser
-
-    def __init__(self) -> None:
-        super().__init__(NOT_FOR_PROVIDER)
-        self._parser = HttpRequestParser(self)
-
-    def on_headers_complete(self) -> None:
-        request = self._end_head()
-        request.method, values = self._parser.get_method(), request.values
-        if request.method == b"CONNECT" or not (b"host" in values or request.http_1_0):
-            raise HttpParserError
-        if request.start[:1] != b"/":  # A whole URL, whose host is not the caller's to choose.
-            if not (url := parse_url(request.start)).host:
-                raise HttpParserError
-            request.start = (url.path or b"/") + (b"?" + url.query if url.query else b"")
-        if b"upgrade" in values and self._parser.should_upgrade() and request.method == b"GET":
-            bodiless = not (request.chunked or values.get(b"content-length", b"").strip(b"0 "))
-            request.websocket = bodiless and values[b"upgrade"].lower() == b"websocket"
-            request.keep_alive &= not request.websocket
-        self.messages.append(request)
-
-
-class Replies(_Reader):
-    _parser: HttpResponseParser
-
-    def __init__(self) -> None:
-        super().__init__(HOP_BY_HOP)
-        self._parser = HttpResponseParser(self)
-        self.may_switch = False
-        # Small servers have these habits. They do no harm, since we write every head and chunk anew.
-        self._parser.set_dangerous_leniencies(
-            lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-        )
-
-    def on_headers_complete(self) -> None:
-        reply = self._end_head()
-        reply.status = status = self._parser.get_status_code()
-        if status == 101 and self.may_switch and self._parser.should_upgrade():
-            reply.websocket = True
-        elif status == 101 or status < 100:
-            raise HttpParserError
-        elif status < 200:
-            return
-        self.messages.append(reply)

@@ -1,6 +1,8 @@
 """Which route a request takes, and whether it is drawn for an audit."""
 
 import random
+from collections.abc import Callable
+from functools import lru_cache
 
 from saidwhy.proxy.exchange import Outcome, Trigger
 from saidwhy.proxy.forwarding.headers import AUDIT_KEY, REPLAY_KEY, TAGS_KEY
@@ -30,21 +32,20 @@ def _admits(route: RoutePlan, request: Message) -> bool:
 
 def draw(plan: Plan, route: RoutePlan, request: Message) -> Trigger | Outcome:
     """Why the exchange is to be copied, or else the outcome that says why not."""
-    if request.method != b"POST" or not plan.auditable.search(
-        request.start.partition(b"?")[0].decode("latin-1")
-    ):
+    if request.method != b"POST" or not _auditable(plan.auditable.search, request.start):
         return Outcome.UNKNOWN_API
     if plan.trust_headers and REPLAY_KEY in request.values:
         return Outcome.REPLAY
-    if (
-        plan.trust_headers
-        and AUDIT_KEY in request.values
-        and (wish := _WISHES.get(request.values[AUDIT_KEY].lower()))
-    ):
-        return wish
+    if plan.trust_headers and (wish := request.values.get(AUDIT_KEY)) and wish.lower() in _WISHES:
+        return _WISHES[wish.lower()]
     if random.random() < route.sample_rate:
         return "sampled"
     return "kept" if plan.keep_everything else Outcome.NOT_SAMPLED
+
+
+@lru_cache(64)
+def _auditable(search: Callable[[str], object], target: bytes) -> bool:
+    return bool(search(text(target).partition("?")[0]))
 
 
 def read_tags(request: Message) -> dict[str, str]:

@@ -24,11 +24,9 @@ class Tally:
         if not self._due:
             self.report_soon()
 
-    def closed(
-        self, route: str, status: int, outcome: Outcome | None, start: float, first_byte: float
-    ) -> None:
-        """A request that was handed over has no outcome yet."""
-        self._ends.append((route, status, outcome, start, first_byte, monotonic()))
+    def closed(self, route: str, status: int, outcome: Outcome | None, start: float, first: float) -> None:
+        """`first` is when the reply's body began. A request that was handed over has no outcome yet."""
+        self._ends.append((route, status, outcome, start, first, monotonic()))
         if not self._due:
             self.report_soon()
 

@@ -16,7 +16,7 @@ from saidwhy.proxy.forwarding.egress import proxy_for
 from saidwhy.proxy.forwarding.failures import ProxyFailed
 from saidwhy.proxy.forwarding.headers import CHUNKED, WEBSOCKET
 from saidwhy.proxy.forwarding.message import Message, text
-from saidwhy.proxy.forwarding.parsing import Replies
+from saidwhy.proxy.forwarding.parsing import Reader
 from saidwhy.proxy.forwarding.plan import upstream_url
 
 _CONNECT_SECONDS = 30
@@ -44,16 +44,15 @@ class _Address:
             self._found_until = monotonic() + _LOOKUP_LASTS_SECONDS
         end = await start_connection(self._found, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS)
         name = self.name.rstrip(".") if self.tls else None
-        return (await loop.create_connection(lambda: protocol, sock=end, ssl=self.tls, server_hostname=name))[
-            0
-        ]
+        opened = await loop.create_connection(lambda: protocol, sock=end, ssl=self.tls, server_hostname=name)
+        return opened[0]
 
 
 class _Opening(asyncio.Protocol):
     """Holds a connection until it is ready for requests, and hears a proxy's answer to CONNECT."""
 
     def __init__(self) -> None:
-        self.replies, self.heard = Replies(), asyncio.Event()
+        self.replies, self.heard = Reader(requests=False), asyncio.Event()
 
     def data_received(self, data: bytes) -> None:
         self.replies.feed(data)

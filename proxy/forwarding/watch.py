@@ -6,7 +6,6 @@ A request costs a few look-ups. Headers are sifted and keys digested once a repo
 from collections import defaultdict, deque
 from time import monotonic
 
-from saidwhy.proxy.forwarding.headers import CREDENTIALS, LIMITS
 from saidwhy.proxy.forwarding.message import Message, text
 from saidwhy.proxy.live import LiveReport, Load, Sighting, Span, about_limits, digest, key_of
 
@@ -22,12 +21,14 @@ class Watch:
 
     def answered(self, route: str, request: Message, reply: Message, start: float) -> bool:
         """Whether there is anything to report."""
-        limit, refused = reply.values.get(LIMITS[0]) or reply.values.get(LIMITS[1]), reply.status == 429
+        sent, got, refused = request.values, reply.values, reply.status == 429
+        limit = got.get(b"x-ratelimit-limit-tokens") or got.get(b"anthropic-ratelimit-input-tokens-limit")
         if not (limit or refused or b"ratelimit-" in reply.lines.lower()):
             return False
         if len(self._replies) < _MOST_SIGHTINGS:
             # Bodies are not read here, so a key's models are told apart by their limits.
-            kind = route, refused, limit, request.start, tuple(map(request.values.get, CREDENTIALS))
+            key = sent.get(b"x-api-key") or sent.get(b"api-key") or sent.get(b"x-goog-api-key")
+            kind = route, refused, limit, key or sent.get(b"authorization") or request.start
             self._replies[kind] = route, request, reply, start, monotonic()
         return True
 
@@ -36,13 +37,9 @@ class Watch:
         for route, spans in self.served.items():
             loads[route].served = [Span(*span) for span in spans]
         for route, request, reply, start, end in self._replies.values():
-            key = key_of(
-                {text(key): text(value) for key, value in request.values.items()}.get, text(request.start)
-            )
-            sighting = Sighting(
-                digest(key), reply.status == 429, about_limits(reply.headers()), Span(start, end)
-            )
-            loads[route].sightings.append(sighting)
+            sent = {text(key): text(value) for key, value in request.values.items()}
+            key, limits = digest(key_of(sent.get, text(request.start))), about_limits(reply.headers())
+            loads[route].sightings.append(Sighting(key, reply.status == 429, limits, Span(start, end)))
         self.served.clear()
         self._replies.clear()
         return LiveReport(dict(loads))

@@ -89,3 +89,21 @@ async def test_a_provider_that_does_not_speak_tls_is_named_as_such(forwarder):
         await forwarder.replan(plan(f"https://127.0.0.1:{plain.sockets[0].getsockname()[1]}"))
         error = error_in(await (await forwarder.call(KEYED)).message(), 502)
     assert (error["code"], error["message"].endswith("failed the TLS handshake.")) == ("tls", True)
+
+
+@pytest.mark.parametrize(
+    ("start", "filler"),
+    [
+        (b"GET /", b"a"),
+        (b"GET / HTTP/1.1\r\nX-Endless: ", b"a"),
+        (b"GET / HTTP/1.1\r\n", b"A: 1\r\n"),
+        (b"GET / HTTP/1.1\r\n", b"TE: 1\r\n"),
+        (request(None, b"Transfer-Encoding: chunked") + b"0\r\nX-Trailer: ", b"a"),
+        (request(None, b"Transfer-Encoding: chunked") + b"1;", b"a"),
+        (b"", b"\r\n"),
+    ],
+    ids=["target", "value", "headers", "dropped headers", "trailer", "chunk extension", "blank lines"],
+)
+async def test_what_never_ends_is_refused_before_it_fills_memory(forwarder, start, filler):
+    caller = await forwarder.call(start + filler * 2**20)
+    assert error_in(await caller.message(), 400)["code"] == "malformed_request"

@@ -108,3 +108,19 @@ async def test_the_stated_number_of_headers_passes(forwarder, provider):
     many = [b"X-%d: 1" % number for number in range(254)]
     seen, got = await pass_through(forwarder, provider, request(b"{}", *many), response(b"{}", *many))
     assert seen.headers[1:-1] == got.headers[:-1] == many
+
+
+async def test_so_does_the_stated_length_however_it_is_split(forwarder, provider):
+    long = [b"X-%d: " % number + b"k" * 65_000 for number in range(3)]
+    sent = request(b"{}", *long, path=b"/" + b"p" * 65_000)
+    caller = await forwarder.call()
+    for start in range(0, len(sent), 9000):
+        caller.send(sent[start : start + 9000])
+        await asyncio.sleep(0.001)
+    assert (await provider.answer(response(b"{}", *long))).headers[1:-1] == long
+    assert (await caller.message()).headers[:-1] == long
+
+
+async def test_a_reply_with_bare_line_feeds_is_written_properly(forwarder, provider):
+    _, got = await pass_through(forwarder, provider, request(), b"HTTP/1.1 200 OK\nContent-Length: 2\n\n{}")
+    assert (got.headers, got.body) == ([b"Content-Length: 2"], b"{}")
