@@ -23,6 +23,9 @@ class Backend(Protocol):
 
     def ready(self) -> bool: ...
 
+    def waiting(self) -> int:
+        """Audits that are queued or running."""
+
     def metrics(self) -> bytes: ...
 
     async def purge(self) -> None:

@@ -28,7 +28,7 @@ class RedisConnection:
             in_cluster = await self._in_cluster()
             self._keys = self._keys or (_cluster(self._url) if in_cluster else self.named)
         try:
-            return await self._keys.execute_command(*command)  # type: ignore[no-untyped-call]
+            return await self._keys.execute_command(*command)
         except ResponseError:
             if self._keys is self.named:  # It may have been too busy to say that it is in a cluster.
                 self._keys = None
