@@ -15,6 +15,7 @@ services:
     environment:  # One with no value is taken from your shell.
       SAIDWHY_UPSTREAM:
       SAIDWHY_ADMIN_TOKEN:
+      SAIDWHY_INGEST_TOKEN:
       SAIDWHY_REPLAY_API_KEY:
       SAIDWHY_JUDGE:
       SAIDWHY_JUDGE_API_KEY:

@@ -111,7 +111,7 @@ class Admission:
             self._passed_over.add(packed(leaves))
         else:
             self.note(leaves)
-        self._outcomes.metrics.ingested(source, "repeat" if is_repeat or fate is None else "new")
+        self._outcomes.metrics.ingested(source, route, is_new=not is_repeat and fate is not None)
         if is_repeat or fate is None:
             return
         if isinstance(fate, Exchange):

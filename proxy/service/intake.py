@@ -73,7 +73,7 @@ class Intake:
     def _receive(self, message: object) -> None:
         if isinstance(message, Sifted):
             self._admission.hold(message.sightings)
-            self._metrics.ingested("unknown", "rejected", message.receipt.rejected)
+            self._metrics.rejected(message.receipt.rejected)
             if message.is_answer:
                 self._resolve(message.receipt)
         elif isinstance(message, PostRefused):

@@ -102,6 +102,7 @@ class Metrics:
             self._restarts.labels(process)
         for backend in BACKENDS:
             self.scored(backend, "failed", 0)
+        self.rejected(0)
         self.state(auditor_up=True, store_up=True, config_ok=True)
         self.declare(routes)
 
@@ -155,8 +156,13 @@ class Metrics:
     def scored(self, backend: str, result: str, count: int) -> None:
         self._scores.labels(backend, result).inc(count)
 
-    def ingested(self, source: str, result: Literal["new", "repeat", "rejected"], count: int = 1) -> None:
-        self._ingested.labels(source, result).inc(count)
+    def ingested(self, source: str, route: str, *, is_new: bool) -> None:
+        self._ingested.labels(source, "new" if is_new else "repeat").inc()
+        if is_new:
+            self._traffic.ingested(route)
+
+    def rejected(self, records: int) -> None:
+        self._ingested.labels("unknown", "rejected").inc(records)
 
     def queue(self, waiting: int, oldest_seconds: float) -> None:
         self._waiting.set(waiting)

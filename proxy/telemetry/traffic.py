@@ -54,7 +54,7 @@ class TrafficMetrics:
         self._open_by_forwarder: dict[int, int] = {}
 
     def declare(self, route: str) -> None:
-        for status in ("200", "502"):
+        for status in ("200", "502", "ingested"):
             self._requests.labels(route, status)
         for kind in ("unreachable", "tls", "cut", "out_of_descriptors"):
             self._errors.labels(route, kind)
@@ -62,6 +62,10 @@ class TrafficMetrics:
             self._overrides.labels(route, override)
         self._duration.add(route, Latencies())
         self._first_byte.add(route, Latencies())
+
+    def ingested(self, route: str) -> None:
+        """The dashboards and alerts go by requests, however those reached us."""
+        self._requests.labels(route, "ingested").inc()
 
     def count(self, forwarder: int, report: TrafficReport) -> None:
         for (route, status), count in report.requests.items():

@@ -14,6 +14,7 @@ config:
 
 # An existing Secret, whose keys become variables: SAIDWHY_ADMIN_TOKEN (without it, pages and API
 # stay shut), SAIDWHY_REPLAY_API_KEY, and SAIDWHY_JUDGE_API_KEY if `config.judge` names a model.
+# SAIDWHY_INGEST_TOKEN lets applications and collectors send traces to the admin port, and read nothing.
 # A fleet also needs SAIDWHY_DATABASE_URL and SAIDWHY_REDIS_URL.
 secret: ""
 
