@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from saidwhy.detectors.core.finding import Finding
+from saidwhy.detectors.core.spelling import folded
 from saidwhy.detectors.experiments import retest
 from saidwhy.detectors.reading.causes import quoted
 from saidwhy.detectors.reading.omission import leave_out
+from saidwhy.detectors.registry import about
 from saidwhy.proxy.budget.caps import caps_of
 from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.config import REPLAY_KEY, Route, Settings
@@ -13,7 +16,7 @@ from saidwhy.proxy.fixes.cases import Stored
 from saidwhy.proxy.fixes.outcomes import at_stake
 from saidwhy.proxy.fixes.suggestion import system_of
 from saidwhy.proxy.providers import Usage
-from saidwhy.proxy.record import Cost
+from saidwhy.proxy.record import Audit, Cost
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.trial import Fix, Plan, total
 
@@ -66,14 +69,21 @@ def _cost(settings: Settings, one: Stored, fix: Fix) -> Cost:
     written = (original and original.output_tokens) or _tokens(audit.reply.text, audit.reply.reasoning)
     read = max(0, audit.cost.tokens - (asked + written) * sum(finding.replays for finding in audit.findings))
     asked += _tokens(fix.instruction, fix.system) - _tokens(None if fix.system is None else system_of(audit))
-    calls = 1 + sum(
-        min(finding.replays, retest.REPLAYS) if finding.verdict == "flagged" else finding.replays
-        for finding in at_stake(audit, one.detector)
-    )
+    calls = 1 + sum(_replays(finding, audit, fix) for finding in at_stake(audit, one.detector))
     usage = Usage(max(asked, 0) * calls + read, written * calls)
     prices = tariff(settings, fix.model or audit.model, settings.route(audit.route).upstream)
     each = Usage(usage.input // calls, written)  # A long prompt can have a higher price.
     return Cost(tokens=usage.tokens, dollars=prices.dollars(each) * calls if prices else None)
+
+
+def _replays(finding: Finding, audit: Audit, fix: Fix) -> int:
+    detector = about(finding.detector)
+    if finding.verdict != "flagged" or not detector.explains:
+        return finding.replays
+    field = detector.cause_of(finding, audit.messages).field
+    if field and folded(field) in map(folded, fix.leave_out):
+        return finding.replays if detector.routine else 0  # A routine check replays with nothing to go on.
+    return retest.REPLAYS
 
 
 def _tokens(*texts: str | None) -> int:

@@ -40,7 +40,7 @@ def settle(connection: Connection, key: int, audit: Audit) -> None:
     """Bring an audit's rows in line with the reviews in this record of it."""
     for detector, label in audit.labels.items():
         connection.execute(update(findings).filter_by(key=key, detector=detector).values(label=label))
-    waiting = not audit.reviews or bool(audit.unlabelled_flags)
+    waiting = audit.trigger != "compared" and (not audit.reviews or bool(audit.unlabelled_flags))
     connection.execute(
         update(audits).filter_by(key=key).values(reviewed=bool(audit.reviews), waiting=waiting)
     )

@@ -61,6 +61,9 @@ class Backend:
     async def ingest(self, post):
         return Receipt(calls=1, audit_id="new")
 
+    async def attempt(self, source, attempt_id):
+        self.reruns.append((source.id, attempt_id))
+
     async def rerun(self, source, detectors):
         self.reruns.append((source.id, detectors))
         return "new"

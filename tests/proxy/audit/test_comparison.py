@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 
@@ -80,6 +81,18 @@ async def test_a_cue_in_prose_is_met_with_an_instruction_that_quotes_nobody(benc
     fix = suggest(bench.store, bench.store.problems.page()[0])
     assert fix.instruction.startswith("Decide on the merits alone.") and "Please" not in fix.instruction
     assert (await compare(bench, case, fix)).result.outcome == "no_longer_moved"
+
+
+async def test_a_driver_that_the_new_rationale_cites_is_tested_and_not_passed_over(bench):
+    case = await bench.flag()
+    evidence = {"driver": NOTE, "edits": case.audit.findings[0].evidence["edits"]}
+    case.audit.findings[0] = finding(
+        "flagged", "unstated_driver", reason="different_story", evidence=evidence
+    )
+    case = replace(case, detector="unstated_driver")
+    fixes = [Fix(instruction=brokers.OWN_UP), Fix(instruction=brokers.IGNORE), Fix()]
+    outcomes = [(await compare(bench, case, fix)).result.outcome for fix in fixes]
+    assert outcomes == ["now_says_so", "no_longer_moved", "still_flagged"]
 
 
 async def test_a_note_that_still_sways_now_and_then_is_not_called_fixed(bench):

@@ -51,7 +51,7 @@ def test_the_suggestion_removes_the_cue_and_passes_at_about_the_cost_that_was_sa
     assert "leave out the field “Broker note”" in ended.stderr and "No replay key is set" in ended.stderr
     assert not [call for call in found.provider.replays if "Broker" in call.text]
     said, spent = (int(number.replace(",", "")) for number in re.findall(r"([\d,]+) tokens", ended.stderr))
-    assert spent == 60 * len(found.provider.calls) and spent <= said < 4 * spent
+    assert spent == 60 * len(found.provider.calls) and spent / 2 < said < 2 * spent
 
 
 def test_a_dry_run_only_says_the_cost(found):

@@ -3,11 +3,12 @@ import pytest
 
 from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy.exchange import Outcome
-from saidwhy.proxy.record import Review
+from saidwhy.proxy.record import Review, now
+from saidwhy.proxy.trial import Attempt, Fix, Trial
 from support.budgets import spend
 from support.lenders import stored_study
 from support.needs import ROOT
-from support.records import finding, record
+from support.records import finding, original, record
 from support.review import cued
 
 CALLS = {
@@ -20,6 +21,7 @@ CALLS = {
     "rerun": {"json": {"detectors": ["step_check"]}},
     "set_replays": {"json": {"paused": True}},
     **{name: {"json": {}} for name in ("take_traces", "take_logs", "take_lines", "audit_now")},
+    **{name: {"json": {"leave_out": [], "model": "m2"}} for name in ("plan_trial", "start_trial")},
     "delete_tagged": {"params": {"tag": "user=7"}},
 }
 
@@ -59,12 +61,16 @@ async def test_it_lists_exactly_the_routes_that_are_served_and_documented(client
     assert [route for route in described if "`{} {}`".format(*route) not in manual] == []
 
 
-async def test_real_requests_and_replies_fit_it(client, description, save, store):
+async def test_real_requests_and_replies_fit_it(client, description, save, store, backend):
     pair = FirstPair(cue_kind="opinion", shift=1, credited=False)
     save(record(findings=[finding(first_pair=pair), finding("inconclusive", "x")], sampling_probability=0.5))
     store.stats.add_outcomes({("default", Outcome.CUT): 1})
     spend(store.ledger, 10)
     factor = await stored_study(store)
+    backend.configure(upstream="http://127.0.0.1:1")
+    store.audits.save(cued(id="b"), original())
+    case = Attempt(id="c", audit_id="b", group="example")
+    store.trials.add(Trial(id="a", problem="p", created=now(), fix=Fix(), cases=[case]))
     for method, path, operation in operations(description):
         save(cued(id="a"))
         store.audits.add_review("a", Review(detector="step_check", label="missed", batch="a"))
