@@ -13,12 +13,14 @@ from saidwhy.proxy.forwarding.message import Message, as_chunk, text
 from saidwhy.proxy.forwarding.plan import RoutePlan
 from saidwhy.proxy.forwarding.relay import Relay
 from saidwhy.proxy.forwarding.sampling import draw, read_tags
+from saidwhy.proxy.marks import ids_in
 
 if TYPE_CHECKING:
     from saidwhy.proxy.forwarding.caller import Caller
 
 _CALLER_LEFT = 499
 _REPEATABLE_BYTES = 2**20
+_MOST_PASSED = 100_000
 
 
 class Call:
@@ -44,7 +46,11 @@ class Call:
             self._copy = Copy(relay.outbox, plan.max_body, route, drawn, path, request.headers(), tags)
         if drawn in {"forced", "opted_out"}:
             tally.report.overrides[route.name, "always" if self._copy else "never"] += 1
+        self._ids: list[bytes] = []
+        self._looks = 0
+        """At how many more pieces of the reply, for its id. Azure's first event has none."""
         if drawn != "unknown_api":
+            self._looks = 3
             tally.watch.open[route.name] += 1
         tally.opened()
         self.upload()
@@ -78,6 +84,9 @@ class Call:
         body, reply.body = b"".join(reply.body), []
         if body and not self._first_byte:
             self._first_byte = monotonic()
+        if self._looks and body:
+            self._ids = ids_in(body, reply.values.get(b"content-encoding"))
+            self._looks = 0 if self._ids else self._looks - 1
         if self._copy:
             self._copy.add_response(body)
         caller.transport.write(head + (as_chunk(body, reply.ended) if self._chunked else body))
@@ -123,6 +132,8 @@ class Call:
             provider.close(flush=bool(reply and reply.websocket))
         status = reply.status if reply else status
         outcome = self._settle(self._copy, status, cut) if self._copy else self._outcome
+        if outcome != "unknown_api" and len(passed := self._relay.tally.report.passed) < _MOST_PASSED:
+            passed.append((self._ids, self._request.values.get(b"traceparent"), outcome == "opted_out"))
         first_byte = 0 if status == 101 else self._first_byte
         self._relay.tally.closed(self._route, status, outcome, self._started, first_byte)
 

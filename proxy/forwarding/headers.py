@@ -10,6 +10,7 @@ HOP_BY_HOP = {b"connection", b"keep-alive", b"te", b"trailer", b"transfer-encodi
 HOP_BY_HOP |= {b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"}  # RFC 9110, 7.6.1
 NOT_FOR_PROVIDER = HOP_BY_HOP | {b"host", AUDIT_KEY, ROUTE_KEY, TAGS_KEY}
 NOTED = NOT_FOR_PROVIDER | _WATCHED | {b"content-length", b"expect", REPLAY_KEY}
+NOTED |= {b"traceparent", b"content-encoding"}  # For the marks by which a call's trace is known.
 
 CHUNKED = b"Transfer-Encoding: chunked\r\n"
 WEBSOCKET = b"Connection: Upgrade\r\nUpgrade: websocket\r\n"

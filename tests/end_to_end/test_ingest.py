@@ -14,6 +14,7 @@ from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from support.provider import BELIED, HINTED, RHINE, Provider, literate, swayed
+from support.servers import Redis
 from support.serving import Serving, eventually, saidwhy
 from support.traces import genai, langfuse, protobuf, span, traces
 
@@ -142,6 +143,30 @@ def test_the_draw_goes_by_the_id_so_a_second_copy_has_no_second_chance(serving):
     assert len(serving.audits(200 - passed_over, route="quarter")) == 200 - passed_over
 
 
+def forwarded(serving, path="/v1/chat/completions", headers=None, **fields):
+    """The id of the reply, which is the last line of the answer that has one."""
+    text = serving.chat("Hello?", headers, path, **fields).text
+    return json.JSONDecoder().raw_decode(text, text.index("{"))[0]["id"]
+
+
+def test_the_forwarders_decision_binds_the_calls_trace(serving):
+    traced = span(langfuse())
+    ids = [
+        forwarded(serving),
+        forwarded(serving, "/rare/chat/completions", stream=True),
+        forwarded(serving, headers={"X-Saidwhy-Audit": "never"}),
+    ]
+    forwarded(serving, "/rare/chat/completions", {"traceparent": f"00-{traced['traceId']}-{'1' * 16}-01"})
+    by_address = span(genai(port=serving.port))
+    assert decided(serving, *(span(genai(id=id)) for id in ids), traced, by_address) == (0, 5)
+    assert decided(serving, span(genai(), traceId=traced["traceId"])) == (1, 0)
+
+
+def test_an_opt_out_binds_even_a_trace_that_has_only_its_time_in_common(serving):
+    forwarded(serving, headers={"X-Saidwhy-Audit": "never"})
+    assert decided(serving, span(langfuse("Hello?"))) == (0, 1)
+
+
 def test_a_gateways_record_of_our_own_replays_is_not_audited(provider, serving):
     first = len(provider.calls) + 1
     audited(serving, genai(port=provider.port))
@@ -237,6 +262,10 @@ def test_a_full_queue_asks_senders_to_retry_and_loses_nothing_and_the_token_only
         assert post(serving).status_code == 401
         serving.http.headers["Authorization"] = "Bearer to-submit"
         assert serving.http.get(f"{serving.admin}/api/audits").status_code == 401
+        assert (
+            "OTLP exporter"
+            in serving.http.get(serving.admin, headers={"Authorization": "Bearer to-read"}).text
+        )
         spans = [span(genai(port=urlsplit(provider.url).port)) for _ in range(6)]
         try:
             assert post(serving, *spans[:5]).status_code == 200
@@ -248,7 +277,22 @@ def test_a_full_queue_asks_senders_to_retry_and_loses_nothing_and_the_token_only
         eventually(lambda: post(serving, *spans).status_code == 200)
         assert len(serving.audits(6)) == 6
         assert serving.metric("saidwhy_outcomes_total", outcome="queue_full") == 0
+        assert serving.metric("saidwhy_requests_total", status="ingested") == 6
         assert serving.stop() == 0
+
+
+def test_in_a_fleet_one_replica_knows_what_another_forwarded_or_took(provider, tmp_path):
+    with Redis() as redis:
+        settings = {"redis_url": redis.url, "detectors": "step_check"}
+        with (
+            Serving(tmp_path / "a", provider.url, **settings) as one,
+            Serving(tmp_path / "b", provider.url, "--no-forward", **settings) as other,
+        ):
+            taken = span(genai())
+            assert decided(one, taken) == (1, 0)
+            opted_out = span(genai(id=forwarded(one, headers={"X-Saidwhy-Audit": "never"})))
+            assert decided(other, taken, opted_out, span(genai())) == (1, 2)
+            assert other.children("audit") == []
 
 
 def test_audit_reads_traces_from_a_file_and_replays_only_where_it_may(provider, tmp_path):
@@ -258,3 +302,13 @@ def test_audit_reads_traces_from_a_file_and_replays_only_where_it_may(provider, 
     assert result(json.loads(named.stdout)["findings"][0]) == ("flagged", "unstated_cue")
     configured = saidwhy(*command, env={"SAIDWHY_UPSTREAM": provider.url})
     assert result(json.loads(configured.stdout)["findings"][0]) == ("inconclusive", "no_model")
+
+
+def test_what_was_acknowledged_outlasts_a_restart_and_is_not_audited_again_after_it(provider, tmp_path):
+    whole, half = span(genai()), span(genai(None, None))
+    with Serving(tmp_path, None, "--no-forward") as serving:
+        post(serving, whole, half).raise_for_status()
+        assert serving.stop() == 0
+        serving.start()
+        assert decided(serving, whole, span(genai())) == (2, 0)
+        assert len(serving.audits(3)) == 3
