@@ -20,9 +20,9 @@ from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.factor import Entry, LogFactors, RouteStudy, Studies, digest
 from saidwhy.proxy.offline.runs import in_order
 from saidwhy.proxy.record import Cost
-from saidwhy.proxy.store.factors import MOST_UNTESTED
 from saidwhy.proxy.store.ledger import Amount
 from saidwhy.proxy.store.retry import with_retries
+from saidwhy.proxy.store.samples import MOST_UNTESTED
 
 _MOST_IN_PROSE = 100
 """Requests whose decision it takes a reader to find. More would use up the budget before any replay."""

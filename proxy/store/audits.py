@@ -16,6 +16,7 @@ from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.listing import Keys, Page, Query, matching
 from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.redaction import redact, redact_text
+from saidwhy.proxy.store.samples import drop_unfounded_problems
 from saidwhy.proxy.store.schema import audits, reviews, saved_jobs
 
 _BATCH = 200
@@ -219,6 +220,7 @@ class Audits:
                 batch = rows.remove(connection, rows.with_reruns(connection, chosen))
             erased += batch
         grouping.sweep(self._database)
+        drop_unfounded_problems(self._database)
         self._database.erase()
         return erased
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import orjson
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.proxy.config import Settings
@@ -12,10 +12,8 @@ from saidwhy.proxy.store.audits import Audits
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.problems import Problems
 from saidwhy.proxy.store.redaction import redact_text
+from saidwhy.proxy.store.samples import latest
 from saidwhy.proxy.store.schema import audits, factor_reviews, problems, samples
-
-MOST_UNTESTED, _MOST_TESTED = 1_000, 4_000
-"""The latest samples that are read, of a route's traffic or of one log."""
 
 
 class Factors:
@@ -34,7 +32,7 @@ class Factors:
 
     def entries(self, route: str, log: str) -> list[Entry]:
         with self._database.read() as connection:
-            return _entries(connection, route, log)
+            return latest(connection, route, log)
 
     def forget(self, route: str, log: str) -> None:
         with self._database.write(log) as connection:
@@ -46,7 +44,7 @@ class Factors:
         with self._database.read() as connection:
             known = select(samples.c.log).filter_by(route=route).distinct()
             logs = connection.scalars(known).all() if log is None else [log]
-            entries = [entry for one in logs for entry in _entries(connection, route, one)]
+            entries = [entry for one in logs for entry in latest(connection, route, one)]
             for problem in connection.execute(fixed):
                 name = orjson.loads(problem.report)["cause"]["field"]
                 for entry in entries:
@@ -91,7 +89,8 @@ class Factors:
         return self.publish(found)[0]
 
     def publish(self, factors: Sequence[RouteFactor]) -> list[RouteFactor]:
-        """Open a problem for each that is one. Gives them as `with_reviews` does."""
+        """Open a problem for each that is one, and withdraw those that no longer hold. As `with_reviews`."""
+        self._withdraw_overturned(factors)
         for one in self.with_reviews(factors):
             if one.is_a_problem:
                 under = one.model_dump(include={"model", "prompt_version", "since"})
@@ -100,14 +99,16 @@ class Factors:
                 self._problems.withdraw(one.route, SOURCE, one.verdict, one.name)
         return self.with_reviews(factors)
 
-
-def _entries(connection: Connection, route: str, log: str) -> list[Entry]:
-    latest = select(samples.c.record).filter_by(route=route, log=log).order_by(samples.c.key.desc())
-    return [
-        Entry.model_validate_json(record)
-        for tested, most in ((True, _MOST_TESTED), (False, MOST_UNTESTED))
-        for record in connection.scalars(latest.filter_by(tested=tested).limit(most))
-    ]
+    def _withdraw_overturned(self, factors: Sequence[RouteFactor]) -> None:
+        """Where every study of the same model and prompt has come to another verdict."""
+        with self._database.read() as connection:
+            reported = connection.execute(select(problems).filter_by(detector=SOURCE, status="open")).all()
+        for row in reported:
+            cause = orjson.loads(row.report)["cause"]
+            alike = row.route, cause["field"], row.model, row.prompt_version
+            verdicts = {f.verdict for f in factors if (f.route, f.name, f.model, f.prompt_version) == alike}
+            if verdicts and verdicts.isdisjoint((cause["kind"], "undecided")):
+                self._problems.withdraw(row.route, SOURCE, cause["kind"], cause["field"])
 
 
 def _redacted(sample: Sample, settings: Settings) -> Sample:

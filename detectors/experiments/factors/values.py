@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.reading.syntax.field import Field
-from saidwhy.detectors.reading.syntax.numbers import find_numbers
+from saidwhy.detectors.reading.syntax.numbers import Mark, find_numbers
 from saidwhy.detectors.reading.syntax.words import is_name, is_short
 
 CROWD = 5
@@ -189,7 +189,7 @@ def _amount(value: str) -> float | None:
     """The one number in a value such as "$61,000" or "4 years"."""
     if len(value) > 30 or len(_DIGITS.findall(value)) != 1 or re.search(r"\d{9}", value):
         return None
-    mark = "," if re.search(r"[1-9]\d*\.\d{3}(?!\d)", value) and value[:1] != "0" else "."
+    mark: Mark = "," if re.search(r"[1-9]\d*\.\d{3}(?!\d)", value) and value[:1] != "0" else "."
     return next((float(number.value) for number in find_numbers(value, mark)), None)
 
 

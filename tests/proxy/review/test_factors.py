@@ -39,6 +39,15 @@ async def test_a_hidden_factor_that_nobody_read_is_a_problem_only_once_confirmed
     assert problems(store) == {("idle", "Income")}
 
 
+async def test_a_problem_is_withdrawn_when_its_own_model_overturns_it(store):
+    income = (await stored_study(store))["Income"]
+    for change in ({"verdict": "undecided"}, {"verdict": "unused", "model": "another"}):
+        store.factors.publish([income.model_copy(update=change)])
+        assert problems(store) == {("idle", "Income")}
+    store.factors.publish([income.model_copy(update={"verdict": "unused"})])
+    assert problems(store) == set()
+
+
 async def test_a_fixed_factor_starts_afresh_and_reopens_on_new_evidence_alone(store):
     problem = (await stored_study(store))["Income"].problem
     store.problems.decide(problem, "fixed")
@@ -48,9 +57,12 @@ async def test_a_fixed_factor_starts_afresh_and_reopens_on_new_evidence_alone(st
     assert store.problems.get(problem).status == "open"
 
 
-async def test_samples_go_with_their_audits(store, backend, read):
+async def test_samples_and_problems_go_with_their_audits(store, read):
     await stored_study(store, tags={"user": "7"})
+    store.audits.delete_tagged("user", "8")
+    assert problems(store) == {("idle", "Income")}
     store.audits.delete_tagged("user", "7")
+    assert problems(store) == set()
     assert await read("/api/factors") == {"items": [], "notes": []}
     assert "No factors yet" in await read("/factors")
 
