@@ -45,6 +45,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// The second half of a double click can land on the next case, whose button stands in the same place.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".labels")) event.preventDefault();
+});
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("select[data-submit]")) target.form.requestSubmit();
   if (target.id === "tick-all") for (const box of boxes) box.checked = target.checked;

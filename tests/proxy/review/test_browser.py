@@ -95,6 +95,8 @@ async def test_a_days_flags_are_cleared_from_the_overview_through_their_problem(
     await expect(note).to_have_value("Half a thought")
     await page.route("**/reviews?*", twice, times=1)
     await click(page, "Confirmed")
+    await page.mouse.down(click_count=2)  # A slower double click ends on the next case.
+    await page.mouse.up(click_count=2)
     await expect(toast).to_contain_text("Labelled “Confirmed”. 4 left to review.")
     assert [one.note for one in store.audits.get("a").reviews] == ["Half a thought"]
     await press(page, "z")
