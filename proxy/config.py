@@ -149,7 +149,7 @@ class Policy(Options):
     replay_key_env: Variable | None = REPLAY_KEY
     """The variable that holds the key for replays; `null` for none. With `_FILE` added, it names a file."""
     prefill: Literal["none", "trailing", "prefix", "vllm"] = "none"
-    """How the upstream continues a started reply, for `chain_reliance`."""
+    """How the upstream continues a started reply, for experiments that alter its reasoning."""
 
 
 class Route(Policy):

@@ -162,7 +162,7 @@ flags = Table(
     metadata,
     _audit_key(),
     Column("detector", Name, primary_key=True),
-    Column("problem", Name, ForeignKey("problems.id"), nullable=False),
+    Column("problem", Name, ForeignKey("problems.id", ondelete="CASCADE"), nullable=False),
     Column("signature", Name, nullable=False),  # A digest of all that places it without a comparison.
     Column("novel", Boolean, nullable=False),  # Whether it was the first with its signature.
     Column("score", Double, nullable=False),

@@ -158,7 +158,7 @@ def _problems() -> None:
         "flags",
         Column("key", key, ForeignKey("audits.key", ondelete="CASCADE"), primary_key=True),
         Column("detector", _NAME, primary_key=True),
-        Column("problem", _NAME, ForeignKey("problems.id"), nullable=False),
+        Column("problem", _NAME, ForeignKey("problems.id", ondelete="CASCADE"), nullable=False),
         Column("signature", _NAME, nullable=False),
         Column("novel", Boolean, nullable=False),
         Column("score", Double, nullable=False),
