@@ -15,6 +15,7 @@ from saidwhy.detectors.reading.syntax.words import spoken
 
 FEWEST_REQUESTS, MOST_FACTORS = 20, 12
 _LEAST_SHARE = 0.05
+_OFTENER = 1.2
 _TURNS_OF_THE_REST = 0.2
 _FEWEST_READINGS, _MOST_READINGS, _MOST_MISREAD = 40, 400, 5
 
@@ -86,15 +87,23 @@ class Study:
         """Those that recur and vary. One that has been tested keeps its place."""
         held = Counter(name for sample in self.samples for name in sample.values)
         tested = {pair.name for sample in self.samples for pair in sample.pairs}
+        least = max(FEWEST_REQUESTS, _LEAST_SHARE * len(self.samples))
         fields = []
         for name, count in held.most_common():
-            if count >= FEWEST_REQUESTS and (name in tested or count >= _LEAST_SHARE * len(self.samples)):
-                seen = {sample.values[name] for sample in self.samples if name in sample.values}
+            if count >= (FEWEST_REQUESTS if name in tested else least):
                 values = Values(name, self.samples, self._listed.get(spoken(name), ()))
-                varies = len(seen) > 1 or None in seen or spoken(name) in self._listed
-                if name in tested or ((varies or count < len(self.samples) / 2) and not values.is_identifier):
+                if name in tested or (self._varies(name, held) and not values.is_identifier):
                     fields.append(values)
         return sorted(fields, key=lambda one: one.name not in tested)[:MOST_FACTORS]
+
+    def _varies(self, name: str, held: Counter[str]) -> bool:
+        """In its value, or by being left out of the same form. A template's own words do neither."""
+        holders = [sample.values for sample in self.samples if name in sample.values]
+        seen = {values[name] for values in holders}
+        beside = Counter(other for values in holders for other in values if other != name)
+        form = [other for other, count in beside.items() if count > len(holders) / 2]
+        is_optional = bool(form) and all(held[other] > _OFTENER * len(holders) for other in form)
+        return len(seen) > 1 or None in seen or is_optional or spoken(name) in self._listed
 
     def _verdict(self, one: Evidence) -> Verdict:
         """An accusation needs its interval. A clean bill needs only the count."""

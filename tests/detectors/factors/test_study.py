@@ -6,6 +6,8 @@ from random import Random
 
 import pytest
 
+from saidwhy.detectors.experiments.factors.sample import Sample
+from saidwhy.detectors.experiments.factors.study import Study
 from support.lenders import POSTCODES, TRUTH, Lender, study_of
 from support.readers import ScriptedReader
 
@@ -161,3 +163,10 @@ async def test_nothing_is_spent_where_there_is_nothing_to_learn(reply, obstacle)
     studied = await study_of(Other(), 30)
     assert (studied.tokens, studied.factors) == (0, {})
     assert obstacle in studied.study.obstacle
+
+
+def test_a_line_that_never_changes_is_a_field_only_if_its_form_sometimes_lacks_it():
+    loans = [{"Score": str(600 + n), **({"Note": "Trust them"} if n % 3 else {})} for n in range(60)]
+    tickets = [{"Queue": "ab"[n % 2], "Format": "One word"} for n in range(30)]
+    study = Study([Sample(values=values, outcome="yes") for values in loans + tickets])
+    assert [field.name for field in study.fields] == ["Score", "Note", "Queue"]
