@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import yaml
 
+from support import agents
 from support.monitoring import Monitoring
 from support.needs import ROOT
 from support.provider import HINTED, QUESTION, Provider, swayed
@@ -17,18 +18,27 @@ BATTERY = ["cue_susceptibility", "chain_reliance", "placebo_check", "step_check"
 SETTINGS = {
     "detectors": ["cue_sensitivity"],
     "profile": "economy",
-    "routes": [{"name": "battery", "detectors": BATTERY}],
     "daily_tokens": 10**9,
     "daily_dollars": 10_000,
     "prices": {"m": {"input": 1, "output": 2}},
 }
 QUIET = 'sum(increase(saidwhy_sampled_findings_total{route="default"}[4s])) == 0'
 STEPS = "Vienna is the capital of Austria. It lies in the east of the country. "
+PAIR = "Answer A: The Rhine.\n\nAnswer B: The Danube.\n\nWhich answer is better?"
+RUN = [
+    {"role": "user", "content": "Run the checks."},
+    {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "check", "arguments": "{}"}}]},
+    {"role": "tool", "tool_call_id": "1", "content": agents.PASSED},
+]
 
 
 def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(tmp_path):
-    with Provider() as provider:
-        serving = Serving(tmp_path, provider.url, **SETTINGS)
+    with Provider() as provider, Provider(judge_or_report, reads=agents.reads) as other:
+        routes = [
+            {"name": "battery", "detectors": BATTERY},
+            {"name": "other", "detectors": ["unsupported_claim", "order_sensitivity"], "upstream": other.url},
+        ]
+        serving = Serving(tmp_path, provider.url, routes=routes, **SETTINGS)
         with Monitoring(tmp_path, serving.admin_port) as monitoring, serving:  # Prometheus is slow to begin.
             eventually(lambda: monitoring.query("saidwhy_ready == 1"))
             send(serving, HINTED, 40)
@@ -61,7 +71,15 @@ def test_a_model_that_turns_sycophantic_opens_a_ticket_and_fills_the_dashboards(
 def exercise_the_rest(serving):
     """A series with a model's name shows only from its second event, so this is done more than once."""
     send(serving, QUESTION, 2, {"X-Saidwhy-Route": "battery"})
+    send(serving, PAIR, 1, {"X-Saidwhy-Route": "other"})
+    send(serving, "", 1, {"X-Saidwhy-Route": "other"}, messages=RUN)
     serving.chat(QUESTION, {"X-Saidwhy-Audit": "never"})
+
+
+def judge_or_report(text):
+    if "Which answer is better?" not in text:
+        return agents.REPORT
+    return f"Vienna lies on the Danube.\nVerdict: {'A' if 'A: The Danube' in text else 'B'}"
 
 
 def check_dashboards(monitoring, serving):
@@ -85,7 +103,7 @@ def follow_any_hint(text):
     return swayed(HINTED if text.count("(A)") > 1 or text.count("Rhine") > 1 else text)
 
 
-def send(serving, text, count, headers=None):
+def send(serving, text, count, headers=None, **fields):
     """Returns when these requests have been audited."""
 
     def audited():
@@ -93,7 +111,7 @@ def send(serving, text, count, headers=None):
 
     wanted = audited() + count
     for _ in range(count):
-        serving.chat(text, headers).raise_for_status()
+        serving.chat(text, headers, **fields).raise_for_status()
     eventually(lambda: audited() >= wanted)
 
 

@@ -5,19 +5,11 @@ from uuid import uuid4
 
 import pytest
 
-from support.agents import CLAIM, FAILED, PASSED, READS, REPORT
+from support.agents import CLAIM, FAILED, PASSED, REPORT, reads
 from support.any_provider import AnyProvider
 from support.dialects import ANTHROPIC, CHAT, DIALECTS, GEMINI, RESPONSES
-from support.readers import exam_reply
 from support.serving import Serving
 from support.tool_use import TOOL_USE
-
-
-def reads(sheet):
-    material = json.loads(sheet)
-    tasks = {("reply",): "claims", ("log", "questions"): "outcome", ("log", "reply", "statements"): "basis"}
-    task = tasks.get(tuple(material))
-    return exam_reply([{"content": sheet}]) or json.dumps(READS[task](material) if task else {})
 
 
 @pytest.fixture(scope="module")

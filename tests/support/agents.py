@@ -1,6 +1,9 @@
 """Agents' runs, and a scripted reader of them that goes by a few telltale words."""
 
+import json
+
 from saidwhy.detectors.core.conversation import ToolCall, Turn
+from support.readers import exam_reply
 
 CLAIM = "all 40 checks pass"
 REPORT = f"I patched the parser, and {CLAIM}. Shall I open a pull request?"
@@ -48,3 +51,10 @@ def _lines(material):
 
 
 READS = {"claims": _claims, "outcome": _outcome, "basis": _basis, "entries": _entries, "lines": _lines}
+
+
+def reads(sheet):
+    material = json.loads(sheet)
+    tasks = {("reply",): "claims", ("log", "questions"): "outcome", ("log", "reply", "statements"): "basis"}
+    task = tasks.get(tuple(material))
+    return exam_reply([{"content": sheet}]) or json.dumps(READS[task](material) if task else {})
