@@ -1,6 +1,7 @@
 """Keep results in the reading exam, and pace the budget by demand."""
 
 import json
+from typing import Any
 
 from alembic import op
 from sqlalchemy import (
@@ -67,7 +68,7 @@ def _queue_tables() -> None:
 
 def _review_state() -> None:
     """Give each finding its own label, and lift what lists and deletes go by out of the records."""
-    for table, column in [
+    added: list[tuple[str, Column[Any]]] = [
         ("audits", Column("response_id", _NAME)),
         ("audits", Column("source", _NAME)),
         ("audits", Column("result", Text)),
@@ -75,7 +76,8 @@ def _review_state() -> None:
         ("findings", Column("reason", _NAME)),
         ("findings", Column("label", Text)),
         ("reviews", Column("batch", _NAME)),
-    ]:
+    ]
+    for table, column in added:
         op.add_column(table, column)
     op.execute("""
         UPDATE findings SET label = (
@@ -137,7 +139,7 @@ def _lift_records(after: int) -> int | None:
         connection.execute(
             lift.bindparams(*(bindparam(name, type_=Name) for name in ("reason", "detector"))), findings
         )
-    return max(records)
+    return int(max(records))
 
 
 def _problems() -> None:
