@@ -54,6 +54,7 @@ def write(connection: Connection, audit: Audit, original: Original | None) -> No
     if key is None:
         key = _free_key(connection, audit.created)
         first = {"key": key, "reviewed": False, "hold": audit.hold, "source": audit.rerun_of}
+        first["waiting"] = audit.trigger != "compared"  # Nobody was served it, so nobody need review it.
         connection.execute(_INSERT[audits], first | columns)
     else:
         history = _reviews(connection, [key])[key]

@@ -86,6 +86,7 @@ def test_a_trial_is_no_traffic_and_raises_no_flag_of_its_own(serving):
     assert trial["counts"] == {"held_out": {"still_flagged": 2}, "sound": {"unchanged": 2}}
     assert serving.get(f"/api/audits/{trial['cases'][0]['id']}").json()["trigger"] == "compared"
     assert serving.get(f"/api{serving.problem}").json()["flags"] == 6
+    assert len(serving.get("/api/audits", verdict="flagged", review="unreviewed").json()["items"]) == 6
     assert serving.metric("saidwhy_findings_total", verdict="flagged") == 6
     assert serving.metric("saidwhy_outcomes_total") == 10
 
