@@ -127,6 +127,7 @@ def main() -> None:
         servers.install_litellm(arguments.litellm)
     servers.allow_many_sockets()
     tables = report(uvloop.run(measure(arguments.rounds, arguments.litellm)), arguments.litellm)
+    tables += f" Medians of {arguments.rounds} rounds in one run."
     print(tables)
     if arguments.update:
         update(arguments.update, tables)
