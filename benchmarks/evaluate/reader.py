@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import httpx
+import aiohttp
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Sheet
@@ -16,9 +16,6 @@ class ChatReader:
     characters: int = 0
     unanswered: int = 0
 
-    def __post_init__(self) -> None:
-        self._client = httpx.Client(base_url=self.url, timeout=None)
-
     async def admit(self) -> None:
         """The exam is a measure of its own."""
 
@@ -26,8 +23,9 @@ class ChatReader:
         self.calls += 1
         self.characters += len(sheet.brief) + len(sheet.material)
         request = {"model": self.name, "messages": sheet.messages, "response_format": sheet.response_format}
-        response = self._client.post("/chat/completions", json=request)
-        if response.is_error:
-            self.unanswered += 1
-            raise Inconclusive("judge_failed")
-        return response.json()["choices"][0]["message"]["content"]
+        url, unlimited = f"{self.url}/chat/completions", aiohttp.ClientTimeout()
+        async with aiohttp.request("POST", url, json=request, timeout=unlimited) as response:
+            if not response.ok:
+                self.unanswered += 1
+                raise Inconclusive("judge_failed")
+            return (await response.json())["choices"][0]["message"]["content"]

@@ -1,6 +1,6 @@
 """Groups the flags of scripted applications, each with six causes in five wordings.
 
-python -m benchmarks.problems [--set tuning|held_out] [--orders 10]
+python -m benchmarks.problems [--set tuning|held_out] [--orders 10] [--reader URL]
 python -m benchmarks.problems --growth 20000
 """
 
@@ -18,6 +18,7 @@ from typing import Any
 
 import yaml
 
+from benchmarks.evaluate.reader import ChatReader
 from saidwhy.detectors import Case, Finding, Reply, Turn, audit
 from saidwhy.proxy.audit.topics import Topics
 from saidwhy.proxy.config import Settings
@@ -90,12 +91,12 @@ def _value(wording: str) -> str:
     return wording.rpartition(": ")[2]
 
 
-async def grouped(store: Store, flags: list[Flagged], seed: int, *, embed: bool) -> list[tuple[str, str]]:
+async def grouped(store: Store, flags: list[Flagged], seed: int, **models: Any) -> list[tuple[str, str]]:
     """Each flag's cause and problem, after they arrive in a random order on a new route."""
     route, topics, placed = new_id(), Topics(store), []
     for flag in Random(seed).sample(flags * _REPEATS, len(flags) * _REPEATS):
-        record = flag.record.model_copy(update={"id": new_id(), "route": route})
-        case = Case(record.messages, Reply(record.reply.text), local_models=embed)
+        record = flag.record.model_copy(update={"id": new_id(), "route": route}, deep=True)
+        case = Case(record.messages, Reply(record.reply.text), **models)
         store.audits.save(record, vectors=await topics.add(record, case))
         [problem] = store.problems.of_audit(record.id).values()
         placed.append((flag.cause, problem))
@@ -111,18 +112,29 @@ def score(placed: list[tuple[str, str]]) -> tuple[int, float, float]:
     return len(owners), sum(own.values()) / len(placed), sum(largest.values()) / len(placed)
 
 
-async def accuracy(store: Store, applications: dict[str, Any], orders: int) -> None:
+async def row(store: Store, flags: list[Flagged], orders: int, **models: Any) -> str:
+    runs = await asyncio.gather(*(grouped(store, flags, seed, **models) for seed in range(orders)))
+    counts, pure, together = zip(*map(score, runs), strict=True)
+    return f"{fmean(counts):.1f} ({max(counts)}) | {fmean(pure):.0%} | {fmean(together):.0%}"
+
+
+async def accuracy(
+    store: Store, applications: dict[str, Any], orders: int, reader: ChatReader | None
+) -> None:
     print("| Application | Flags | Grouped with | Problems (most) | Not merged | In the main problem |")
     print("|---|---|---|---|---|---|")
+    if reader:
+        found = [quoted(application) for application in applications.values()]
+        rows = await asyncio.gather(*(row(store, flags, orders, reader=reader) for flags in found))
+        for name, flags, figures in zip(applications, found, rows, strict=True):
+            print(f"| {name} | {len(flags)} quoted | a reader | {figures} |")
+        return
     for name, application in applications.items():
         for source, flags in (("quoted", quoted(application)), ("detected", await detected(application))):
             for embed in (True, False) if flags else ():
-                runs = [score(await grouped(store, flags, seed, embed=embed)) for seed in range(orders)]
-                counts, pure, together = zip(*runs, strict=True)
-                print(
-                    f"| {name} | {len(flags)} {source} | {'embeddings' if embed else 'no model'} "
-                    f"| {fmean(counts):.1f} ({max(counts)}) | {fmean(pure):.0%} | {fmean(together):.0%} |"
-                )
+                by = "embeddings" if embed else "no model"
+                figures = await row(store, flags, orders, local_models=embed)
+                print(f"| {name} | {len(flags)} {source} | {by} | {figures} |")
 
 
 def growth(store: Store, most: int) -> None:
@@ -152,14 +164,17 @@ def main() -> None:
     parser.add_argument("--set", choices=("tuning", "held_out"), default="held_out")
     parser.add_argument("--orders", type=int, default=10)
     parser.add_argument("--growth", type=int, metavar="FLAGS")
+    parser.add_argument("--reader", metavar="URL", help="a Chat Completions server, to name the topics")
+    parser.add_argument("--model", default="reader", help="the model to ask that server for")
     arguments = parser.parse_args()
+    reader = ChatReader(arguments.reader, arguments.model) if arguments.reader else None
     applications = yaml.safe_load(Path(__file__).with_name("applications.yaml").read_text())[arguments.set]
     with tempfile.TemporaryDirectory() as folder:
-        store = open_store(Settings(data_dir=Path(folder)))
+        store = open_store(Settings(data_dir=Path(folder), replay_timeout=600))
         if arguments.growth:
             growth(store, arguments.growth)
         else:
-            asyncio.run(accuracy(store, applications, arguments.orders))
+            asyncio.run(accuracy(store, applications, arguments.orders, reader))
 
 
 if __name__ == "__main__":
