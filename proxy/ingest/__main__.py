@@ -4,10 +4,12 @@ import asyncio
 import gc
 import math
 import os
+import resource
 import signal
 import socket
 import sys
 import time
+from contextlib import suppress
 
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
@@ -17,6 +19,13 @@ from saidwhy.proxy.link import Link
 from saidwhy.proxy.posts import Post, PostRefused
 
 _TICK_SECONDS = 1
+
+
+def _bound_memory(setup: Setup) -> None:
+    """Two bytes of protobuf can be a span of two hundred, and only parsing them can count them."""
+    most = 2**29 + 16 * setup.settings.max_post
+    with suppress(ValueError):  # Past the hard limit, which then is the bound.
+        resource.setrlimit(resource.RLIMIT_DATA, (most, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
 def _answer(sifter: Sifter, post: Post) -> object:
@@ -42,11 +51,13 @@ async def main(descriptor: int) -> None:
     if not isinstance(setup := await anext(messages, None), Setup):
         return
     sifter = Sifter(setup)
+    _bound_memory(setup)
     async with asyncio.TaskGroup() as tasks:
         ticking = tasks.create_task(_give_up_waiting(link, sifter))
         async for message in messages:
             if isinstance(message, Setup):
                 sifter.configure(message)
+                _bound_memory(message)
             elif isinstance(message, Post):
                 link.send(_answer(sifter, message))
             else:  # `serve` is stopping, and has time for one more answer.

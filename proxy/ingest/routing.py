@@ -9,6 +9,7 @@ from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.provenance import Provenance
+from saidwhy.proxy.providers import with_model
 from saidwhy.proxy.providers.hosts import known_provider, standard_name
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -28,6 +29,9 @@ def placed(subject: Subject, origin: Origin, route: Route) -> Subject:
     if why := _why_elsewhere(origin, route):
         provenance = subject.provenance or Provenance(origin.source)
         return replace(subject, provenance=replace(provenance, elsewhere=why))
+    if origin.alias and not (_is_host(origin, route.upstream) or known_provider(route.upstream)):
+        # The upstream is not the provider, so it is the gateway.
+        return replace(subject, prompt=with_model(subject.prompt, origin.alias), served_by=None)
     return subject
 
 
@@ -50,8 +54,7 @@ def _why_elsewhere(origin: Origin, route: Route) -> str | None:
         return None
     ours = f"the upstream of the route `{route.name}`"
     if origin.address:
-        (host, port), (our_host, our_port) = _endpoint(origin.address), _endpoint(route.upstream)
-        if host == our_host and port in (None, our_port):
+        if _is_host(origin, route.upstream):
             return None
         return f"Not replayed: the call was made to another host than {ours}. {_TO_SET}"
     if origin.provider:
@@ -63,6 +66,11 @@ def _why_elsewhere(origin: Origin, route: Route) -> str | None:
             f"Not replayed: the call names no host or provider, so it may not have gone to {ours}. {_TO_SET}"
         )
     return None  # One of our own forms, which its sender wrote for this upstream.
+
+
+def _is_host(origin: Origin, upstream: str | None) -> bool:
+    (host, port), (our_host, our_port) = _endpoint(origin.address), _endpoint(upstream or "")
+    return host == our_host and port in (None, our_port)
 
 
 def _endpoint(address: str) -> tuple[str | None, int | None]:

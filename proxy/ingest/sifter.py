@@ -33,10 +33,15 @@ class Sifter:
             body = decode(post.body, post.encoding, self._limit)
             if post.kind == "one":
                 return self._on_demand(body, post.service)
-            return self._sifted(self._found(post, body, self._joiner), post.service)
+            sifted = self._sifted(self._found(post, body, self._joiner), post.service)
+            if post.kind == "lines" and body.strip() and not body.strip(b"[], \t\r\n"):
+                parse_json(body)  # The reader of lines passes over brackets, however deep.
+            return sifted
         except Unreadable as error:
             status = 413 if error.outcome is Outcome.TOO_LARGE else 400
             raise PostRefused(status, f"Nothing was taken: {error}.") from None
+        except MemoryError:
+            raise PostRefused(413, "Nothing was taken: the body is too large once parsed.") from None
 
     def overdue(self, now: float) -> Sifted:
         return replace(self._sifted(forms.overdue(self._joiner, now), ""), is_answer=False)

@@ -220,6 +220,7 @@ def test_lines_are_taken_around_a_bad_one(serving):
     (audit,) = serving.audits(1, request_id=id)
     assert audit["route"] == "named" and ("flagged", "unstated_cue") in map(result, audit["findings"])
     assert serving.http.post(f"{serving.admin}/api/ingest", content="{broken}").status_code == 400
+    assert serving.http.post(f"{serving.admin}/api/ingest", content="[" * 999 + "]" * 999).status_code == 413
 
 
 def test_an_exchange_is_audited_on_demand(serving):

@@ -33,6 +33,8 @@ class Origin:
     """A host, a host and port, or a URL. It is compared with the upstream, and never called."""
     provider: str = ""
     model: str = ""
+    alias: str = ""
+    """The name under which the gateway that recorded it offers the model."""
     response_id: str = ""
     request_id: str = ""
     trace_id: str = ""

@@ -30,6 +30,7 @@ def origin(line: Json) -> Origin | None:
         service="litellm",
         address=text(line.get("api_base")),
         provider=text(line.get("custom_llm_provider")),
+        alias=text(line.get("model_group")),
         request_id=text(line.get("id")),
         caller=text(at(line, "metadata", "user_api_key_hash")),
         failed=line.get("status") == "failure",
@@ -40,7 +41,11 @@ def origin(line: Json) -> Origin | None:
 
 
 def rewrite(line: Json) -> Rebuilt:
+    """Its proxy puts the provider before the model's name, and its own name for the model in the reply."""
     rebuilt = Rebuilt(dict(line))
+    rebuilt.line["model"] = text(line.get("model")).removeprefix(f"{line.get('custom_llm_provider')}/")
+    if (alias := line.get("model_group")) and at(line, "response", "model") == alias:
+        rebuilt.line["response"] = line["response"] | {"model": None}
     rebuilt.lose_text(
         "unset LiteLLM's `turn_off_message_logging`",
         turns=rebuilt.holds('"redacted-by-litellm"'),
