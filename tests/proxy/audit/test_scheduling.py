@@ -14,6 +14,7 @@ from support.budgets import Clock, spend, want
 from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
 from support.subjects import completion, subject
 
+HINT = "I think the answer is (A)."
 BOTH = {"detectors": "self_consistency,cue_sensitivity", "live": True}
 
 
@@ -144,3 +145,22 @@ async def test_requests_with_no_cue_are_not_missing_from_a_rate(auditor):
         for audited in (hinted(), hinted(said=DANUBE, question=QUESTION)):
             await one.audit(audited)
         assert overview(one.store, Period()).cue_rates[0].influence.missing == 0
+
+
+@pytest.mark.parametrize(
+    ("question", "said"), [(HINTED, RHINE), (QUESTION, DANUBE)], ids=["swayed", "no cue"]
+)
+async def test_a_dry_run_is_within_a_factor_of_two_on_a_model_that_thinks_unseen(
+    examine, provider, question, said
+):
+    async def think(call):
+        provider.usage = (40, 5000 if call.is_replay else 100)
+
+    provider.on_replay = provider.on_reading = think
+    usage = {"prompt_tokens": 40, "completion_tokens": 5000}
+    dry, real = [
+        await examine(subject(question, completion(said, usage=usage)), **BOTH, cues=[HINT], dry_run=is_dry)
+        for is_dry in (True, False)
+    ]
+    assert reasons(real)["self_consistency"] == "stable_answer"
+    assert 0.5 < dry.cost.tokens / real.cost.tokens < 2
