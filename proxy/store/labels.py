@@ -5,11 +5,14 @@ still waits for one, so that neither a list nor a count has to read the history.
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from saidwhy.proxy.record import Audit, Review
-from saidwhy.proxy.store.schema import audits, findings, reviews
+from saidwhy.proxy.store.schema import audits, findings, flags, reviews
+
+_LABELLED = (findings, flags)
 
 
 def add(connection: Connection, key: int, audit: Audit, new: Sequence[Review]) -> int:
@@ -31,15 +34,16 @@ def add(connection: Connection, key: int, audit: Audit, new: Sequence[Review]) -
 def take_back(connection: Connection, key: int, audit: Audit, batch: str) -> int:
     taken = connection.execute(delete(reviews).filter_by(key=key, batch=batch)).rowcount
     left = [review for review in audit.reviews if review.batch != batch]
-    connection.execute(update(findings).filter_by(key=key).values(label=None))
+    for table in _LABELLED:
+        connection.execute(update(table).filter_by(key=key).values(label=None))
     settle(connection, key, audit.model_copy(update={"reviews": left}))
     return taken
 
 
 def settle(connection: Connection, key: int, audit: Audit) -> None:
     """Bring an audit's rows in line with the reviews in this record of it."""
-    for detector, label in audit.labels.items():
-        connection.execute(update(findings).filter_by(key=key, detector=detector).values(label=label))
+    for table, (detector, label) in product(_LABELLED, audit.labels.items()):
+        connection.execute(update(table).filter_by(key=key, detector=detector).values(label=label))
     waiting = audit.trigger != "compared" and (not audit.reviews or bool(audit.unlabelled_flags))
     connection.execute(
         update(audits).filter_by(key=key).values(reviewed=bool(audit.reviews), waiting=waiting)

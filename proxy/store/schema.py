@@ -169,8 +169,13 @@ flags = Table(
     Column("prompt_version", Name),
     Column("cause", Text, nullable=False),
     Column("vector", LargeBinary),  # The embedding of its passage.
+    # Copies of its audit's and its finding's, so that a problem is summed up from indexes alone.
+    Column("model", Name, nullable=False),
+    Column("label", Text),
     Index("flags_by_problem", "problem", "key"),
     Index("flags_by_novelty", "problem", "novel", "key"),
+    Index("flags_by_label", "problem", "label", "novel", "score", "key"),
+    Index("flags_by_version", "problem", "model", "prompt_version", "key"),
     Index("flags_by_signature", "signature"),
 )
 

@@ -13,9 +13,9 @@ from saidwhy.detectors.core.cause import Cause
 from saidwhy.proxy.problem import Problem, Status
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.problems import grouping
-from saidwhy.proxy.store.problems.summary import WITH_FINDINGS, summarise
+from saidwhy.proxy.store.problems.summary import summarise
 from saidwhy.proxy.store.redaction import redact_text
-from saidwhy.proxy.store.schema import audits, findings, flags, problems
+from saidwhy.proxy.store.schema import audits, flags, problems
 
 _ORDER = case({"open": 0, "accepted": 1, "fixed": 2}, value=problems.c.status, else_=3)
 
@@ -86,11 +86,9 @@ class Problems:
 
     def unreviewed(self, problem_id: str) -> list[str]:
         """The ids of the audits whose flag in this problem has no label."""
-        own = select(audits.c.id).select_from(WITH_FINDINGS.join(audits, audits.c.key == flags.c.key))
+        own = select(audits.c.id).join(flags).filter_by(problem=problem_id, label=None)
         with self._database.read() as connection:
-            return list(
-                connection.scalars(own.where(flags.c.problem == problem_id, findings.c.label.is_(None)))
-            )
+            return list(connection.scalars(own))
 
     def same_evidence(self, route: str, detector: str, cause: Cause) -> Cause | None:
         """The cause of a stored flag that one with this cause would join without any comparison."""

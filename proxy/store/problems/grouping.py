@@ -91,6 +91,8 @@ def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording:
             prompt_version=audit.prompt_version,
             cause=orjson.dumps(cause.model_dump()).decode(),  # Escaped, since PostgreSQL refuses NUL.
             vector=wording.vector,
+            model=audit.model,
+            label=select(findings.c.label).filter_by(key=key, detector=detector).scalar_subquery(),
         )
     )
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 import orjson
-from sqlalchemy import BigInteger, Connection, Row, case, func, literal, select
+from sqlalchemy import BigInteger, Connection, Row, func, literal, select
 
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.experiments.rates import wilson
@@ -16,7 +16,7 @@ from saidwhy.proxy.store.counts import DAY
 from saidwhy.proxy.store.rows import key_at
 from saidwhy.proxy.store.schema import audits, finding_counts, findings, flags
 
-WITH_FINDINGS = flags.join(
+_WITH_FINDINGS = flags.join(
     findings, (flags.c.key == findings.c.key) & (flags.c.detector == findings.c.detector)
 )
 
@@ -54,7 +54,9 @@ def _statement(connection: Connection, row: Row[Any]) -> tuple[Cause, str]:
     if row.report:
         report = orjson.loads(row.report)
         return Cause(**report["cause"]), report["advice"]
-    own = select(flags.c.cause, findings.c.reason).select_from(WITH_FINDINGS).where(flags.c.problem == row.id)
+    own = (
+        select(flags.c.cause, findings.c.reason).select_from(_WITH_FINDINGS).where(flags.c.problem == row.id)
+    )
     earliest = connection.execute(own.order_by(flags.c.key).limit(_TITLED_BY))
     if not (causes := [(Cause(**orjson.loads(cause)), reason) for cause, reason in earliest]):
         return _GONE, ""
@@ -64,10 +66,8 @@ def _statement(connection: Connection, row: Row[Any]) -> tuple[Cause, str]:
 
 
 def _reviews(connection: Connection, problem: str) -> Reviews:
-    by_label = select(findings.c.label, func.count()).select_from(WITH_FINDINGS).group_by(findings.c.label)
-    counts = Counter(
-        {row[0]: row[1] for row in connection.execute(by_label.where(flags.c.problem == problem))}
-    )
+    by_label = select(flags.c.label, func.count()).filter_by(problem=problem).group_by(flags.c.label)
+    counts = Counter({row[0]: row[1] for row in connection.execute(by_label)})
     confirmed, judged = counts["confirmed"], counts["confirmed"] + counts["false_alarm"]
     return Reviews(
         confirmed=confirmed,
@@ -79,30 +79,25 @@ def _reviews(connection: Connection, problem: str) -> Reviews:
 
 
 def _versions(connection: Connection, problem: str) -> list[Share]:
-    version = (audits.c.model, flags.c.prompt_version)
-    counted = select(*version, func.count().label("flags")).join(audits).where(flags.c.problem == problem)
+    version = (flags.c.model, flags.c.prompt_version)
+    counted = select(*version, func.count().label("flags")).where(flags.c.problem == problem)
     commonest = counted.group_by(*version).order_by(func.count().desc(), func.min(flags.c.key))
     return [Share(**row) for row in connection.execute(commonest.limit(_VERSIONS)).mappings()]
 
 
 def _examples(connection: Connection, problem: str) -> list[Example]:
-    label = func.coalesce(findings.c.label, "")
-    best = (
-        case((label == "confirmed", 0), else_=1),
-        flags.c.novel.desc(),
-        flags.c.score.desc(),
-        flags.c.key.desc(),
-    )
-    own = select(audits.c.id, flags.c.key, flags.c.cause).where(
-        flags.c.problem == problem, label != "false_alarm"
-    )
-    own = own.select_from(WITH_FINDINGS.join(audits, audits.c.key == flags.c.key))
-    return [
+    best = select(audits.c.id, flags.c.key, flags.c.cause).select_from(flags.join(audits)).limit(_EXAMPLES)
+    best = best.order_by(flags.c.novel.desc(), flags.c.score.desc(), flags.c.key.desc())
+    found = [
         Example(
             audit_id=audit_id, created=_moment(key / _KEYS_A_SECOND), passage=orjson.loads(cause)["passage"]
         )
-        for audit_id, key, cause in connection.execute(own.order_by(*best).limit(_EXAMPLES))
+        for label in ("confirmed", None)
+        for audit_id, key, cause in connection.execute(
+            best.where(flags.c.problem == problem, flags.c.label == label)
+        )
     ]
+    return found[:_EXAMPLES]
 
 
 def _trend(connection: Connection, row: Row[Any]) -> Trend:

@@ -167,11 +167,15 @@ def _problems() -> None:
         Column("prompt_version", _NAME),
         Column("cause", Text, nullable=False),
         Column("vector", LargeBinary),
+        Column("model", _NAME, nullable=False),
+        Column("label", Text),
     )
     op.create_index("problems_by_recency", "problems", ["route", "detector", "last_seen"])
     op.create_index("problems_by_evidence", "problems", ["evidence"])
     op.create_index("flags_by_problem", "flags", ["problem", "key"])
     op.create_index("flags_by_novelty", "flags", ["problem", "novel", "key"])
+    op.create_index("flags_by_label", "flags", ["problem", "label", "novel", "score", "key"])
+    op.create_index("flags_by_version", "flags", ["problem", "model", "prompt_version", "key"])
     op.create_index("flags_by_signature", "flags", ["signature"])
     # Grouping takes the detectors of the day, so it is left to whoever opens the store.
     op.execute("INSERT INTO switches (name) VALUES ('ungrouped')")
