@@ -3,8 +3,8 @@
 import asyncio
 from bisect import bisect_left
 from collections import defaultdict
-from functools import partial
 from time import monotonic
+from typing import Any
 
 from saidwhy.proxy.exchange import LATENCY_BUCKETS, Latencies, Outcome, TrafficReport
 from saidwhy.proxy.forwarding.watch import Watch
@@ -61,8 +61,8 @@ class Tally:
 
 
 def _blank() -> TrafficReport:
-    counts, times = partial(defaultdict, int), partial(defaultdict, Latencies)
-    return TrafficReport(counts(), counts(), counts(), counts(), times(), times())
+    counts: list[Any] = [defaultdict(kind) for kind in (int, int, int, int, Latencies, Latencies)]
+    return TrafficReport(*counts)
 
 
 def _observe(latencies: Latencies, seconds: float) -> None:
