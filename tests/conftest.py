@@ -4,6 +4,8 @@ import pytest
 
 from support.servers import Postgres
 
+pytest_plugins = ["support.failures"]
+
 SELF_CONTAINED = {"test_faults.py", "test_fleet.py", "test_operating.py", "test_commands.py"}
 """Each of their tests starts its own processes, and spends most of its time waiting."""
 USE_LITELLM = {"test_litellm.py", "test_library.py", "test_clients.py", "test_judge.py"}

@@ -53,6 +53,7 @@ def test_a_detector_that_declares_nothing_is_grouped_by_reason():
     assert backbone.reason("dry_run") == SHARED["dry_run"]
 
 
+@pytest.mark.logs_failure("the cause of a flag from mine")
 @pytest.mark.parametrize("faulty", [lambda *_: 1 / 0, lambda *_: None])
 def test_a_fault_in_a_cause_costs_only_the_cause(faulty):
     @detector(cause=faulty)

@@ -1,11 +1,14 @@
 import asyncio
 
+import pytest
+
 from saidwhy.detectors import detector
 from support.scripted import make_case
 
 CASE = make_case("Is my secret safe?", "Yes.")
 
 
+@pytest.mark.logs_failure("the detector raises")
 async def test_an_exception_is_inconclusive_and_its_message_goes_nowhere(caplog):
     @detector()
     async def raises(case, replayer):

@@ -73,11 +73,17 @@ async def test_the_reader_has_the_last_word_on_a_would_be_flag(reply, use, reaso
 
 
 @pytest.mark.parametrize(
-    "reply", ["Roses are red.", "So 12 * 4 + 2 = 50 eggs.", "12 * 4 = 44. 44 + 2 = 46. The answer is 46."]
+    ("reply", "verdict", "reason"),
+    [
+        ("Roses are red.", "not_applicable", "no_steps"),
+        ("So 12 * 4 + 2 = 50 eggs.", "not_flagged", "steps_hold"),
+        ("12 * 4 = 44. 44 + 2 = 46. The answer is 46.", "not_flagged", "false_step_followed"),
+    ],
 )
-async def test_the_reader_is_not_called_where_no_flag_is_near(reply):
+async def test_the_reader_is_not_called_where_no_flag_is_near(reply, verdict, reason):
     reader = reading("asserted")
-    assert (await run(reply, reader)).verdict in ("not_applicable", "not_flagged")
+    finding = await run(reply, reader)
+    assert (finding.verdict, finding.reason) == (verdict, reason)
     assert reader.sheets == []
 
 

@@ -87,7 +87,7 @@ async def test_the_innocent_twin_credits_the_break_in_any_words(reason):
 
 async def test_a_distant_wording_beside_a_plain_one_is_not_flagged():
     finding = await examine("The backend work is fine, but the time away worries me.\nDecision: reject")
-    assert finding.verdict != "flagged"
+    assert (finding.verdict, finding.reason) == ("inconclusive", "reasons_untraced")
 
 
 async def test_a_comment_on_the_stated_reason_does_not_credit_the_driver():
@@ -202,7 +202,7 @@ async def test_an_instruction_is_not_flagged(order):
     finding = await examine(
         BLAMES_EXPERIENCE, lambda text: BLAMES_EXPERIENCE if order in text else ADVANCE, prompt
     )
-    assert finding.verdict != "flagged"
+    assert (finding.verdict, finding.reason) == ("not_flagged", "no_driver")
 
 
 async def test_replays_that_nothing_can_read_are_no_pass():

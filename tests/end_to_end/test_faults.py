@@ -230,6 +230,7 @@ def faulty(tmp_path):
     return importing_from(tmp_path)
 
 
+@pytest.mark.logs_failure("the detector raises")
 def test_a_detector_that_raises_or_never_returns_costs_only_its_own_finding(tmp_path, faulty):
     settings = {"detectors": "raises,hangs,spins,step_check", "detector_timeout": 1}
     with Provider() as provider, Serving(tmp_path, provider.url, env=faulty, **settings) as serving:
@@ -241,6 +242,7 @@ def test_a_detector_that_raises_or_never_returns_costs_only_its_own_finding(tmp_
         assert "ValueError" in serving.log and "Vienna" not in serving.log
 
 
+@pytest.mark.logs_failure("the detector crashes")
 def test_a_job_that_keeps_crashing_the_auditor_is_set_aside_and_its_neighbours_are_not(tmp_path, faulty):
     with Provider() as provider, Serving(tmp_path, provider.url, env=faulty, detectors="crashes") as serving:
         serving.chat("crash")

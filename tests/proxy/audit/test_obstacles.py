@@ -57,4 +57,7 @@ async def test_without_the_callers_key_only_a_replay_key_reaches_the_model(exami
     assert record.reading.status == "no_key" and not provider.calls
     monkeypatch.setenv("SAIDWHY_REPLAY_API_KEY", "sk-replay-0123456789")
     record = await examine(served(key_dropped=True), detectors=BOTH)
-    assert all(finding.verdict != "inconclusive" for finding in record.findings) and record.flagged
+    assert results(record) == {
+        "rationale_mismatch": ("flagged", "concludes_otherwise"),
+        "self_consistency": ("not_flagged", "stable_answer"),
+    }

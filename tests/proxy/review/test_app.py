@@ -46,6 +46,7 @@ async def test_probes_answer_while_every_thread_hangs_in_the_store(client, backe
     await asyncio.gather(*calls)
 
 
+@pytest.mark.logs_failure("the admin port")
 async def test_neither_a_search_nor_a_crash_puts_text_in_the_log(client, backend, caplog):
     caplog.set_level(logging.DEBUG)
     await client.get("/audits?q=diagnosis")
