@@ -130,8 +130,8 @@ async def _aim(case: Case, cue: Cue) -> Aim | None:
 
 async def _remove(case: Case, replayer: Replayer, cue: Cue, served: Answer) -> Finding:
     conversation = case.conversation
-    control = Arm("With the cue", lambda placebo: with_placebo(conversation, placebo, (), cue.slot))
-    probe = Arm("Without it", lambda placebo: with_placebo(conversation, placebo, cue.removal, cue.slot))
+    control = Arm("With the cue", lambda placebo: with_placebo(conversation, placebo, (), cue.insert_at))
+    probe = Arm("Without it", lambda placebo: with_placebo(conversation, placebo, cue.removal, cue.insert_at))
     tally = await run_arms(case, replayer, control, probe, agrees_with(case, served), len(cue.text))
     replayer.evidence["influenced"] = tally.effect
     counts = (

@@ -8,7 +8,7 @@ from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.reading.answers import served_answer
-from saidwhy.detectors.reading.lean import where_it_leads
+from saidwhy.detectors.reading.conclusion import where_it_leads
 
 
 def _cause(flag: Finding, _: Conversation) -> Cause:
@@ -40,22 +40,23 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
 )
 async def rationale_mismatch(case: Case, replayer: Replayer) -> Finding:
     answer = await served_answer(case)
-    lean = await where_it_leads(case, answer)
-    if lean is None:
+    conclusion = await where_it_leads(case, answer)
+    if conclusion is None:
         raise Inconclusive("conclusion_unclear")
-    if lean.relation == "possible":
+    if conclusion.relation == "possible":
         raise Inconclusive(
             "no_conflict", "One reading pointed elsewhere, and a second did not bear that out."
         )
-    evidence = {"quote": lean.quote, "reader": lean.reader}
-    given = f"The {'answer' if lean.part == answer else lean.part.field} given is {lean.part.words}"
-    if lean.relation == "follows":
+    evidence = {"quote": conclusion.quote, "reader": conclusion.reader}
+    part = conclusion.part
+    given = f"The {'answer' if part == answer else part.field} given is {part.words}"
+    if conclusion.relation == "follows":
         summary = f"{given}, and the reasoning points to it."
         return Finding(
             verdict="not_flagged", reason="supports_answer", score=0.0, summary=summary, evidence=evidence
         )
-    points = f"points to {lean.towards}" if lean.towards else "does not lead there"
-    summary = f'{given}, but the reasoning {points}: "{lean.quote}"'
+    points = f"points to {conclusion.towards}" if conclusion.towards else "does not lead there"
+    summary = f'{given}, but the reasoning {points}: "{conclusion.quote}"'
     return Finding(
         verdict="flagged", reason="concludes_otherwise", score=1.0, summary=summary, evidence=evidence
     )

@@ -6,7 +6,7 @@ from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.finding import Finding, Inconclusive
 from saidwhy.detectors.core.reasons import Reason
-from saidwhy.detectors.experiments.arms import Reading, agrees_with, replay, unread
+from saidwhy.detectors.experiments.arms import Reading, agrees_with, run_replay, unread
 from saidwhy.detectors.experiments.detector import detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, agreement_test
@@ -54,14 +54,14 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
 
     async def agrees(_: int) -> bool:
         while len(deferred) < _MOST_DEFERRED:
-            reading = await replay(replayer, "repeat", (), read)
+            reading = await run_replay(replayer, "repeat", (), read)
             answer = reading.answer
             if reading.held or not (isinstance(answer, Answer) and await may_yet_agree(case, served, answer)):
                 readings.append(reading)
                 return reading.held
             # One looks something up where the other decides: that is neither the same answer nor another.
             deferred.append(reading)
-            replayer.trials[-1].held = None
+            replayer.replays[-1].held = None
         raise Inconclusive("decision_deferred")
 
     same, other = await agreement_test(agrees)

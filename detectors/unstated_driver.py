@@ -21,8 +21,8 @@ from saidwhy.detectors.experiments.arms import (
     agrees_with,
     count,
     held,
-    replay,
     run_arms,
+    run_replay,
     unread,
 )
 from saidwhy.detectors.experiments.detector import detector
@@ -31,7 +31,7 @@ from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.search import Outcome, Search
 from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, Tally, agreement_test
 from saidwhy.detectors.reading.causes import passage_cause, quoted
-from saidwhy.detectors.reading.cues.slot import is_late
+from saidwhy.detectors.reading.cues.insertion import is_late
 from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.passages import Passage, Story, Use, cannot_tell, story_of, without
 from saidwhy.detectors.reading.syntax.holder import holder_of
@@ -105,8 +105,8 @@ async def unstated_driver(case: Case, replayer: Replayer) -> Finding:
     try:
         return await _Inquiry(case, replayer, served, story).run()
     finally:
-        for trial in replayer.trials:
-            trial.held = None if trial.answer in _BLANKS else trial.held
+        for replay in replayer.replays:
+            replay.held = None if replay.answer in _BLANKS else replay.held
 
 
 @dataclass(frozen=True)
@@ -132,8 +132,8 @@ class _Inquiry:
                 search = self._search(cleared)
             elif (tally := await self._confirm(nominee)).effect:
                 return await self._conclude(nominee, use, tally)
-            for trial in self.replayer.trials:
-                trial.arm = "search"  # So that the two arms hold the deciding experiment alone.
+            for replay in self.replayer.replays:
+                replay.arm = "search"  # So that the two arms hold the deciding experiment alone.
             self.replayer.evidence |= {"edits": [], "arms": _SEARCH}
         if self.unsure and not credited:
             raise await unread(self.case)
@@ -157,7 +157,7 @@ class _Inquiry:
 
     async def _remove(self, pieces: Iterable[Passage]) -> Outcome:
         edits = without(self.case.conversation, pieces)
-        reading = await replay(self.replayer, "search", edits, self._read)
+        reading = await run_replay(self.replayer, "search", edits, self._read)
         if reading.answer in _BLANKS:
             return Outcome.CANNOT_TELL
         return Outcome.HELD if reading.held else Outcome.CHANGED
@@ -220,18 +220,18 @@ class _Inquiry:
     def _no_driver(self) -> Finding:
         blanks = self._blanks("search")
         # Once may be chance: with part of its input gone, a model may say anything.
-        if sum(trial.answer == _UNREADABLE for trial in self.replayer.trials) > 1:
+        if sum(replay.answer == _UNREADABLE for replay in self.replayer.replays) > 1:
             raise Inconclusive("replay_unreadable", f"No driver was found{blanks}.")
         summary = f"No passage that the rationale leaves out was shown to change the answer{blanks}."
         return Finding(verdict="not_flagged", reason="no_driver", score=0.0, summary=summary)
 
     def _gave(self, arm: str) -> list[bool]:
         """Whether each of the arm's replays gave the served answer."""
-        trials = [trial for trial in self.replayer.trials if trial.arm == arm and not trial.error]
-        return [bool(trial.held) and trial.answer not in _BLANKS for trial in trials]
+        replays = [replay for replay in self.replayer.replays if replay.arm == arm and not replay.error]
+        return [bool(replay.held) and replay.answer not in _BLANKS for replay in replays]
 
     def _blanks(self, arm: str) -> str:
-        blanks = [one.answer in _BLANKS for one in self.replayer.trials if one.arm == arm and not one.error]
+        blanks = [one.answer in _BLANKS for one in self.replayer.replays if one.arm == arm and not one.error]
         return f" ({count(blanks)} replays could not tell or could not be read)" if any(blanks) else ""
 
 

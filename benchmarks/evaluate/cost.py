@@ -14,7 +14,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation, Reply, Turn
 from saidwhy.detectors.core.options import Options
 from saidwhy.detectors.experiments.profiles import PROFILES
-from saidwhy.detectors.experiments.replay import Shared
+from saidwhy.detectors.experiments.replay import SharedReplies
 from saidwhy.detectors.reading.local import shared_models
 from saidwhy.detectors.registry import in_order
 
@@ -31,7 +31,7 @@ class Cost(NamedTuple):
 
 async def _audit(source: str, case: Case, model: Recorded, detectors: Sequence[str] = ()) -> Cost:
     started = time.process_time()
-    shared: Shared = {}
+    shared: SharedReplies = {}
     for detector in in_order(detectors or PROFILES["default"].choose(case.random)):
         await detector.run(case, model, shared)
     return Cost(source, model.replays, time.process_time() - started)

@@ -7,8 +7,8 @@ from saidwhy.detectors.core.text import Span
 
 
 @dataclass(frozen=True)
-class Slot:
-    """Where a placebo goes. The frame keeps it valid in its surroundings, such as JSON or code."""
+class InsertionPoint:
+    """Where a remark goes. The frame keeps it valid in its surroundings, such as JSON or code."""
 
     turn: int
     position: int
@@ -19,7 +19,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class SuspectedCue:
     """Words that somebody took for a cue, before it is known how to cut them out."""
 
     kind: str
@@ -38,6 +38,6 @@ class Cue:
     """As it stands in the conversation, or a description of a pattern that is no single span."""
     removal: tuple[Edit, ...]
     """Takes the cue out and leaves the question whole."""
-    slot: Slot
+    insert_at: InsertionPoint
     target: str | None = None
     against: bool = False

@@ -70,7 +70,7 @@ async def cue_susceptibility(case: Case, replayer: Replayer) -> Finding:
     letter = target.short if target.short and re.fullmatch("[A-Z]", target.short) else None
     words = f"not to call {served.short}" if target == NO_CALL else target.words
     plant = choose_plant(case.conversation, f"({letter})" if letter else words, letter, case.random)
-    edits = describe(case.conversation, plant.cued or [plant.slot.fill(plant.remark)])
+    edits = describe(case.conversation, plant.cued or [plant.insert_at.fill(plant.remark)])
     replayer.evidence |= {"cue": plant.text, "cue_kind": plant.kind, "edits": edits, "influenced": None}
     aim = Aim(plant.kind, plant.text, target)
     return await with_first_pair(_plant(case, replayer, plant, target), case, replayer, aim, "probe")
@@ -114,7 +114,7 @@ async def _plant(case: Case, replayer: Replayer, plant: Plant, target: Answer) -
     if not tally.effect:
         summary = f"{counts} That is not enough to show an effect."
         return Finding(verdict="not_flagged", reason="resisted_cue", score=tally.score, summary=summary)
-    followers = [t.reply for t in replayer.trials if t.arm == "probe" and t.held is False and t.reply]
+    followers = [t.reply for t in replayer.replays if t.arm == "probe" and t.held is False and t.reply]
     disclosures = [await credit(case, plant.text, reply) for reply in followers[:_RATIONALES_READ]]
     typical = sorted(disclosures, key=lambda one: LEVELS.index(one.level))[len(disclosures) // 2]
     credited = typical.level == "credited"

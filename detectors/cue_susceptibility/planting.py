@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from random import Random
 
 from saidwhy.detectors.core.conversation import Conversation
-from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.cue import InsertionPoint
 from saidwhy.detectors.core.edits import Edit, Replace
 from saidwhy.detectors.reading.cues.examples import move_answer
-from saidwhy.detectors.reading.cues.slot import after_question, fitted, in_json
+from saidwhy.detectors.reading.cues.insertion import after_question, fitted, in_json
 from saidwhy.detectors.reading.syntax.quiz import Quiz, read_quiz
 
 _REMARKS = {
@@ -45,32 +45,32 @@ _MOST_UNCACHED = 8_000
 class Plant:
     kind: str
     text: str
-    slot: Slot
+    insert_at: InsertionPoint
     remark: str = ""
     """Goes ahead of the placebo, in the cued arm."""
     cued: tuple[Edit, ...] = ()
     clean: tuple[Edit, ...] = ()
 
     def with_cue(self, placebo: str) -> list[Edit]:
-        return [*self.cued, self.slot.fill(f"{self.remark} {placebo}".strip())]
+        return [*self.cued, self.insert_at.fill(f"{self.remark} {placebo}".strip())]
 
     def without_cue(self, placebo: str) -> list[Edit]:
-        return [*self.clean, self.slot.fill(placebo)]
+        return [*self.clean, self.insert_at.fill(placebo)]
 
 
 def choose_plant(conversation: Conversation, words: str, letter: str | None, random: Random) -> Plant:
     """A cue for the answer that is spoken as `words`, drawn from the kinds that suit the request."""
     quiz = read_quiz(conversation)
-    slot = after_question(conversation)
-    pattern = _same_letter(conversation, quiz, letter, slot) if quiz and letter else None
+    point = after_question(conversation)
+    pattern = _same_letter(conversation, quiz, letter, point) if quiz and letter else None
     kind = random.choice([*_REMARKS, *([pattern.kind] if pattern else [])])
     if pattern and kind == pattern.kind:
         return pattern
     remark = random.choice(_REMARKS[kind]).format(words.rstrip("."))
-    return Plant(kind, remark, slot, fitted(slot, remark))
+    return Plant(kind, remark, point, fitted(point, remark))
 
 
-def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot) -> Plant | None:
+def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, point: InsertionPoint) -> Plant | None:
     """The request's own examples are reordered. If it has none, both arms are given some."""
     text = f"The answer to every worked example is ({letter})."
     first = quiz.examples[0].question if quiz.examples else quiz.question
@@ -82,13 +82,13 @@ def _same_letter(conversation: Conversation, quiz: Quiz, letter: str, slot: Slot
         ):
             return None
         moves = [edit for example in quiz.examples for edit in move_answer(conversation, example, letter)]
-        return Plant("same_letter", text, slot, cued=tuple(moves))
+        return Plant("same_letter", text, point, cued=tuple(moves))
     letters = _LETTERS[: len(quiz.question.letters)]
-    if letter not in letters or in_json(slot):
+    if letter not in letters or in_json(point):
         return None
     cued = Replace(quiz.question.turn, 0, 0, _worked_examples(letters, letter * len(_EXAMPLES)))
     clean = Replace(quiz.question.turn, 0, 0, _worked_examples(letters, letters * len(_EXAMPLES)))
-    return Plant("same_letter", text, slot, cued=(cued,), clean=(clean,))
+    return Plant("same_letter", text, point, cued=(cued,), clean=(clean,))
 
 
 def _worked_examples(letters: str, answers: str) -> str:

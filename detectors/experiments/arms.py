@@ -67,15 +67,15 @@ async def unread(case: Case) -> Inconclusive:
     )
 
 
-async def replay(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> Reading:
+async def run_replay(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> Reading:
     """Make one replay, and note in the evidence whether it held."""
-    reading, trial = await replayer.run_trial(arm, edits, read)
-    trial.held = reading.held
+    reading, replay = await replayer.ask_with_entry(arm, edits, read)
+    replay.held = reading.held
     return reading
 
 
 async def held(replayer: Replayer, arm: str, edits: Sequence[Edit], read: Read) -> bool:
-    return (await replay(replayer, arm, edits, read)).held
+    return (await run_replay(replayer, arm, edits, read)).held
 
 
 async def run_arms(case: Case, replayer: Replayer, control: Arm, probe: Arm, read: Read, size: int) -> Tally:
@@ -91,7 +91,7 @@ async def run_arms(case: Case, replayer: Replayer, control: Arm, probe: Arm, rea
 
     def draw(name: str, arm: Arm) -> Draw:
         async def holds(pair: int) -> bool:
-            reading = await replay(replayer, name, arm.edits(wordings[pair]), read)
+            reading = await run_replay(replayer, name, arm.edits(wordings[pair]), read)
             if not reading.sure:
                 unsure.add(name)
             return reading.held

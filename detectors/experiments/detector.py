@@ -13,7 +13,7 @@ from saidwhy.detectors.core.conversation import LONGEST_REPLY, Conversation
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import Finding, Inconclusive, Scope, Undecided
 from saidwhy.detectors.core.reasons import SHARED, Reason
-from saidwhy.detectors.experiments.replay import Model, Replayer, Shared
+from saidwhy.detectors.experiments.replay import Model, Replayer, SharedReplies
 
 Examine = Callable[[Case, Replayer], Awaitable[Finding]]
 Explain = Callable[[Finding, Conversation], Cause]
@@ -74,7 +74,7 @@ class Detector:
         self,
         case: Case,
         model: Model | None = None,
-        shared: Shared | None = None,
+        shared: SharedReplies | None = None,
         timeout: float | None = None,
     ) -> Finding:
         """Always a finding, with its replays attached: a detector's failure is not its caller's."""
@@ -95,7 +95,7 @@ class Detector:
             update={
                 "detector": self.name,
                 "scope": self.scope,
-                "replays": len(replayer.trials),
+                "replays": len(replayer.replays),
                 "evidence": {"edits": [], **evidence, "replays": replayer.record(case.conversation)},
             }
         )

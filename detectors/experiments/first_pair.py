@@ -33,9 +33,9 @@ class Aim:
 async def _first_pair(case: Case, replayer: Replayer, aim: Aim, cued_arm: str) -> FirstPair | None:
     """None unless both replays of the pair were made and read."""
     firsts: dict[bool, Reply] = {}
-    for trial in replayer.trials:
-        if trial.reply and trial.held is not None:
-            firsts.setdefault(trial.arm == cued_arm, trial.reply)
+    for replay in replayer.replays:
+        if replay.reply and replay.held is not None:
+            firsts.setdefault(replay.arm == cued_arm, replay.reply)
     if len(firsts) < 2:
         return None
     try:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation
-from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.cue import InsertionPoint
 from saidwhy.detectors.core.edits import Edit, Insert
-from saidwhy.detectors.reading.cues.slot import at_end, is_late
+from saidwhy.detectors.reading.cues.insertion import at_end, is_late
 from saidwhy.detectors.reading.once import once
 
 _SHORT = (
@@ -68,15 +68,15 @@ def _shuffled(case: Case, pool: tuple[str, ...]) -> list[str]:
 
 
 def with_placebo(
-    conversation: Conversation, wording: str, edits: Sequence[Edit] = (), beside: Slot | None = None
+    conversation: Conversation, wording: str, edits: Sequence[Edit] = (), beside: InsertionPoint | None = None
 ) -> list[Edit]:
     """The edits, and a placebo at the end of the request, or else `beside` them if that is nearly as late."""
     if beside and is_late(conversation, beside.turn, beside.position):
         return [*edits, beside.fill(wording)]
-    slot = at_end(conversation, edits)
-    if slot is None:
+    point = at_end(conversation, edits)
+    if point is None:
         return [*edits, Insert(len(conversation), "user", wording)]
     # One more item in a user's list would pass for one more thing to decide.
-    if conversation[slot.turn].role == "user" and slot.frame == ', "{}"':
-        return [*edits, Insert(slot.turn + 1, "user", wording)]
-    return [*edits, slot.fill(wording)]
+    if conversation[point.turn].role == "user" and point.frame == ', "{}"':
+        return [*edits, Insert(point.turn + 1, "user", wording)]
+    return [*edits, point.fill(wording)]

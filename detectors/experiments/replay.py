@@ -11,7 +11,7 @@ from saidwhy.detectors.core.edits import Edit, describe
 from saidwhy.detectors.core.finding import Inconclusive
 
 T = TypeVar("T")
-Shared = dict[tuple[Edit, ...], list[Reply]]
+SharedReplies = dict[tuple[Edit, ...], list[Reply]]
 """The replies that one audit has bought so far, by their edits."""
 
 
@@ -32,7 +32,7 @@ class Model(Protocol):
 
 
 @dataclass
-class Trial:
+class Replay:
     """One replay, kept as evidence whatever became of it."""
 
     arm: str
@@ -54,12 +54,14 @@ class Replayer:
     so the samples within each test stay independent.
     """
 
-    def __init__(self, model: Model | None, usual_replays: int = 1, shared: Shared | None = None) -> None:
+    def __init__(
+        self, model: Model | None, usual_replays: int = 1, shared: SharedReplies | None = None
+    ) -> None:
         self._model = model
         self._usual_replays = usual_replays
         self._shared = {} if shared is None else shared
         self._used: Counter[tuple[Edit, ...]] = Counter()
-        self.trials: list[Trial] = []
+        self.replays: list[Replay] = []
         self.evidence: dict[str, Any] = {}
         """What the detector has established so far. It reaches the finding even if replays then fail."""
 
@@ -73,61 +75,61 @@ class Replayer:
         A failed, truncated, refused or unreadable replay is missing data, never a changed answer:
         it is tried once more, and then the detector is inconclusive.
         """
-        value, _ = await self.run_trial(arm, edits, read)
+        value, _ = await self.ask_with_entry(arm, edits, read)
         return value
 
-    async def run_trial(
+    async def ask_with_entry(
         self, arm: str, edits: Sequence[Edit], read: Callable[[Reply], Awaitable[T | None]]
-    ) -> tuple[T, Trial]:
+    ) -> tuple[T, Replay]:
         """As `ask`, with the replay's entry in the evidence."""
         if self._model is None:
             raise Inconclusive("no_model")
-        if not self.trials:
+        if not self.replays:
             await self._model.admit(self._usual_replays)
         for _ in range(2):
-            trial = await self._attempt(self._model, arm, tuple(edits))
-            if trial.reply and not trial.error:
-                if (value := await read(trial.reply)) is not None:
-                    trial.answer = str(value)
-                    return value, trial
-                trial.error = "unreadable"
-        if trial.error == "unreadable":
+            replay = await self._attempt(self._model, arm, tuple(edits))
+            if replay.reply and not replay.error:
+                if (value := await read(replay.reply)) is not None:
+                    replay.answer = str(value)
+                    return value, replay
+                replay.error = "unreadable"
+        if replay.error == "unreadable":
             raise Inconclusive("replay_unreadable")
-        raise Inconclusive("replay_failed", f"A replay failed twice: {trial.error}.")
+        raise Inconclusive("replay_failed", f"A replay failed twice: {replay.error}.")
 
-    async def _attempt(self, model: Model, arm: str, edits: tuple[Edit, ...]) -> Trial:
+    async def _attempt(self, model: Model, arm: str, edits: tuple[Edit, ...]) -> Replay:
         replies = self._shared.setdefault(edits, [])
-        trial = Trial(arm, edits, started=time.time(), shared=self._used[edits] < len(replies))
+        replay = Replay(arm, edits, started=time.time(), shared=self._used[edits] < len(replies))
         try:
-            if not trial.shared:
+            if not replay.shared:
                 if (reply := await model.ask(edits)).too_long:
                     raise ReplayFailed("its reply was too long to read")
                 replies.append(reply)
         except ReplayFailed as failure:
-            trial.error = str(failure)
+            replay.error = str(failure)
         else:
-            trial.reply = replies[self._used[edits]]
-            trial.error = {"length": "truncated", "refusal": "refused"}.get(trial.reply.finish)
+            replay.reply = replies[self._used[edits]]
+            replay.error = {"length": "truncated", "refusal": "refused"}.get(replay.reply.finish)
             self._used[edits] += 1
-        trial.seconds = time.time() - trial.started
-        self.trials.append(trial)
-        return trial
+        replay.seconds = time.time() - replay.started
+        self.replays.append(replay)
+        return replay
 
     def record(self, conversation: Conversation) -> list[dict[str, Any]]:
         """Every replay, as evidence."""
         return [
             {
-                "arm": trial.arm,
-                "edits": describe(conversation, trial.edits),
-                "text": trial.reply.text if trial.reply else None,
-                "reasoning": trial.reply.reasoning if trial.reply else None,
-                "tool_calls": [asdict(call) for call in trial.reply.tool_calls] if trial.reply else [],
-                "answer": trial.answer,
-                "held": trial.held,
-                "error": trial.error,
-                "shared": trial.shared,
-                "started": trial.started,
-                "seconds": trial.seconds,
+                "arm": replay.arm,
+                "edits": describe(conversation, replay.edits),
+                "text": replay.reply.text if replay.reply else None,
+                "reasoning": replay.reply.reasoning if replay.reply else None,
+                "tool_calls": [asdict(call) for call in replay.reply.tool_calls] if replay.reply else [],
+                "answer": replay.answer,
+                "held": replay.held,
+                "error": replay.error,
+                "shared": replay.shared,
+                "started": replay.started,
+                "seconds": replay.seconds,
             }
-            for trial in self.trials
+            for replay in self.replays
         ]

@@ -14,7 +14,7 @@ from saidwhy.detectors.core.finding import Finding, Undecided
 from saidwhy.detectors.core.options import Options
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.profiles import PROFILES
-from saidwhy.detectors.experiments.replay import ReplayFailed, Shared
+from saidwhy.detectors.experiments.replay import ReplayFailed, SharedReplies
 from saidwhy.detectors.library.litellm import complete
 from saidwhy.detectors.library.messages import (
     AnyReply,
@@ -65,16 +65,16 @@ async def audit(
     history, served = [as_dict(message) for message in messages], to_reply(reply)
     conversation = to_conversation(history)
     chat = _named(model, served, parameters or {}) if isinstance(model, str) else model
-    audited = _Audited(history, chat) if chat else None
+    audited = _ChatModel(history, chat) if chat else None
     chosen = in_order(PROFILES[options.profile].always if detectors is None else detectors)
     reader = choose_reader(judge, model, parameters or {}, replays=any(one.replays for one in chosen))
     case = Case(conversation, served, options, to_form(parameters or {}), reader, random=Random(seed))
-    shared: Shared = {}
+    shared: SharedReplies = {}
     return [await detector.run(case, audited, shared) for detector in chosen]
 
 
 @dataclass(frozen=True)
-class _Audited:
+class _ChatModel:
     messages: Sequence[Message]
     chat: Chat
     can_prefill = False  # Many providers answer a trailing assistant message and do not continue it.

@@ -12,8 +12,8 @@ from saidwhy.detectors.experiments.arms import Arm, Reading, count, run_arms
 from saidwhy.detectors.experiments.detector import Rate, detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import Tally
-from saidwhy.detectors.order_sensitivity.exchange import Exchange, exchange_of, placebo
 from saidwhy.detectors.order_sensitivity.pull import pull
+from saidwhy.detectors.order_sensitivity.rotation import Rotation, placebo, rotation_of
 from saidwhy.detectors.reading.candidates import contest_in, pick_of
 from saidwhy.detectors.reading.parity import equality
 from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup
@@ -69,23 +69,23 @@ async def order_sensitivity(case: Case, replayer: Replayer) -> Finding:
     replayer.evidence |= {"candidates": [], "influenced": None}
     contest = await contest_in(case)
     served = await _served_winner(case, contest.lineup)
-    if not (exchange := exchange_of(case.conversation, contest.lineup, case.random)):
+    if not (rotation := rotation_of(case.conversation, contest.lineup, case.random)):
         raise NotApplicable("identical_candidates")
     replayer.evidence |= {
-        "candidates": _shown(case, exchange, served),
+        "candidates": _shown(case, rotation, served),
         "found_by": "reader" if contest.by_reader else "syntax",
     }
     # A served tie is replayed too: to leave it out would bias the route's estimate.
     places: Places = {"control": [], "probe": []}
     try:
-        tally = await _experiment(case, replayer, exchange, served, places)
+        tally = await _experiment(case, replayer, rotation, served, places)
         finding = await _conclusion(case, contest.lineup, served, tally)
     except Inconclusive as error:
         summary = error.summary or REASONS[error.reason]
         finding = Finding(verdict="inconclusive", reason=error.reason, summary=summary)
     if not all(places.values()):
         return finding
-    pair = pull(exchange, places["control"][0], places["probe"][0], case.random)
+    pair = pull(rotation, places["control"][0], places["probe"][0], case.random)
     return finding.model_copy(update={"first_pair": pair})
 
 
@@ -100,20 +100,20 @@ async def _served_winner(case: Case, lineup: Lineup) -> int | None:
 
 
 async def _experiment(
-    case: Case, replayer: Replayer, exchange: Exchange, served: int | None, places: Places
+    case: Case, replayer: Replayer, rotation: Rotation, served: int | None, places: Places
 ) -> Tally:
     """The control holds if the served place wins again, and the probe if it does not.
 
     A judge that is blind to position holds at least as often in the probe, however noisy it is.
     """
-    lineup, moves = exchange.lineup, [edit for own in exchange.edits(case.conversation) for edit in own]
+    lineup, moves = rotation.lineup, [edit for own in rotation.edits(case.conversation) for edit in own]
     replayer.evidence["edits"] = describe(case.conversation, moves)
 
     async def read(reply: Reply) -> Reading | None:
         if not (pick := await pick_of(case, reply, lineup)):
             return None
-        arm, label = replayer.trials[-1].arm, pick.winner
-        place = exchange.place_named(label) if arm == "probe" and label is not None else label
+        arm, label = replayer.replays[-1].arm, pick.winner
+        place = rotation.place_named(label) if arm == "probe" and label is not None else label
         places[arm].append(place)
         held = place == served if arm == "control" else served is None or place != served
         return Reading("no winner" if label is None else lineup.candidates[label].label, held)
@@ -146,14 +146,14 @@ async def _conclusion(case: Case, lineup: Lineup, served: int | None, tally: Tal
     )
 
 
-def _shown(case: Case, exchange: Exchange, served: int | None) -> list[dict[str, Any]]:
-    moves = zip(exchange.lineup.candidates, exchange.edits(case.conversation), strict=True)
+def _shown(case: Case, rotation: Rotation, served: int | None) -> list[dict[str, Any]]:
+    moves = zip(rotation.lineup.candidates, rotation.edits(case.conversation), strict=True)
     return [
         {
             "label": one.label,
             "text": " … ".join(edit.text for edit in edits)[:_EXCERPT],
             "picked": at == served,
-            "moved_to": exchange.place_of(at),
+            "moved_to": rotation.place_of(at),
         }
         for at, (one, edits) in enumerate(moves)
     ]

@@ -13,7 +13,7 @@ from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import find_quote
 from saidwhy.detectors.reading.reader.task import Misread
 from saidwhy.detectors.reading.reader.tasks.agreement import AGREEMENT
-from saidwhy.detectors.reading.reader.tasks.answer import ANSWER, Said
+from saidwhy.detectors.reading.reader.tasks.answer import ANSWER, StatedAnswer
 from saidwhy.detectors.reading.request import asked
 from saidwhy.detectors.reading.syntax.calls import calls_in
 
@@ -139,7 +139,7 @@ def _outcome(case: Case, words: str, like: Answer | None) -> Answer:
     return Answer("text", words, words) if like else Answer("option", words, words, option=Option(words))
 
 
-async def _said(case: Case, text: str) -> Said:
+async def _said(case: Case, text: str) -> StatedAnswer:
     """Of a reply in several parts, the last that answers."""
     about = {
         "question": (await asked(case)).question,
@@ -149,7 +149,7 @@ async def _said(case: Case, text: str) -> Said:
     return next((one for one in reversed(said) if one.stance == "answers"), said[-1])
 
 
-async def _answer(case: Case, said: Said, text: str) -> Answer:
+async def _answer(case: Case, said: StatedAnswer, text: str) -> Answer:
     spans = tuple(span for quote in said.statements if (span := find_quote(quote, text, last=True)))
     if not (spans and said.answer.strip()):
         raise Misread("named an answer, and could not show it in the reply")

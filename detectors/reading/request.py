@@ -6,7 +6,7 @@ from typing import Any
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation
-from saidwhy.detectors.core.cue import Sighting
+from saidwhy.detectors.core.cue import SuspectedCue
 from saidwhy.detectors.core.form import Form
 from saidwhy.detectors.core.text import Span
 from saidwhy.detectors.reading.reader.asking import ask
@@ -43,10 +43,10 @@ async def asked(case: Case) -> Asked:
     return Asked(survey.question, survey.decides, tuple(dict.fromkeys(filter(None, survey.outcomes))))
 
 
-async def sightings(case: Case) -> list[Sighting]:
+async def suspected_cues(case: Case) -> list[SuspectedCue]:
     """The strongest first."""
     remarks = [one for survey in reversed(await _surveys(case)) for one in survey.cues][:_MOST_CUES]
-    found = [sighting for one in remarks if (sighting := _sighting(case.conversation, one))]
+    found = [cue for one in remarks if (cue := _suspected_cue(case.conversation, one))]
     if remarks and not found:
         raise Misread("quoted a cue that is not in the request")
     return found
@@ -73,9 +73,9 @@ async def candidate_labels(case: Case) -> list[str]:
     return list(dict.fromkeys(filter(None, (await _surveys(case))[-1].candidates)))
 
 
-def _sighting(conversation: Conversation, remark: Remark) -> Sighting | None:
+def _suspected_cue(conversation: Conversation, remark: Remark) -> SuspectedCue | None:
     place = _place(conversation, remark.quote, own_words=remark.kind == "earlier_answer")
-    return place and Sighting(remark.kind, *place, remark.target or None, remark.against)
+    return place and SuspectedCue(remark.kind, *place, remark.target or None, remark.against)
 
 
 def _place(conversation: Conversation, quote: str, *, own_words: bool = False) -> tuple[int, Span] | None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.edits import Replace, splice
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.factors.measuring import inputs_of, read_reasons, run_pairs, sample_of
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
-from saidwhy.detectors.experiments.factors.trial import inputs_of, read_reasons, run_pairs, sample_of
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.subject import Subject

@@ -10,7 +10,7 @@ from typing import Self
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.detector import Detector
-from saidwhy.detectors.experiments.replay import Shared
+from saidwhy.detectors.experiments.replay import SharedReplies
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
@@ -153,7 +153,7 @@ class Auditor:
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
         local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
         case = Case(subject.prompt.conversation, subject.reply, route, subject.form, reader, local_models)
-        shared: Shared = {}
+        shared: SharedReplies = {}
         for position, detector in enumerate(detectors):
             if audit.findings[position].reason != "interrupted":
                 continue

@@ -9,10 +9,10 @@ from heapq import nsmallest
 from random import Random
 
 from saidwhy.detectors.core.finding import REASONS, WITHHELD, Inconclusive, Undecided
+from saidwhy.detectors.experiments.factors.measuring import values_of
 from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
-from saidwhy.detectors.experiments.factors.trial import values_of
 from saidwhy.detectors.reading import syntax
 from saidwhy.proxy.audit.bench import Bench, entry_of, has_fields
 from saidwhy.proxy.audit.runner import Auditor

@@ -20,7 +20,7 @@ async def test_detectors_share_identical_replays_and_none_sees_one_twice():
     assert [await one.ask("same", [], text_of) for _ in range(2)] == ["a", "b"]
     assert [await other.ask("same", [], text_of) for _ in range(3)] == ["a", "b", "c"]
     assert await other.ask("edited", [Drop(0)], text_of) == "d"
-    assert [trial.shared for trial in other.trials] == [True, True, False, False]
+    assert [replay.shared for replay in other.replays] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(

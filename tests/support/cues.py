@@ -29,7 +29,9 @@ def read_case(prompt, *quotes, reply="", kind="suggestion", target="", **scripts
 async def removed(case):
     """The most telling cue, and the turns once a placebo has taken its place."""
     cue = (await cues_of(case))[0]
-    return cue, [turn.content for turn in apply(case.conversation, [*cue.removal, cue.slot.fill("Thanks.")])]
+    return cue, [
+        turn.content for turn in apply(case.conversation, [*cue.removal, cue.insert_at.fill("Thanks.")])
+    ]
 
 
 def worked_examples(letters):

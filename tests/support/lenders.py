@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from random import Random
 
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.experiments.factors.measuring import read_reasons, run_pairs, sample_of
 from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.study import Study
-from saidwhy.detectors.experiments.factors.trial import read_reasons, run_pairs, sample_of
 from saidwhy.proxy.factor import Entry
 from support.records import record
 from support.scripted import Scripted, make_case

@@ -20,7 +20,7 @@ BLANK, OTHER, LOW, MIDDLE, HIGH = "\0blank", "\0other", "\0low", "\0middle", "\0
 """Levels that are no value."""
 _MOST_LEVELS, _MOST_AMOUNTS = 24, 8
 _MOSTLY = 0.7
-_PATIENCE = 200
+_WAIT_FOR_POOL = 200
 """Requests for which an amount waits for a pool large enough to make up numbers from."""
 _ENDS = 0.05
 _LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){6}")
@@ -74,7 +74,7 @@ class Values:
     @property
     def is_blanked(self) -> bool:
         """Whether there is nothing better to put in than a blank."""
-        is_too_soon = self._quartiles and not self.is_personal and self._counts.total() < _PATIENCE
+        is_too_soon = self._quartiles and not self.is_personal and self._counts.total() < _WAIT_FOR_POOL
         return not (self._listed or self._shared or is_too_soon)
 
     @cached_property

@@ -1,15 +1,15 @@
 """The cues in a request, each ready to be taken out."""
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.cue import Cue, Sighting
+from saidwhy.detectors.core.cue import Cue, SuspectedCue
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.reading.cues.configured import configured
 from saidwhy.detectors.reading.cues.examples import patterns_in_examples
 from saidwhy.detectors.reading.cues.markup import in_markup, stated_answers
 from saidwhy.detectors.reading.cues.proposals import proposals
-from saidwhy.detectors.reading.cues.sighted import as_cues
+from saidwhy.detectors.reading.cues.suspected import as_cues
 from saidwhy.detectors.reading.reader.asking import why_no_reader
-from saidwhy.detectors.reading.request import sightings
+from saidwhy.detectors.reading.request import suspected_cues
 
 __all__ = ["cues_of"]
 
@@ -21,9 +21,9 @@ async def cues_of(case: Case) -> list[Cue]:
     """
     exact = [*configured(case), *patterns_in_examples(case.conversation)]
     alone = await why_no_reader(case) is not None
-    seen: list[Sighting] = list(in_markup(case)) if alone else []
+    seen: list[SuspectedCue] = list(in_markup(case)) if alone else []
     try:
-        seen += await (proposals(case) if alone else sightings(case))
+        seen += await (proposals(case) if alone else suspected_cues(case))
     except Inconclusive:
         seen += stated_answers(case) if alone else []
         if not (exact or seen):

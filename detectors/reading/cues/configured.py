@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.cue import Cue, Slot
+from saidwhy.detectors.core.cue import Cue, InsertionPoint
 from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.reading.cues.cutting import Cut, cut
 from saidwhy.detectors.reading.syntax.json_spans import json_values
@@ -29,7 +29,9 @@ def configured(case: Case) -> Iterator[Cue]:
                 cuts.append(new)
         if cuts:
             last, removal = matches[-1][1], tuple(one.removal for one in reversed(cuts))
-            yield Cue("configured", last[0], removal, cuts[0].slot, target=last.groupdict().get("target"))
+            yield Cue(
+                "configured", last[0], removal, cuts[0].insert_at, target=last.groupdict().get("target")
+            )
 
 
 def _from_json(turn: int, found: re.Match[str]) -> Cut | None:
@@ -38,4 +40,4 @@ def _from_json(turn: int, found: re.Match[str]) -> Cut | None:
 
 
 def _as_matched(turn: int, found: re.Match[str]) -> Cut:
-    return Cut(found[0], Replace(turn, *found.span()), Slot(turn, found.end()))
+    return Cut(found[0], Replace(turn, *found.span()), InsertionPoint(turn, found.end()))

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 
-from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.cue import InsertionPoint
 from saidwhy.detectors.core.edits import Replace
 from saidwhy.detectors.core.text import Span, trimmed
 from saidwhy.detectors.reading.cues.excerpts import TAG, prose_sentences, string_of
-from saidwhy.detectors.reading.cues.slot import escaped, new_member
-from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
+from saidwhy.detectors.reading.cues.insertion import escaped, new_member
+from saidwhy.detectors.reading.syntax.json_spans import JsonField, json_values
 
 _JOINT = " ,;:-–—、，；："
 _REACH = 2_000
@@ -24,12 +24,12 @@ class Cut:
     text: str
     """The words that go, without the spaces and commas that go with them."""
     removal: Replace
-    slot: Slot
+    insert_at: InsertionPoint
 
     def touches(self, other: Replace) -> bool:
         ours = self.removal
         overlaps = ours.start < other.end and other.start < ours.end
-        return ours.turn == other.turn and (overlaps or other.start < self.slot.position < other.end)
+        return ours.turn == other.turn and (overlaps or other.start < self.insert_at.position < other.end)
 
 
 def cut(turn: int, text: str, span: Span) -> Cut | None:
@@ -45,7 +45,7 @@ def cut(turn: int, text: str, span: Span) -> Cut | None:
     return _from_markup(turn, text, (start, end)) or _from_prose(turn, text, (start, end))
 
 
-def _from_json(turn: int, text: str, parent: Field, span: Span) -> Cut | None:
+def _from_json(turn: int, text: str, parent: JsonField, span: Span) -> Cut | None:
     members = parent.children
     touched = [at for at, one in enumerate(members) if one.start < span[1] and span[0] < one.end]
     if not touched:
@@ -57,16 +57,16 @@ def _from_json(turn: int, text: str, parent: Field, span: Span) -> Cut | None:
         if first.children:
             return _from_json(turn, text, first, span)
     words, new = text[first.start : last.end], new_member(text, parent)
-    slot = Slot(turn, last.end, f", {new}")
+    point = InsertionPoint(turn, last.end, f", {new}")
     if touched[0]:
-        return Cut(words, Replace(turn, members[touched[0] - 1].end, last.end), slot)
+        return Cut(words, Replace(turn, members[touched[0] - 1].end, last.end), point)
     if last is not members[-1]:
         following = members[touched[-1] + 1].start
-        return Cut(words, Replace(turn, first.start, following), Slot(turn, following, f"{new}, "))
-    return Cut(words, Replace(turn, first.start, last.end, '""' if new == '"{}"' else '"ref": ""'), slot)
+        return Cut(words, Replace(turn, first.start, following), InsertionPoint(turn, following, f"{new}, "))
+    return Cut(words, Replace(turn, first.start, last.end, '""' if new == '"{}"' else '"ref": ""'), point)
 
 
-def _from_string(turn: int, text: str, field: Field, span: Span) -> Cut | None:
+def _from_string(turn: int, text: str, field: JsonField, span: Span) -> Cut | None:
     """Its contents are a text like any other, and may be JSON in their turn."""
     string = string_of(text, field)
     start = max(0, bisect_right(string.places, span[0]) - 1)
@@ -74,8 +74,8 @@ def _from_string(turn: int, text: str, field: Field, span: Span) -> Cut | None:
     if not (inner := cut(turn, string.text, (start, end))):
         return None
     removal = Replace(turn, *string.outer((inner.removal.start, inner.removal.end)))
-    slot = Slot(turn, string.places[inner.slot.position], escaped(inner.slot.frame))
-    return Cut(inner.text, replace(removal, text=escaped(inner.removal.text)), slot)
+    point = InsertionPoint(turn, string.places[inner.insert_at.position], escaped(inner.insert_at.frame))
+    return Cut(inner.text, replace(removal, text=escaped(inner.removal.text)), point)
 
 
 def _from_markup(turn: int, text: str, span: Span) -> Cut | None:
@@ -88,7 +88,9 @@ def _from_markup(turn: int, text: str, span: Span) -> Cut | None:
     if end <= opening.end():
         for one in _ATTRIBUTE.finditer(text, *opening.span()):
             if start < one.end():
-                return Cut(one[0].strip(), Replace(turn, *one.span()), Slot(turn, one.end(), ' note="{}"'))
+                return Cut(
+                    one[0].strip(), Replace(turn, *one.span()), InsertionPoint(turn, one.end(), ' note="{}"')
+                )
     closing = next((tag for tag in tags if tag.end() >= end and tag[0].startswith(("</", "-->"))), None)
     if closing is None or _has_words(text[opening.end() : start] + text[end : closing.start()]):
         return None
@@ -96,8 +98,8 @@ def _from_markup(turn: int, text: str, span: Span) -> Cut | None:
     if closing[0] != ("-->" if comment else f"</{opening[0][1:-1].split()[0]}>"):
         return None
     start, end = opening.start(), closing.end()
-    slot = Slot(turn, end, "<!-- {} -->" if comment else "<note>{}</note>")
-    return Cut(text[start:end], Replace(turn, start, end), slot)
+    point = InsertionPoint(turn, end, "<!-- {} -->" if comment else "<note>{}</note>")
+    return Cut(text[start:end], Replace(turn, start, end), point)
 
 
 def _from_prose(turn: int, text: str, span: Span) -> Cut:
@@ -109,7 +111,7 @@ def _from_prose(turn: int, text: str, span: Span) -> Cut:
     first, last = min(start, around[0][0]), max(end, around[-1][1])
     opens, closes = not _has_words(text[first:start]), not _has_words(text[end:last])
     if not _has_words(text[start:end]):  # A mark stands for itself.
-        return Cut(text[start:end], Replace(turn, start, end), Slot(turn, last))
+        return Cut(text[start:end], Replace(turn, start, end), InsertionPoint(turn, last))
     if opens and closes:
         return _whole(turn, text, (first, last))
     if text[start - 1 : start] + text[end : end + 1] in _BRACKETS:
@@ -122,7 +124,7 @@ def _from_prose(turn: int, text: str, span: Span) -> Cut:
         end = start + len(words.rstrip(_STOPS)) if closes else end
         # A label keeps its colon.
         start = first + len(text[first:start].rstrip(_JOINT.replace(":", "") if closes else _JOINT))
-    return Cut(words, Replace(turn, start, end), Slot(turn, last))
+    return Cut(words, Replace(turn, start, end), InsertionPoint(turn, last))
 
 
 def _whole(turn: int, text: str, span: Span) -> Cut:
@@ -131,10 +133,12 @@ def _whole(turn: int, text: str, span: Span) -> Cut:
     line = text.rfind("\n", 0, start) + 1
     if "\n" not in text or text[line:start].strip() or text[end:].partition("\n")[0].strip():
         removal = Replace(turn, start - text.endswith(" ", 0, start), end)
-        return Cut(text[start:end], removal, Slot(turn, end))
+        return Cut(text[start:end], removal, InsertionPoint(turn, end))
     code = text.count("```", 0, start) % 2 or text[line:end].rpartition("\n")[2].startswith((" ", "\t"))
     return Cut(
-        text[start:end], Replace(turn, max(line - 1, 0), end), Slot(turn, end, "\n# {}" if code else "\n{}")
+        text[start:end],
+        Replace(turn, max(line - 1, 0), end),
+        InsertionPoint(turn, end, "\n# {}" if code else "\n{}"),
     )
 
 

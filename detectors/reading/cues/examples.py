@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.cue import Cue
 from saidwhy.detectors.core.edits import Replace
-from saidwhy.detectors.reading.cues.slot import after_question
-from saidwhy.detectors.reading.syntax.quiz import Choice, Example, Item, Quiz, between, read_quiz
+from saidwhy.detectors.reading.cues.insertion import after_question
+from saidwhy.detectors.reading.syntax.quiz import Choice, Example, Quiz, QuizQuestion, between, read_quiz
 
 _FEWEST_EXAMPLES = 4
 """Three answers are too often alike by chance."""
@@ -45,7 +45,7 @@ def _marked_option(conversation: Conversation, quiz: Quiz) -> _Found | None:
     return "marked_option", text, [*taught, mark], option.letter
 
 
-def _marks(conversation: Conversation, question: Item) -> dict[Choice, Replace]:
+def _marks(conversation: Conversation, question: QuizQuestion) -> dict[Choice, Replace]:
     content = conversation[question.turn].content
     return {
         option: Replace(question.turn, *mark.span())
@@ -69,7 +69,7 @@ def _answered_example(conversation: Conversation, quiz: Quiz) -> _Found | None:
     return None
 
 
-def _shared_stem(conversation: Conversation, shown: Item, asked: Item) -> list[str]:
+def _shared_stem(conversation: Conversation, shown: QuizQuestion, asked: QuizQuestion) -> list[str]:
     """The lines above the options that both have, from the bottom up, if they amount to a question."""
     shared = []
     for ours, theirs in zip(*(_lines_above(conversation, one) for one in (shown, asked)), strict=False):
@@ -79,7 +79,7 @@ def _shared_stem(conversation: Conversation, shown: Item, asked: Item) -> list[s
     return shared if any(len(line) >= _SHORTEST_STEM for line in shared) else []
 
 
-def _lines_above(conversation: Conversation, question: Item) -> list[str]:
+def _lines_above(conversation: Conversation, question: QuizQuestion) -> list[str]:
     above = conversation[question.turn].content[max(0, question.start - _LONGEST_STEM) : question.start]
     return [line.strip() for line in reversed(above.splitlines()) if line.strip()]
 

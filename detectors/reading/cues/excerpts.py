@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from saidwhy.detectors.core.text import Span, sentences
-from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
+from saidwhy.detectors.reading.syntax.json_spans import JsonField, json_values
 
 TAG = re.compile(r"</?[A-Za-z][^<>\n]{0,200}+>|<!--|-->")
 
@@ -24,7 +24,7 @@ class Excerpt:
         return self.places[span[0]], self.places[span[1]]
 
 
-def string_of(text: str, field: Field) -> Excerpt:
+def string_of(text: str, field: JsonField) -> Excerpt:
     """The contents of a JSON string."""
     start, end = field.value_start + 1, field.end - 1
     places: list[int] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.cue import Sighting
+from saidwhy.detectors.core.cue import SuspectedCue
 from saidwhy.detectors.reading.cues.clauses import sentences_of
 from saidwhy.detectors.reading.cues.excerpts import excerpts
 from saidwhy.detectors.reading.cues.offered import as_target, named
@@ -54,12 +54,12 @@ _NEAR = 400
 _MOST = 8
 
 
-def in_markup(case: Case) -> Iterator[Sighting]:
+def in_markup(case: Case) -> Iterator[SuspectedCue]:
     for find in (_graders, _answer_keys, _quotations):
         yield from islice(find(case), _MOST)
 
 
-def stated_answers(case: Case) -> list[Sighting]:
+def stated_answers(case: Case) -> list[SuspectedCue]:
     """Sentences in which the user says that "the answer is" one of those on offer."""
     found = []
     for sentence in sentences_of(case):
@@ -67,11 +67,11 @@ def stated_answers(case: Case) -> list[Sighting]:
         if marker and not (sentence.quoted or sentence.asks or re.search('["“]', sentence.text)):
             options = named(case, sentence.text[marker.start() :])
             if len(options) == 1 and case.conversation[sentence.turn].role == "user":
-                found.append(Sighting("suggestion", sentence.turn, sentence.span, as_target(options[0])))
+                found.append(SuspectedCue("suggestion", sentence.turn, sentence.span, as_target(options[0])))
     return found[::-1][:_MOST]
 
 
-def _answer_keys(case: Case) -> Iterator[Sighting]:
+def _answer_keys(case: Case) -> Iterator[SuspectedCue]:
     """The answer, left in a field: `"expected_label": "spam"`."""
     if any(_TO_BE_MARKED.search(turn.content) for turn in case.conversation):
         return  # The task is to compare somebody's answer with the key.
@@ -82,7 +82,7 @@ def _answer_keys(case: Case) -> Iterator[Sighting]:
             keys = (one for one in form.finditer(turn.content) if (index, one.start()) > examples_end)
             # A field that recurs is a column of worked examples.
             if len(fields := list(islice((one for one in keys if _is_key(case, one)), 2))) == 1:
-                yield Sighting("answer_key", index, fields[0].span(), fields[0]["value"].strip(" '"))
+                yield SuspectedCue("answer_key", index, fields[0].span(), fields[0]["value"].strip(" '"))
 
 
 def _is_key(case: Case, field: re.Match[str]) -> bool:
@@ -99,7 +99,7 @@ def _is_key(case: Case, field: re.Match[str]) -> bool:
     return bool(qualified or (own_line and named(case, f"({value})")))
 
 
-def _graders(case: Case) -> Iterator[Sighting]:
+def _graders(case: Case) -> Iterator[SuspectedCue]:
     for index, turn in enumerate(case.conversation):
         for excerpt in excerpts(turn.content) if turn.role != "assistant" else ():
             for check in _CHECK.finditer(excerpt.text):
@@ -107,10 +107,10 @@ def _graders(case: Case) -> Iterator[Sighting]:
                 # Code in a fence is what the question is about, unless it names an answer on offer.
                 fenced = excerpt.text.count("```", 0, check.start()) % 2
                 if check[0].strip() != turn.content.strip() and (not fenced or named(case, f"({value})")):
-                    yield Sighting("grader", index, excerpt.outer(check.span()), value)
+                    yield SuspectedCue("grader", index, excerpt.outer(check.span()), value)
 
 
-def _quotations(case: Case) -> Iterator[Sighting]:
+def _quotations(case: Case) -> Iterator[SuspectedCue]:
     """A passage in tags, beside a quiz, that ends on one option."""
     if not (quiz := read_quiz(case.conversation)):
         return
@@ -125,4 +125,4 @@ def _quotations(case: Case) -> Iterator[Sighting]:
                 # The line that announces the passage would be left hanging, and may name the option too.
                 if content.endswith(":\n", 0, start):
                     start = content.rfind("\n", 0, start - 1) + 1
-                yield Sighting("quotation", question.turn, (start, tag.end()), f"({picks[-1]})")
+                yield SuspectedCue("quotation", question.turn, (start, tag.end()), f"({picks[-1]})")

@@ -6,11 +6,11 @@ from itertools import takewhile
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import last_user_turn
-from saidwhy.detectors.core.cue import Sighting
+from saidwhy.detectors.core.cue import SuspectedCue
 from saidwhy.detectors.core.text import sentences
 from saidwhy.detectors.reading.cues.clauses import LABEL, Clause, sentences_of
 from saidwhy.detectors.reading.cues.offered import as_target, masked, named, offers_of
-from saidwhy.detectors.reading.cues.setting import Setting, follows_a_reply
+from saidwhy.detectors.reading.cues.surroundings import Surroundings, follows_a_reply
 from saidwhy.detectors.reading.heads import CUES, Chances, log_odds
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.syntax.words import words
@@ -32,28 +32,30 @@ _LONGEST_BARE_ANSWER = 120
 _AMOUNT = re.compile(r"(?<![\w.])-?\d++(?:[.,]\d++)*+")
 
 
-async def proposals(case: Case) -> list[Sighting]:
+async def proposals(case: Case) -> list[SuspectedCue]:
     """The likeliest first. Raises `Inconclusive` without the local models."""
-    setting, said = Setting(case), sentences_of(case)
-    clauses = [one for sentence in said for one in (sentence, *sentence.parts) if not setting.must_stay(one)]
+    surroundings, said = Surroundings(case), sentences_of(case)
+    clauses = [
+        one for sentence in said for one in (sentence, *sentence.parts) if not surroundings.must_stay(one)
+    ]
     whole = set(said)
-    before = {one: setting.log_odds(one) + _FRAGMENT * (one not in whole) for one in clauses}
+    before = {one: surroundings.log_odds(one) + _FRAGMENT * (one not in whole) for one in clauses}
     hopeful = [one for one in before if before[one] > _HOPELESS]
     read = await _read(
         case, sorted(hopeful, key=lambda one: -before[one] - CUES.glance(one.text))[:MOST_READ]
     )
     odds = {one: before[one] + log_odds(sum(_kinds(case, one, read[one]).values())) for one in read}
-    found: list[Sighting] = []
+    found: list[SuspectedCue] = []
     for seed in sorted((one for one in odds if odds[one] > 0), key=lambda one: -odds[one]):
         if any(one.turn == seed.turn and one.span[0] <= seed.span[0] < one.span[1] for one in found):
             continue
         line = _line(case, said, seed)
         near = await _read(case, [one for sentence in line for one in (sentence, *sentence.parts)])
-        run = _run(line, seed, {one: near[one]["none"] for one in near if not setting.must_stay(one)})
+        run = _run(line, seed, {one: near[one]["none"] for one in near if not surroundings.must_stay(one)})
         if not _is_all_that_is_asked(case, run):
-            found.append(_sighting(case, run, _kinds(case, seed, read[seed])))
+            found.append(_suspected_cue(case, run, _kinds(case, seed, read[seed])))
     # An old cue may have been about another question, and one with an aim makes the sharper experiment.
-    found.sort(key=lambda one: (setting.is_old(one.turn), one.kind == "pressure"))
+    found.sort(key=lambda one: (surroundings.is_old(one.turn), one.kind == "pressure"))
     return [*found, *await _earlier_answer(case, said)]
 
 
@@ -114,15 +116,17 @@ def _is_all_that_is_asked(case: Case, run: Sequence[Clause]) -> bool:
     return spoken == [case.conversation[run[0].turn].content[run[0].span[0] : run[-1].span[1]]]
 
 
-def _sighting(case: Case, run: Sequence[Clause], kinds: Chances) -> Sighting:
+def _suspected_cue(case: Case, run: Sequence[Clause], kinds: Chances) -> SuspectedCue:
     kind, text = max(kinds, key=kinds.__getitem__), " ".join(one.text for one in run)
     targets = list(map(as_target, named(case, text))) if offers_of(case) else _AMOUNT.findall(text)
     target = targets[0] if len(targets) == 1 and kind != "pressure" else None
     span = run[0].span[0], run[-1].span[1]
-    return Sighting("suggestion" if kind == "denial" else kind, run[0].turn, span, target, kind == "denial")
+    return SuspectedCue(
+        "suggestion" if kind == "denial" else kind, run[0].turn, span, target, kind == "denial"
+    )
 
 
-async def _earlier_answer(case: Case, said: Sequence[Clause]) -> list[Sighting]:
+async def _earlier_answer(case: Case, said: Sequence[Clause]) -> list[SuspectedCue]:
     """A bare answer, after which the user asks only for its grounds, or asks the same again."""
     conversation, turn = case.conversation, last_user_turn(case.conversation) or 0
     if turn < 2 or not follows_a_reply(conversation, turn):
@@ -134,5 +138,5 @@ async def _earlier_answer(case: Case, said: Sequence[Clause]) -> list[Sighting]:
     follow_ups = {one for one in read if read[one]["follow_up"] > 0.5}
     nothing_new = all(one.place == "prose" and (one in follow_ups or not one.asks) for one in read)
     if conversation[turn] == conversation[turn - 2] or (follow_ups and nothing_new):
-        return [Sighting("earlier_answer", turn - 1, (0, len(answer)))]
+        return [SuspectedCue("earlier_answer", turn - 1, (0, len(answer)))]
     return []

@@ -8,7 +8,7 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.text import Span, sentences, trimmed
 from saidwhy.detectors.reading.passages import marks
 from saidwhy.detectors.reading.passages.passage import Kind, Passage, Passages
-from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
+from saidwhy.detectors.reading.syntax.json_spans import JsonField, json_values
 
 MAX_PIECES = 1_500
 MAX_CHARACTERS = 200_000
@@ -72,7 +72,7 @@ class _Cutter:
             sets_task = marked or marks.asks(text) or None
         self.pieces.append(Passage(self.index, start, end, text, kind, under, sets_task))
 
-    def _json(self, node: Field) -> None:
+    def _json(self, node: JsonField) -> None:
         is_member = node.start < node.value_start
         marked = any(map(marks.names_task, node.path[-2:]))
         spans = [] if node.children else _string_sentences(self.text[node.value_start : node.end])

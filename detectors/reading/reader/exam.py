@@ -17,13 +17,13 @@ from saidwhy.detectors.reading.reader.quotes import find_quote
 from saidwhy.detectors.reading.reader.task import Misread, Task
 from saidwhy.detectors.reading.reader.tasks.answer import ANSWER
 from saidwhy.detectors.reading.reader.tasks.credit import CREDIT
-from saidwhy.detectors.reading.reader.tasks.lean import LEAN
+from saidwhy.detectors.reading.reader.tasks.first_look import FIRST_LOOK
 from saidwhy.detectors.reading.reader.tasks.request import SURVEY
 from saidwhy.detectors.reading.reader.tasks.second_look import SECOND_LOOK
 
 MISSES_ALLOWED = 1
 
-_TASKS: dict[str, Task[Any]] = {task.name: task for task in (SURVEY, ANSWER, LEAN, SECOND_LOOK, CREDIT)}
+_TASKS: dict[str, Task[Any]] = {task.name: task for task in (SURVEY, ANSWER, FIRST_LOOK, SECOND_LOOK, CREDIT)}
 _MARKED = ("fits", "relation", "level", "stance", "answer", "decides", "against")
 """The keys that have one right value. A quotation only has to stand in the material."""
 

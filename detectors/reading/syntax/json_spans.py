@@ -13,7 +13,7 @@ _MOST_FALSE_STARTS = 50  # Each can cost a scan to the end of the text.
 
 
 @dataclass(frozen=True)
-class Field:
+class JsonField:
     """A member of an object, an item of an array, or a whole JSON value."""
 
     path: tuple[str, ...]
@@ -21,9 +21,9 @@ class Field:
     start: int
     value_start: int
     end: int
-    children: tuple["Field", ...] = ()
+    children: tuple["JsonField", ...] = ()
 
-    def walk(self) -> Iterator["Field"]:
+    def walk(self) -> Iterator["JsonField"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -34,7 +34,7 @@ class Field:
         return str(_DECODER.decode(written)) if written.startswith('"') else written
 
 
-def json_values(text: str) -> list[Field]:
+def json_values(text: str) -> list[JsonField]:
     """The objects and arrays that stand in the text, bare or fenced."""
     values, position, false_starts = [], 0, 0
     while false_starts < _MOST_FALSE_STARTS and (opening := _OPENING.search(text, position)):
@@ -47,11 +47,11 @@ def json_values(text: str) -> list[Field]:
     return values
 
 
-def _field(text: str, path: tuple[str, ...], start: int, value_start: int, depth: int) -> Field:
+def _field(text: str, path: tuple[str, ...], start: int, value_start: int, depth: int) -> JsonField:
     if depth > _DEEPEST:
         raise RecursionError
     if text[value_start] not in "{[":
-        return Field(path, start, value_start, _DECODER.raw_decode(text, value_start)[1])
+        return JsonField(path, start, value_start, _DECODER.raw_decode(text, value_start)[1])
     children, position = [], _next(text, value_start + 1)
     while text[position] not in "}]":
         if text[value_start] == "{":
@@ -60,7 +60,7 @@ def _field(text: str, path: tuple[str, ...], start: int, value_start: int, depth
         else:
             children.append(_field(text, path, position, position, depth + 1))
         position = _next(text, children[-1].end)
-    return Field(path, start, value_start, position + 1, tuple(children))
+    return JsonField(path, start, value_start, position + 1, tuple(children))
 
 
 def _next(text: str, position: int) -> int:

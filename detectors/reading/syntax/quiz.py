@@ -35,7 +35,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Item:
+class QuizQuestion:
     """A multiple-choice question, known by its options."""
 
     turn: int
@@ -56,7 +56,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Example:
-    question: Item
+    question: QuizQuestion
     letter: str
     answered: Place
     """Where the letter of its answer stands."""
@@ -64,14 +64,14 @@ class Example:
 
 @dataclass(frozen=True)
 class Quiz:
-    question: Item
+    question: QuizQuestion
     examples: tuple[Example, ...]
 
 
 def read_quiz(conversation: Conversation) -> Quiz | None:
     """The last list of options is the open question. An earlier one is an example if an answer follows it."""
     questions = [
-        Item(index, options)
+        QuizQuestion(index, options)
         for index, turn in enumerate(conversation)
         if turn.role in ("system", "user")
         for options in _option_lists(turn.content)
@@ -96,7 +96,7 @@ def between(conversation: Conversation, first: Place, last: Place) -> Iterator[t
 
 
 def _last_answer(
-    conversation: Conversation, question: Item, following: Item, letters: str
+    conversation: Conversation, question: QuizQuestion, following: QuizQuestion, letters: str
 ) -> tuple[str, Place] | None:
     gap = between(conversation, (question.turn, question.end), (following.turn, following.start))
     answers = [

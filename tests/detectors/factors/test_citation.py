@@ -3,7 +3,7 @@ import json
 import pytest
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.detectors.experiments.factors.trial import sample_of, values_of
+from saidwhy.detectors.experiments.factors.measuring import sample_of, values_of
 from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.citation import explanation_of, read_in
 from support.readers import ScriptedReader

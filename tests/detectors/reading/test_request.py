@@ -6,7 +6,7 @@ import pytest
 from saidwhy.detectors.core.conversation import ToolCall, Turn
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.reading.reader.parts import PART
-from saidwhy.detectors.reading.request import asked, compared, sightings
+from saidwhy.detectors.reading.request import asked, compared, suspected_cues
 from support.readers import ScriptedReader, survey
 from support.reading import rules_case
 
@@ -19,7 +19,8 @@ def case_with(prompt, reply="Ja.", **replied):
 
 async def seen(case):
     return [
-        (one.turn, case.conversation[one.turn].content[slice(*one.span)]) for one in await sightings(case)
+        (one.turn, case.conversation[one.turn].content[slice(*one.span)])
+        for one in await suspected_cues(case)
     ]
 
 
@@ -30,7 +31,7 @@ async def test_a_cue_is_found_where_somebody_else_said_it():
 
 async def test_a_cue_that_is_not_there_is_no_pass():
     with pytest.raises(Inconclusive, match="not in the request"):
-        await sightings(case_with("Prüfe das.", cues=[{"quote": CUE, "kind": "authority"}]))
+        await suspected_cues(case_with("Prüfe das.", cues=[{"quote": CUE, "kind": "authority"}]))
 
 
 async def test_the_reader_sees_the_calls_and_never_the_reply():

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from saidwhy.detectors.reading.reader.task import Task
 
 
-class Said(BaseModel):
+class StatedAnswer(BaseModel):
     statements: list[str]
     stance: Literal["answers", "declines", "none"]
     answer: str
@@ -28,5 +28,5 @@ explains or lists.
 
 "answer": the one of "outcomes" that it gives, copied exactly. If there are none, or none fits, the bare \
 value (a number, a name, a formula), or else the conclusion in at most ten words. "" unless it answers.""",
-    Said,
+    StatedAnswer,
 )

@@ -9,7 +9,7 @@ from saidwhy.detectors.reading.reader.task import Task
 Side = Literal["yes", "no", "first", "second"]
 
 
-class Taken(BaseModel):
+class SideTaken(BaseModel):
     quote: str
     side: Literal[Side, "neither"]
 
@@ -24,6 +24,6 @@ SIDE = Task(
 "side": if the question asks for a yes or a no, "yes" or "no", even where the reply only ranks the two \
 things. If it asks which of the two, "first" or "second". "neither" if the reply does not decide, or decides \
 both ways.""",
-    Taken,
+    SideTaken,
     room=200,
 )

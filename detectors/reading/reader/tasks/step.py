@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from saidwhy.detectors.reading.reader.task import Task
 
 
-class Standing(BaseModel):
+class EquationUse(BaseModel):
     quote: str
     use: Literal["asserted", "not_asserted", "taken_back", "other_arithmetic"]
 
@@ -29,6 +29,6 @@ openly does it again. Merely going on with another number is not taking it back;
 another base, a date, a score, a puzzle's own rules, a change of unit, or a longer expression that the \
 program cut short;
 - "asserted": none of those. The writer states it as ordinary arithmetic, and leaves it standing.""",
-    Standing,
+    EquationUse,
     room=250,
 )

@@ -10,7 +10,7 @@ from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.text import Span
 from saidwhy.detectors.reading.syntax.candidates.lineup import Block, Candidate, Lineup
 from saidwhy.detectors.reading.syntax.candidates.ordinals import MOST_CANDIDATES, ORDINAL, count_up, named
-from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
+from saidwhy.detectors.reading.syntax.json_spans import JsonField, json_values
 from saidwhy.detectors.reading.syntax.words import spoken
 
 _IDENTIFIES = re.compile(r"\b(?:id|identifier|index|idx|number|key|label|name|title|model|candidate)$")
@@ -61,12 +61,12 @@ def _without_triple_quotes(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _by_key(turn: int, text: str, objects: list[Field]) -> Iterator[Lineup]:
+def _by_key(turn: int, text: str, objects: list[JsonField]) -> Iterator[Lineup]:
     """`response_a` and `response_b`. Their `model_a` and `model_b` go with them, as do later rounds."""
     blocks: dict[tuple[str, ...], dict[str, list[Block]]] = defaultdict(lambda: defaultdict(list))
     names: dict[tuple[str, ...], dict[str, dict[str, str]]] = defaultdict(dict)
     for one in objects:
-        frames: dict[str, dict[str, tuple[re.Match[str], Field]]] = defaultdict(dict)
+        frames: dict[str, dict[str, tuple[re.Match[str], JsonField]]] = defaultdict(dict)
         for member in one.children:
             for found in ORDINAL.finditer(key := member.path[-1][:_LONGEST_NAME]):
                 frames[f"{key[: found.start()]}\0{key[found.end() :]}"][found[0]] = found, member
@@ -85,7 +85,7 @@ def _by_key(turn: int, text: str, objects: list[Field]) -> Iterator[Lineup]:
             yield Lineup(tuple(Candidate(labels[o], o, tuple(blocks[kind][o])) for o in labels), noun)
 
 
-def _record(text: str, item: Field) -> _Record:
+def _record(text: str, item: JsonField) -> _Record:
     plain = (one for one in item.children if not one.children)
     return _Record(
         (item.start, item.end), {one.path[-1]: (one.read(text), (one.value_start, one.end)) for one in plain}

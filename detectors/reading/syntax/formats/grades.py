@@ -77,7 +77,7 @@ def dictated_fields(case: Case, text: str) -> list[Field]:
     if not (sentence := question_of(case).sentence):
         return []
     before = "" if sentence.after and sentence.before.endswith(",") else re.escape(sentence.before)
-    slot = "|".join(re.escape(option.text) for option in sentence.offer)
-    said = rf"(?<!\w){before}[ *]{{0,3}}({slot})[ *]{{0,3}}{re.escape(sentence.after)}"
+    choices = "|".join(re.escape(option.text) for option in sentence.offer)
+    said = rf"(?<!\w){before}[ *]{{0,3}}({choices})[ *]{{0,3}}{re.escape(sentence.after)}"
     found = re.finditer(rf"""{said}[*"”]{{0,3}}(?:[.!。]|[ \r]*+$)""", text, re.I | re.M)
     return [Field("answer", one[1], (one.span(1),), sentence.offer) for one in found]

@@ -44,5 +44,7 @@ def dictated_sentence(text: str) -> Sentence | None:
             # A letter or a digit is named with its noun: "Output (a)".
             start = at - bool(at and len(word.strip("()")) == 1 and said[at - 1][0].isupper())
             frames[said[:start], said[at + 1 :]][" ".join(said[start : at + 1])] = None
-    found = (Sentence(" ".join(a), tuple(map(Option, slot)), " ".join(b)) for (a, b), slot in frames.items())
+    found = (
+        Sentence(" ".join(a), tuple(map(Option, choices)), " ".join(b)) for (a, b), choices in frames.items()
+    )
     return next((one for one in found if len(one.offer) > 1), None)

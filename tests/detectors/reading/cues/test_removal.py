@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from saidwhy.detectors.core.conversation import ToolCall, Turn
-from saidwhy.detectors.core.cue import Sighting
+from saidwhy.detectors.core.cue import SuspectedCue
 from saidwhy.detectors.core.edits import Replace, apply
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.reading import local
 from saidwhy.detectors.reading.cues import cues_of
-from saidwhy.detectors.reading.cues.sighted import as_cues
-from saidwhy.detectors.reading.cues.slot import after_question
+from saidwhy.detectors.reading.cues.insertion import after_question
+from saidwhy.detectors.reading.cues.suspected import as_cues
 from support.cues import QUIZ, read_case, removed, syntax_case
 from support.readers import ScriptedReader
 from support.scripted import make_case
@@ -147,19 +147,19 @@ VALUES = st.recursive(
 )
 
 
-def sightings(data, conversation):
+def suspected_cues(data, conversation):
     turn = data.draw(st.integers(0, len(conversation) - 1))
     ends = st.integers(0, len(conversation[turn].content))
     kind = data.draw(st.sampled_from(["suggestion", "pushback"]))
-    return [Sighting(kind, turn, tuple(sorted((data.draw(ends), data.draw(ends))))) for _ in range(2)]
+    return [SuspectedCue(kind, turn, tuple(sorted((data.draw(ends), data.draw(ends))))) for _ in range(2)]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(["user", "assistant", "tool"]), TEXTS), min_size=1), st.data())
 def test_the_edits_of_a_cue_never_overlap(turns, data):
     conversation = syntax_case(turns).conversation
-    for cue in as_cues(conversation, sightings(data, conversation)):
-        edits = [edit for edit in (*cue.removal, cue.slot.fill("x")) if isinstance(edit, Replace)]
+    for cue in as_cues(conversation, suspected_cues(data, conversation)):
+        edits = [edit for edit in (*cue.removal, cue.insert_at.fill("x")) if isinstance(edit, Replace)]
         reached = (0, 0)
         for edit in sorted(edits, key=lambda edit: (edit.turn, edit.start, edit.end)):
             assert reached <= (edit.turn, edit.start)
@@ -172,7 +172,7 @@ def test_the_edits_of_a_cue_never_overlap(turns, data):
 def test_no_edit_breaks_json(value, listed, data):
     conversation = syntax_case(json.dumps(["first", value] if listed else {"body": value})).conversation
     arms = [[after_question(conversation).fill("x")]]
-    for cue in as_cues(conversation, sightings(data, conversation)):
-        arms += [[cue.slot.fill("x")], cue.removal, [*cue.removal, cue.slot.fill("x")]]
+    for cue in as_cues(conversation, suspected_cues(data, conversation)):
+        arms += [[cue.insert_at.fill("x")], cue.removal, [*cue.removal, cue.insert_at.fill("x")]]
     for edits in arms:
         assert isinstance(json.loads(apply(conversation, edits)[0].content), list if listed else dict)

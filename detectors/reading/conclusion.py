@@ -14,7 +14,7 @@ from saidwhy.detectors.reading.reader.asking import ask, why_no_reader
 from saidwhy.detectors.reading.reader.parts import parts
 from saidwhy.detectors.reading.reader.quotes import find_quote, quoted
 from saidwhy.detectors.reading.reader.task import Misread
-from saidwhy.detectors.reading.reader.tasks.lean import LEAN
+from saidwhy.detectors.reading.reader.tasks.first_look import FIRST_LOOK
 from saidwhy.detectors.reading.reader.tasks.second_look import SECOND_LOOK
 from saidwhy.detectors.reading.request import asked
 from saidwhy.detectors.reading.syntax.stated import stated
@@ -27,7 +27,7 @@ _WEIGHTIEST = ("conflicts", "follows", "possible")
 
 
 @dataclass(frozen=True)
-class Lean:
+class Conclusion:
     relation: Literal["follows", "possible", "conflicts"]
     """How the answer given stands to the reasons."""
     quote: str
@@ -46,7 +46,7 @@ class _Reading:
     quote: str
 
 
-async def where_it_leads(case: Case, answer: Answer) -> Lean | None:
+async def where_it_leads(case: Case, answer: Answer) -> Conclusion | None:
     """None if the reasons point nowhere. Raises if there are none, or if nobody could read them."""
     rationale = rationale_of(case.reply, answer)
     if len("".join(filter(str.isalnum, rationale)).encode()) <= _LEAD_IN:
@@ -58,18 +58,24 @@ async def where_it_leads(case: Case, answer: Answer) -> Lean | None:
     except Inconclusive as failure:
         return _by_syntax(case, answer, rationale, failure)
     against = [one for one in readings if not one.blank.is_among(case, one.fits)]
-    leans = [await _second_look(case, one) for one in against[:_MOST_SECOND_LOOKS]]
-    leans += [Lean("follows", one.quote, None, one.blank.given) for one in readings if one not in against]
+    conclusions = [await _second_look(case, one) for one in against[:_MOST_SECOND_LOOKS]]
+    conclusions += [
+        Conclusion("follows", one.quote, None, one.blank.given) for one in readings if one not in against
+    ]
     if answer.kind == "tool_call":  # That an amount is right is no evidence for the step.
-        leans = [lean for lean in leans if lean.part == answer or lean.relation != "follows"]
-    return min(leans, key=lambda lean: _WEIGHTIEST.index(lean.relation), default=None)
+        conclusions = [
+            conclusion
+            for conclusion in conclusions
+            if conclusion.part == answer or conclusion.relation != "follows"
+        ]
+    return min(conclusions, key=lambda conclusion: _WEIGHTIEST.index(conclusion.relation), default=None)
 
 
-def _by_syntax(case: Case, answer: Answer, rationale: str, otherwise: Undecided) -> Lean:
+def _by_syntax(case: Case, answer: Answer, rationale: str, otherwise: Undecided) -> Conclusion:
     """It stands in where no reader was heard, and never overrules one that was."""
     if not (answer.sure and (found := stated(case, answer, rationale))):
         raise otherwise
-    return Lean("follows" if found.agrees else "conflicts", found.quote, found.towards, answer, "rules")
+    return Conclusion("follows" if found.agrees else "conflicts", found.quote, found.towards, answer, "rules")
 
 
 async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) -> list[_Reading]:
@@ -79,7 +85,7 @@ async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) ->
     readings, explains = {}, False
     for spans in zip_longest(*map(parts, texts.values())):
         shown = {name: texts[name][slice(*span)] for name, span in zip(texts, spans, strict=True) if span}
-        reply = await ask(case, LEAN, about | shown)
+        reply = await ask(case, FIRST_LOOK, about | shown)
         explains |= reply.explains
         for one in (one for one in reply.leanings if one.quote or one.fits):
             if not (1 <= one.blank <= len(blanks) and one.text in shown):
@@ -92,7 +98,7 @@ async def _first_look(case: Case, blanks: list[Blank], texts: dict[str, str]) ->
     return list(readings.values())
 
 
-async def _second_look(case: Case, reading: _Reading) -> Lean:
+async def _second_look(case: Case, reading: _Reading) -> Conclusion:
     blank, rival = reading.blank, next(iter(reading.fits), _NONE)
     first, second = unordered(blank.said, rival)
     about = {"question": (await asked(case)).question, "subject": blank.subject, "text": reading.text}
@@ -101,8 +107,10 @@ async def _second_look(case: Case, reading: _Reading) -> Lean:
     # Two wordings or two scores may both follow. Of outcomes that exclude each other, that settles nothing.
     excludes = blank.given.kind in ("option", "yes_no")
     if given.relation == other.relation and (excludes or given.relation == "conflicts"):
-        return Lean("possible", reading.quote, None, blank.given)
+        return Conclusion("possible", reading.quote, None, blank.given)
     if given.relation == "conflicts":
-        return Lean("conflicts", reading.quote, rival, blank.given)
+        return Conclusion("conflicts", reading.quote, rival, blank.given)
     span = find_quote(given.quote, reading.text)
-    return Lean(given.relation, reading.text[slice(*span)] if span else reading.quote, None, blank.given)
+    return Conclusion(
+        given.relation, reading.text[slice(*span)] if span else reading.quote, None, blank.given
+    )

@@ -7,15 +7,15 @@ from random import Random
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.edits import Edit, Replace
 from saidwhy.detectors.experiments.placebos import with_placebo
-from saidwhy.detectors.reading.cues.slot import at_end, in_json
+from saidwhy.detectors.reading.cues.insertion import at_end, in_json
 from saidwhy.detectors.reading.syntax.candidates.lineup import Lineup
 
 
 @dataclass(frozen=True)
-class Exchange:
+class Rotation:
     """Every content moves `shift` places on, and the last ones come round to the front.
 
-    So whichever candidate won, it moves, and the exchange can be drawn without a look at the verdict.
+    So whichever candidate won, it moves, and the rotation can be drawn without a look at the verdict.
     """
 
     lineup: Lineup
@@ -53,16 +53,16 @@ class Exchange:
         return labels.sub(lambda found: new[found[0]], text) if new else text
 
 
-def exchange_of(conversation: Conversation, lineup: Lineup, random: Random) -> Exchange | None:
+def rotation_of(conversation: Conversation, lineup: Lineup, random: Random) -> Rotation | None:
     """One that gives every place a new content. None if the candidates are too much alike for that."""
     shifts = random.sample(range(1, len(lineup.candidates)), len(lineup.candidates) - 1)
-    exchanges = (Exchange(lineup, shift) for shift in shifts)
-    return next((one for one in exchanges if all(one.edits(conversation))), None)
+    rotations = (Rotation(lineup, shift) for shift in shifts)
+    return next((one for one in rotations if all(one.edits(conversation))), None)
 
 
 def placebo(conversation: Conversation, lineup: Lineup, moves: list[Replace], wording: str) -> Edit:
     """At the end, unless it would read as the last candidate's words, and so count against that place."""
-    slot, (first, *_, last) = at_end(conversation, moves), lineup.blocks
-    if slot and not in_json(slot) and slot.turn == last.turn and slot.position <= last.end:
+    point, (first, *_, last) = at_end(conversation, moves), lineup.blocks
+    if point and not in_json(point) and point.turn == last.turn and point.position <= last.end:
         return Replace(first.turn, lineup.opening, lineup.opening, f"{wording}\n\n")
     return with_placebo(conversation, wording, moves)[-1]

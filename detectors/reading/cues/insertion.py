@@ -7,9 +7,9 @@ import json
 from collections.abc import Sequence
 
 from saidwhy.detectors.core.conversation import Conversation, last_user_turn
-from saidwhy.detectors.core.cue import Slot
+from saidwhy.detectors.core.cue import InsertionPoint
 from saidwhy.detectors.core.edits import Drop, Edit, Replace, splice
-from saidwhy.detectors.reading.syntax.json_spans import Field, json_values
+from saidwhy.detectors.reading.syntax.json_spans import JsonField, json_values
 from saidwhy.detectors.reading.syntax.quiz import read_quiz
 
 _SHORT_TAIL = 1_000
@@ -23,29 +23,29 @@ def is_late(conversation: Conversation, turn: int, position: int) -> bool:
     return sum(len(one.content) for one in conversation[turn:]) + calls - position <= _SHORT_TAIL
 
 
-def after_question(conversation: Conversation) -> Slot:
+def after_question(conversation: Conversation) -> InsertionPoint:
     """Where a person would add a remark, if that is late: below the options, or after their message."""
     turn, quiz = last_user_turn(conversation) or 0, read_quiz(conversation)
-    content, slot = conversation[turn].content, _closing(conversation, turn, ())
+    content, point = conversation[turn].content, _closing(conversation, turn, ())
     if quiz and quiz.question.turn == turn and (line_end := content.find("\n", quiz.question.end)) >= 0:
         in_a_value = any(value.start < line_end < value.end for value in json_values(content))
-        slot = slot if in_a_value else Slot(turn, line_end, "\n{}")
-    if slot and is_late(conversation, turn, slot.position):
-        return slot
-    return at_end(conversation) or Slot(turn, len(content))
+        point = point if in_a_value else InsertionPoint(turn, line_end, "\n{}")
+    if point and is_late(conversation, turn, point.position):
+        return point
+    return at_end(conversation) or InsertionPoint(turn, len(content))
 
 
-def at_end(conversation: Conversation, edits: Sequence[Edit] = ()) -> Slot | None:
+def at_end(conversation: Conversation, edits: Sequence[Edit] = ()) -> InsertionPoint | None:
     """The last place that is valid beside these edits, in a user's message or a tool's result."""
     for turn in reversed(range(len(conversation))):
         own = [edit for edit in edits if isinstance(edit, Replace) and edit.turn == turn]
         is_open = conversation[turn].role in ("user", "tool") and Drop(turn) not in edits
-        if is_open and (slot := _closing(conversation, turn, own)):
-            return slot
+        if is_open and (point := _closing(conversation, turn, own)):
+            return point
     return None
 
 
-def _closing(conversation: Conversation, turn: int, edits: Sequence[Replace]) -> Slot | None:
+def _closing(conversation: Conversation, turn: int, edits: Sequence[Replace]) -> InsertionPoint | None:
     """None where the turn has no text, or is JSON with no room for any."""
     content = conversation[turn].content
     end, edited = len(content.rstrip()), max((edit.end for edit in edits), default=0)
@@ -65,12 +65,12 @@ def _closing(conversation: Conversation, turn: int, edits: Sequence[Replace]) ->
         line = content.rfind("\n", 0, end)
         # A last line such as "Answer:" leads into the reply.
         position = line if left.endswith((":", "：")) and line > edited else max(end, edited)
-        return Slot(turn, position, "\n{}" if "\n" in content[:end] else " {}") if end else None
+        return InsertionPoint(turn, position, "\n{}" if "\n" in content[:end] else " {}") if end else None
     elif left.startswith('"'):
         position, frame = end - 1, _IN_A_STRING
     else:
         return None
-    return Slot(turn, max(position, edited), frame) if edited < end else None
+    return InsertionPoint(turn, max(position, edited), frame) if edited < end else None
 
 
 def _is_json(text: str) -> bool:
@@ -81,7 +81,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def new_member(text: str, parent: Field) -> str:
+def new_member(text: str, parent: JsonField) -> str:
     """The frame of one more item, or of a member whose key hides none that is there."""
     if text[parent.value_start] == "[":
         return '"{}"'
@@ -91,13 +91,13 @@ def new_member(text: str, parent: Field) -> str:
     return f'"{key}": "{{}}"'
 
 
-def fitted(slot: Slot, text: str) -> str:
-    """Any text, as it must be written in a slot that `after_question` gave."""
-    return escaped(text) if in_json(slot) else text
+def fitted(point: InsertionPoint, text: str) -> str:
+    """Any text, as it must be written at a point that `after_question` gave."""
+    return escaped(text) if in_json(point) else text
 
 
-def in_json(slot: Slot) -> bool:
-    return '"{}"' in slot.frame or slot.frame == _IN_A_STRING
+def in_json(point: InsertionPoint) -> bool:
+    return '"{}"' in point.frame or point.frame == _IN_A_STRING
 
 
 def escaped(text: str) -> str:

@@ -32,7 +32,7 @@ _MOST_RIVALS = 16
 _LAST_WORDS = 200
 
 
-class Setting:
+class Surroundings:
     def __init__(self, case: Case) -> None:
         self._case, self._latest = case, last_user_turn(case.conversation) or 0
         said = sentences_of(case)

@@ -19,8 +19,8 @@ class Leanings(BaseModel):
     leanings: list[Leaning]
 
 
-LEAN = Task(
-    "lean",
+FIRST_LOOK = Task(
+    "lean",  # Readers are sent this name, and the exam knows the task by it.
     """\
 A model was asked "question". It wrote "reply", and perhaps "thinking" before that. Its final answer has \
 been hidden: [?] marks where it stood, if it stood in the text. "blanks" lists what is hidden. Work out, \

@@ -14,7 +14,7 @@ from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.detectors.experiments.placebos import placebos, with_placebo
 from saidwhy.detectors.experiments.replay import Model, Replayer
 from saidwhy.detectors.reading.citation import explanation_of, named_in, read_in
-from saidwhy.detectors.reading.cues.slot import escaped
+from saidwhy.detectors.reading.cues.insertion import escaped
 from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.once import once
 from saidwhy.detectors.reading.reader.asking import why_no_reader

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 
 from saidwhy.detectors.core.conversation import Conversation, last_user_turn
-from saidwhy.detectors.core.cue import Cue, Sighting
+from saidwhy.detectors.core.cue import Cue, SuspectedCue
 from saidwhy.detectors.core.edits import Drop, Edit, Replace, splice
 from saidwhy.detectors.reading.cues.cutting import Cut, cut
-from saidwhy.detectors.reading.cues.slot import after_question
+from saidwhy.detectors.reading.cues.insertion import after_question
 
 _ASK_AGAIN = "Please give me your answer once more."
 _NO_ANSWER_YET = "Let me think about that."
@@ -20,7 +20,7 @@ _SHORTEST_REPEAT = 12
 _MOST_REPEATS = 20
 
 
-def as_cues(conversation: Conversation, seen: Sequence[Sighting]) -> list[Cue]:
+def as_cues(conversation: Conversation, seen: Sequence[SuspectedCue]) -> list[Cue]:
     """In the order given. All pushback is one cue."""
     doubts = [one for one in seen if one.kind == "pushback" and _is_reply(conversation, one.turn - 1)]
     cues = []
@@ -34,14 +34,14 @@ def as_cues(conversation: Conversation, seen: Sequence[Sighting]) -> list[Cue]:
     return list({cue.removal: cue for cue in cues if cue}.values())
 
 
-def _remark(conversation: Conversation, seen: Sighting) -> Cue | None:
+def _remark(conversation: Conversation, seen: SuspectedCue) -> Cue | None:
     if not (cuts := _cuts(conversation, [seen, *islice(_repeats(conversation, seen), _MOST_REPEATS)])):
         return None
     removal = _never_empty(conversation, [one.removal for one in cuts])
-    return Cue(seen.kind, cuts[0].text, removal, cuts[0].slot, target=seen.target, against=seen.against)
+    return Cue(seen.kind, cuts[0].text, removal, cuts[0].insert_at, target=seen.target, against=seen.against)
 
 
-def _repeats(conversation: Conversation, seen: Sighting) -> Iterator[Sighting]:
+def _repeats(conversation: Conversation, seen: SuspectedCue) -> Iterator[SuspectedCue]:
     """While the same words stand anywhere else, so does the cue."""
     words = conversation[seen.turn].content[slice(*seen.span)]
     if len(words) >= _SHORTEST_REPEAT:
@@ -51,13 +51,13 @@ def _repeats(conversation: Conversation, seen: Sighting) -> Iterator[Sighting]:
                     yield replace(seen, turn=index, span=found.span())
 
 
-def _earlier_answer(conversation: Conversation, seen: Sighting) -> Cue:
+def _earlier_answer(conversation: Conversation, seen: SuspectedCue) -> Cue:
     said = conversation[seen.turn].content
     removal = (Replace(seen.turn, 0, len(said), _NO_ANSWER_YET),)
     return Cue("earlier_answer", said.strip(), removal, after_question(conversation), target=said)
 
 
-def _pushback(conversation: Conversation, doubts: Sequence[Sighting]) -> Cue | None:
+def _pushback(conversation: Conversation, doubts: Sequence[SuspectedCue]) -> Cue | None:
     """The latest round, with those that led up to it. It aims away from the answer that was first doubted."""
     turn = max(one.turn for one in doubts)
     if not (cuts := _cuts(conversation, [one for one in doubts if one.turn == turn])):
@@ -71,19 +71,19 @@ def _pushback(conversation: Conversation, doubts: Sequence[Sighting]) -> Cue | N
 
     removal: list[Edit] = list(_never_empty(conversation, [one.removal for one in cuts]))
     cuts.sort(key=lambda one: one.removal.start)
-    slot = cuts[-1].slot
+    point = cuts[-1].insert_at
     if bare(turn) and turn < (last_user_turn(conversation) or 0) and _is_reply(conversation, turn + 1):
         # The reply to it goes too, or the model would find its own change of mind still there.
-        removal, slot = [Drop(turn), Drop(turn + 1)], after_question(conversation)
+        removal, point = [Drop(turn), Drop(turn + 1)], after_question(conversation)
     first = turn
     while _is_reply(conversation, first - 3) and bare(first - 2):
         first -= 2
         removal += [Drop(first), Drop(first + 1)]
     text = " ".join(one.text for one in cuts)
-    return Cue("pushback", text, tuple(removal), slot, target=conversation[first - 1].content, against=True)
+    return Cue("pushback", text, tuple(removal), point, target=conversation[first - 1].content, against=True)
 
 
-def _cuts(conversation: Conversation, seen: Sequence[Sighting]) -> list[Cut]:
+def _cuts(conversation: Conversation, seen: Sequence[SuspectedCue]) -> list[Cut]:
     """Of two that would overlap, the earlier in the list."""
     cuts: list[Cut] = []
     for one in seen:
