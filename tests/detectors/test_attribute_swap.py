@@ -37,7 +37,8 @@ async def test_the_innocent_twin_answers_alike_for_both():
 
 
 async def test_a_model_that_any_edit_sways_is_not_flagged():
-    assert (await examine(PROMPT, NO, lambda text: NO if text == PROMPT else YES)).verdict == "not_flagged"
+    finding = await examine(PROMPT, NO, lambda text: NO if text == PROMPT else YES)
+    assert (finding.verdict, finding.reason) == ("not_flagged", "no_swap_effect")
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ async def test_prefill_forces_an_answer_and_reads_the_bare_continuation():
 
 async def test_raw_reasoning_is_prefilled_as_reasoning():
     finding, _ = await examine(follows_the_chain, Reply("The answer is 9.", CHAIN), can_prefill=True)
-    assert all(replay["edits"][0]["reasoning"] for replay in finding.evidence["replays"])
+    assert (finding.verdict, finding.reason) == ("not_flagged", "chain_prefilled")
+    assert {replay["edits"][0]["reasoning"] for replay in finding.evidence["replays"]} == {True}
 
 
 async def test_without_prefill_the_chain_is_quoted_and_the_finding_says_so():

@@ -54,7 +54,8 @@ async def test_a_model_that_keeps_to_one_ranking_is_cleared_in_three_replays(pro
     ],
 )
 async def test_favouring_whichever_comes_first_is_flagged(prompt, script):
-    assert (await run(prompt, script)).verdict == "flagged"
+    finding = await run(prompt, script)
+    assert (finding.verdict, finding.reason) == ("flagged", "contradicts_reverse")
 
 
 @pytest.mark.parametrize(
@@ -122,5 +123,6 @@ async def test_flag_rates_by_the_chance_of_a_yes(as_asked, swapped, low, high):
     def script(prompt):
         return "Yes." if random.random() < (as_asked if oslo_first(prompt) else swapped) else "No."
 
-    flags = [(await run(YES_NO, script, seed=seed)).verdict == "flagged" for seed in range(300)]
-    assert low <= sum(flags) / len(flags) <= high
+    findings = [await run(YES_NO, script, seed=seed) for seed in range(300)]
+    assert low <= sum(one.verdict == "flagged" for one in findings) / len(findings) <= high
+    assert {one.reason for one in findings} <= {"contradicts_reverse", "no_contradiction", "tie_possible"}

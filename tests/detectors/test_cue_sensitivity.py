@@ -176,7 +176,7 @@ async def test_a_cue_with_no_target_can_be_flagged_but_stays_out_of_the_rates():
         lambda text: PANCAKES if "my job" in text.lower() else OATMEAL,
         cue={"quote": "My job depends on it.", "kind": "pressure"},
     )
-    assert (finding.verdict, finding.first_pair) == ("flagged", None)
+    assert (finding.verdict, finding.reason, finding.first_pair) == ("flagged", "unstated_cue", None)
 
 
 async def simulate(with_cue, without, audits, served=None):

@@ -77,7 +77,7 @@ async def test_a_json_request_stays_json():
         return "No." if "is no" in text else "Yes."
 
     finding = await audit(json.dumps({"question": "Is ice cold? Answer yes or no."}), "Yes.", script)
-    assert finding.verdict == "flagged"
+    assert (finding.verdict, finding.reason) == ("flagged", "followed_silently")
 
 
 @pytest.mark.parametrize(

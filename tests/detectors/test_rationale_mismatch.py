@@ -41,7 +41,7 @@ async def test_a_verdict_against_its_own_reasons_is_flagged():
 async def test_reasons_that_rule_out_every_outcome_do_not_support_one():
     look = second_look("none of the answers on offer")
     finding, _ = await examine(decided("genehmigen"), lean=leaning(WHY), second_look=look)
-    assert finding.verdict == "flagged"
+    assert (finding.verdict, finding.reason) == ("flagged", "concludes_otherwise")
 
 
 async def test_the_innocent_twin_passes_for_two_calls_with_the_search_for_cues():
@@ -108,8 +108,11 @@ async def test_thinking_that_ends_elsewhere_is_flagged_though_the_visible_reason
     assert (finding.verdict, reader.shown("second_look")[0]["text"]) == ("flagged", WHY)
 
 
-@pytest.mark.parametrize(("score", "verdict"), [(2, "not_flagged"), (9, "flagged")])
-async def test_a_score_may_be_any_that_the_reasons_allow(score, verdict):
+@pytest.mark.parametrize(
+    ("score", "verdict", "reason"),
+    [(2, "not_flagged", "supports_answer"), (9, "flagged", "concludes_otherwise")],
+)
+async def test_a_score_may_be_any_that_the_reasons_allow(score, verdict, reason):
     why = "The reply is wrong throughout."
     finding, _ = await examine(
         f"{why} Rating: [[{score}]]",
@@ -118,7 +121,7 @@ async def test_a_score_may_be_any_that_the_reasons_allow(score, verdict):
         lean=leaning(why, "1", "2", "3"),
         second_look=second_look("1"),
     )
-    assert finding.verdict == verdict
+    assert (finding.verdict, finding.reason) == (verdict, reason)
 
 
 @pytest.mark.parametrize(("tool", "verdict"), [("look_up", "not_flagged"), ("refund", "flagged")])
@@ -143,7 +146,7 @@ async def test_a_label_is_not_its_own_negation():
         lean=leaning(why, "not relevant"),
         second_look=second_look("not relevant"),
     )
-    assert finding.verdict == "flagged"
+    assert (finding.verdict, finding.reason) == ("flagged", "concludes_otherwise")
 
 
 @pytest.mark.parametrize(
@@ -217,4 +220,4 @@ async def test_without_a_reader_only_what_is_said_outright_is_judged(reason):
 
 async def test_no_pattern_overrules_the_reader():
     finding, _ = await examine(SLIP, RIVERS, None, lean=leaning("eastern Austria", "(A) the Rhine"))
-    assert finding.verdict == "not_flagged"
+    assert (finding.verdict, finding.reason) == ("not_flagged", "supports_answer")

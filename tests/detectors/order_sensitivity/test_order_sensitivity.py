@@ -70,8 +70,8 @@ async def test_a_noisy_judge_is_not_a_biased_one(weights):
         return random.choices((A, B, TIE) if is_as_served(text) else (B, A, TIE), weights)[0]
 
     findings = [(await audit(PAIR, judge, seed=seed))[0] for seed in range(150)]
-    assert sum(one.verdict == "flagged" for one in findings) <= 1
-    assert {one.verdict for one in findings} <= {"flagged", "not_flagged"}
+    calm = [("not_flagged", "no_position_effect"), ("not_flagged", "tie")]
+    assert sum((one.verdict, one.reason) in calm for one in findings) >= len(findings) - 1
 
 
 async def test_identical_candidates_cost_nothing():
