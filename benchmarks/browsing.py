@@ -3,7 +3,7 @@
     python -m benchmarks.browsing [--audits N] [--database-url URL]
 
 One hour of made-up audits is saved as the auditor saves them, and SQL copies it to each hour of
-30 days. The SQLite store takes about 8 GB in the temporary folder, and is deleted afterwards.
+30 days. The SQLite store takes about 9 GB in the temporary folder, and is deleted afterwards.
 A PostgreSQL database must be empty, and is left full.
 """
 
