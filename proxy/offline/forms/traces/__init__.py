@@ -1,17 +1,11 @@
-"""Model calls in traces. A convention is one file with three functions, and one line in `_CONVENTIONS`."""
+"""Model calls in traces. A convention is one file with three functions, and one line in `_MODULES`."""
 
 from dataclasses import replace
+from importlib import import_module
 from typing import Protocol
 
 from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble
-from saidwhy.proxy.offline.forms.traces import (
-    genai,
-    genai_logs,
-    langfuse,
-    openinference,
-    openllmetry,
-    pydantic_ai,
-)
+from saidwhy.proxy.offline.forms.traces import genai
 from saidwhy.proxy.offline.forms.traces.span import Span
 from saidwhy.proxy.providers.bodies import expecting
 from saidwhy.proxy.providers.places import listed
@@ -27,15 +21,16 @@ class Convention(Protocol):
     def rewrite(self, span: Span) -> Rebuilt: ...
 
 
-_CONVENTIONS: tuple[Convention, ...] = (
-    langfuse,
-    pydantic_ai,
-    openinference,
-    openllmetry,
-    genai_logs,
-    genai,
+_MODULES = (
+    "langfuse",
+    "pydantic_ai",
+    "openinference",
+    "openllmetry",
+    "genai_logs",
+    "genai",
 )
 """The first that knows a span reads it."""
+_CONVENTIONS: list[Convention] = [import_module(f"{__name__}.{module}") for module in _MODULES]
 _WISHES = {f"x-saidwhy-{name}": f"saidwhy.{name}" for name in ("audit", "tags", "replay")}
 """Each header, and the attribute that stands for it."""
 
