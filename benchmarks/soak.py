@@ -29,7 +29,7 @@ FROZEN = range(4, 10)
 WARM_UP = 25
 """About this many audits load the local models, before any reading is taken."""
 SLACK = 1.05
-PATIENCE = 180
+TIMEOUT = 180
 
 
 @dataclass
@@ -119,7 +119,7 @@ async def caught_up(client: aiohttp.ClientSession, admin_port: int, sent: int) -
         totals = await scrape(client, admin_port)
         if (now_ended := totals["saidwhy_outcomes"].total()) > ended:
             ended, changed = now_ended, time.monotonic()
-        if ended >= sent or time.monotonic() - changed > PATIENCE:
+        if ended >= sent or time.monotonic() - changed > TIMEOUT:
             return totals
         await asyncio.sleep(1)
 

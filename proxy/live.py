@@ -28,7 +28,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class LimitReport:
     """What one reply said of its key's rate limits."""
 
     key: str
@@ -47,7 +47,7 @@ class Load:
     open: int = 0
     """In flight now."""
     served: list[Span] = field(default_factory=list)
-    sightings: list[Sighting] = field(default_factory=list)
+    limit_reports: list[LimitReport] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ class LiveReport:
             return Span(span.start + seconds, span.end + seconds)
 
         def moved(load: Load) -> Load:
-            sightings = [replace(seen, span=move(seen.span)) for seen in load.sightings]
-            return Load(load.open, [move(span) for span in load.served], sightings)
+            limit_reports = [replace(seen, span=move(seen.span)) for seen in load.limit_reports]
+            return Load(load.open, [move(span) for span in load.served], limit_reports)
 
         return replace(self, loads={route: moved(load) for route, load in self.loads.items()})
 

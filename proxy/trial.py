@@ -62,7 +62,7 @@ class Result(_Part):
     cost: Cost = Field(default_factory=Cost)
 
 
-class Case(_Part):
+class TrialCase(_Part):
     audit_id: str
     group: Group
     detector: str | None = None
@@ -70,7 +70,7 @@ class Case(_Part):
 
 
 class Plan(_Part):
-    cases: list[Case]
+    cases: list[TrialCase]
     cost: Cost
     """An estimate. The daily budget is the limit."""
     obstacles: list[str]
@@ -79,7 +79,7 @@ class Plan(_Part):
     """What to know before it runs."""
 
 
-class Attempt(Case):
+class Attempt(TrialCase):
     id: str
     """Also that of the new reply's audit, once there is one."""
     result: Result | None = None

@@ -95,9 +95,9 @@ async def first_answer(server: Server) -> float:
         await asyncio.sleep(0.02)
 
 
-async def settle(server: Server, patience: float = 20) -> None:
+async def settle(server: Server, timeout: float = 20) -> None:
     """Wait out the work that a server does after a launch or a turn, so that the next turn has the cores."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while time.monotonic() < deadline:
         family = server.family()
         before = cpu_seconds(family)

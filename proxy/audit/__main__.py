@@ -10,7 +10,7 @@ import sys
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
 from saidwhy.proxy.audit.comparison import attempt
-from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
+from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Rerun, names_of, outcome_of
 from saidwhy.proxy.audit.runner import Auditor
@@ -47,7 +47,7 @@ class Process:
 
     def hear(self, news: News) -> None:
         try:
-            if isinstance(news, Call):
+            if isinstance(news, OwnCall):
                 self._gate.hear(news)
             else:
                 self._gate.see(news, self._origins)

@@ -12,7 +12,7 @@ from saidwhy.proxy.budget.bill import Bill, amount_of
 from saidwhy.proxy.budget.caps import DRY_RUN, caps_of
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.budget.purse import Hold
-from saidwhy.proxy.budget.scheduler import Lot, Scheduler
+from saidwhy.proxy.budget.scheduler import BudgetDraw, Scheduler
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
@@ -42,20 +42,22 @@ class Account:
         self._dry, self._route, self._report = settings.dry_run, route.name, report
         self._caps, self._share = caps_of(settings, route), share
         self._held: Hold | None = None
-        self.lot = Lot("asked")
+        self.draw = BudgetDraw("asked")
         """The draw that lets the work in hand spend."""
         self.cost = Cost()
 
     @contextlib.asynccontextmanager
-    async def working(self, priority: Priority | None, usual: Amount | None = None) -> AsyncIterator[Lot]:
-        """Around one piece of work, which draws its own lot if it has a priority of its own."""
-        outer = self.lot
+    async def working(
+        self, priority: Priority | None, usual: Amount | None = None
+    ) -> AsyncIterator[BudgetDraw]:
+        """Around one piece of work, which has its own draw if it has a priority of its own."""
+        outer = self.draw
         if priority and not self._dry:
-            self.lot = await self._scheduler.draw(self._caps, priority, usual or Amount(), outer)
+            self.draw = await self._scheduler.draw(self._caps, priority, usual or Amount(), outer)
         try:
-            yield self.lot
+            yield self.draw
         finally:
-            self.lot = outer
+            self.draw = outer
             self._let_go()
 
     async def admit(self, tariff: Tariff | None, usual: Usage, worst: Usage, replays: int) -> None:
@@ -89,7 +91,7 @@ class Account:
         finally:
             hold.amount -= bill.amount
             self._purse.release(hold, into=self._held)
-            self._scheduler.note_spent(self.lot, bill.amount)
+            self._scheduler.note_spent(self.draw, bill.amount)
             usage, dollars = bill.usage, bill.amount.dollars if tariff else None
             self.cost.add(usage.tokens, dollars)
             self._report(
@@ -108,15 +110,15 @@ class Account:
             raise Inconclusive("dry_run")
         if await _from_store(self._scheduler.paused()):
             raise Inconclusive("replays_paused")
-        if not self.lot.chance:
-            self._scheduler.note(self.lot, amount_of(each, tariff) * calls, "refused")
+        if not self.draw.chance:
+            self._scheduler.note(self.draw, amount_of(each, tariff) * calls, "refused")
             raise Inconclusive("budget_exhausted", "Today's budget is spent.")
-        if not self.lot.won:
-            if self.lot.priority == "routine":
-                self._scheduler.note(self.lot, amount_of(each, tariff) * calls, "skipped")
+        if not self.draw.won:
+            if self.draw.priority == "routine":
+                self._scheduler.note(self.draw, amount_of(each, tariff) * calls, "skipped")
             raise Inconclusive(
                 "budget_throttled",
-                f"The budget is short, so such checks had a chance of {self.lot.chance * 100:.2g}%, "
+                f"The budget is short, so such checks had a chance of {self.draw.chance * 100:.2g}%, "
                 "and this one was not drawn.",
             )
 
@@ -134,7 +136,7 @@ class Account:
         self._let_go()
         hold = await _from_store(self._purse.take(self._caps + self._share, need))
         if not (hold or self._share):  # Work that has had its share is no sign that the budget is short.
-            self._scheduler.note(self.lot, need, "refused")
+            self._scheduler.note(self.draw, need, "refused")
         return hold
 
     def _let_go(self) -> None:

@@ -13,7 +13,7 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject, from_record
 from saidwhy.proxy.fixes.applying import fixed
-from saidwhy.proxy.fixes.cases import Stored
+from saidwhy.proxy.fixes.cases import StoredCase
 from saidwhy.proxy.fixes.outcomes import at_stake, outcome_of
 from saidwhy.proxy.record import Audit, Cost, new_id
 from saidwhy.proxy.store.retry import with_retries
@@ -22,14 +22,14 @@ from saidwhy.proxy.trial import Fix, Result, total
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    case: Stored
+    case: StoredCase
     result: Result
     after: Audit | None = None
 
 
 async def compare(
     auditor: Auditor,
-    case: Stored,
+    case: StoredCase,
     fix: Fix,
     *,
     also: Sequence[str] = (),
@@ -76,7 +76,7 @@ async def attempt(auditor: Auditor, attempt_id: str) -> None:
         return
     try:
         done = await compare(
-            auditor, Stored(audit, original, case.group, case.detector), fix, audit_id=attempt_id
+            auditor, StoredCase(audit, original, case.group, case.detector), fix, audit_id=attempt_id
         )
         result = done.result
     except Exception as error:  # Someone is waiting for this case to end.
@@ -85,7 +85,7 @@ async def attempt(auditor: Auditor, attempt_id: str) -> None:
     await with_retries(lambda: store.trials.settle(attempt_id, result))
 
 
-def _detectors(case: Stored, fresh: Subject) -> list[Detector]:
+def _detectors(case: StoredCase, fresh: Subject) -> list[Detector]:
     return [
         retest(registry.about(one.detector), one, case.audit.messages, fresh.prompt.conversation)
         if one.verdict == "flagged"

@@ -11,9 +11,9 @@ from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
 from saidwhy.proxy.audit.client import BUSY, Busy, TimedOut
-from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
+from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
-from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.config import JudgeSettings
 from saidwhy.proxy.providers import Usage
@@ -30,11 +30,11 @@ class NamedJudge:
         timeout: float,
         account: Account,
         gate: Gate,
-        recall: Recall,
+        cache: ReadingCache,
         tariff: Tariff | None,
     ) -> None:
         self._settings, self._route, self._timeout = settings, route, timeout
-        self._account, self._gate, self._recall = account, gate, recall
+        self._account, self._gate, self._cache = account, gate, cache
         self.name, self.tariff = settings.model, tariff
         self._origin = origin_of(settings.api_base) if settings.api_base else settings.model
 
@@ -45,7 +45,7 @@ class NamedJudge:
         """It takes no exam, since the user chose it."""
 
     async def answer(self, sheet: Sheet) -> str:
-        return await self._recall.answer((self._settings, self._route), sheet, self._ask)
+        return await self._cache.answer((self._settings, self._route), sheet, self._ask)
 
     async def _ask(self, sheet: Sheet) -> str:
         reply = await twice(lambda: self._call(sheet, litellm.room_for(sheet)))
@@ -60,7 +60,7 @@ class NamedJudge:
         # No tokeniser makes more tokens than there are bytes.
         most = len(f"{sheet.brief}{sheet.material}{sheet.schema}".encode()) + _TEMPLATE_TOKENS
         key = live.digest(settings.key or "")
-        call = Call(self._origin, live.digest(self.name), key, key, most // _BYTES_A_TOKEN, limit)
+        call = OwnCall(self._origin, live.digest(self.name), key, key, most // _BYTES_A_TOKEN, limit)
         async with (
             self._gate.turn(call, self._route, self._account) as turn,
             self._account.call("judge", self.name, self.tariff, Usage(most, limit)) as bill,

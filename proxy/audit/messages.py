@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.live import LiveReport
 from saidwhy.proxy.providers import Unreadable, storable
@@ -14,7 +14,7 @@ Purpose = Literal["replay", "read", "judge"]
 Cause = Literal["back_off", "live_refused", "no_room", "server_busy"]
 """Why a call waits."""
 
-News = LiveReport | Call
+News = LiveReport | OwnCall
 """What an auditor hears of the others who use its providers."""
 
 

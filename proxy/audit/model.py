@@ -12,7 +12,7 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import LimitRefused, Rejected, ReplayClient
 from saidwhy.proxy.audit.limit import OutputLimit
-from saidwhy.proxy.audit.line import Line
+from saidwhy.proxy.audit.model_access import ModelAccess
 from saidwhy.proxy.audit.rehearsal import Rehearsal
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import REPLAY_KEY, Route, Settings
@@ -35,7 +35,7 @@ class ServedModel:
     ) -> None:
         self._subject, self._upstream, self._route = subject, upstream, route
         self._account = account
-        self._line = Line(subject, upstream, route.replay_key, settings, account, client)
+        self._access = ModelAccess(subject, upstream, route.replay_key, settings, account, client)
         self._obstacle = subject.why_not_replayed
         self._limit = OutputLimit(subject, upstream)
         self._rehearsal = Rehearsal(subject, lambda: self.complete(()))
@@ -46,7 +46,7 @@ class ServedModel:
         served = self._subject.usage
         cached = min(served.cache_read + served.cache_write, replay.input_estimate)
         usual = Usage(replay.input_estimate, self._limit.usual, cache_read=cached)
-        await self._account.admit(self._line.tariff, usual, replay.worst, replays)
+        await self._account.admit(self._access.tariff, usual, replay.worst, replays)
 
     async def ask(self, edits: Sequence[Edit]) -> Reply:
         await self._rehearsal.require()
@@ -82,7 +82,7 @@ class ServedModel:
     async def _buy(self, replay: providers.Replay) -> providers.Completion:
         key = self._route.replay_key  # One that is kept in a file may have been renewed.
         try:
-            completion = await replace(self._line, key=key).buy(replay, "replay")
+            completion = await replace(self._access, key=key).buy(replay, "replay")
         except Rejected as rejection:
             if rejection.status not in _KEY_REFUSED:
                 raise
@@ -100,7 +100,7 @@ class ServedModel:
     def _build(self, edits: Sequence[Edit]) -> providers.Replay:
         if self._obstacle:
             raise Inconclusive(self._obstacle.reason, self._obstacle.summary)
-        self._line.check()
+        self._access.check()
         return providers.build_replay(
             self._subject.prompt,
             edits,

@@ -14,18 +14,18 @@ from saidwhy.detectors.experiments.replay import SharedReplies
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit import progress
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.bench import Bench
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.examiner import Examiner
 from saidwhy.proxy.audit.judge import NamedJudge
-from saidwhy.proxy.audit.line import Line
 from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
+from saidwhy.proxy.audit.model_access import ModelAccess
 from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
 from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
-from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.audit.served_reader import ServedReader
+from saidwhy.proxy.audit.study_request import StudyRequest
 from saidwhy.proxy.audit.studying import LiveStudies, is_studied
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.audit.topics import Topics
@@ -65,8 +65,8 @@ class Auditor:
         self._live, self._report = live, report
         self._client = ReplayClient(gate)
         self._scheduler = Scheduler(store.ledger, paced=live)
-        self._examiner, self._recall = Examiner(store.exams), Recall()
-        self._studies = LiveStudies(store, self.bench)
+        self._examiner, self._cache = Examiner(store.exams), ReadingCache()
+        self._studies = LiveStudies(store, self.for_study)
         self._topics = Topics(store)
         self._spans = Spans(settings.admin_url)
         self._scores = Scores(settings.admin_url, report)
@@ -103,9 +103,9 @@ class Auditor:
         progress.begin(audit, chosen, earlier)
         async with self._account(route, priority_of(audit.trigger)) as account:
             account.cost = audit.cost
-            audit.draw = Draw(chance=account.lot.chance, won=account.lot.won)
-            if audit.sampling_probability and account.lot.chance:
-                audit.sampling_probability *= account.lot.chance
+            audit.draw = Draw(chance=account.draw.chance, won=account.draw.won)
+            if audit.sampling_probability and account.draw.chance:
+                audit.sampling_probability *= account.draw.chance
             await self._save(subject, audit)
             async with self._in_progress(subject, audit):
                 case, vectors = await self._examine(subject, audit, route, chosen, account)
@@ -119,7 +119,7 @@ class Auditor:
             await self._studies.take(case, subject, stored, self.settings)
         return stored
 
-    def bench(self, subject: Subject) -> Bench:
+    def for_study(self, subject: Subject) -> StudyRequest:
         """For a study of factors, which replays whatever the route's detectors are."""
         route = self._route(subject.about["route"]).model_copy(update={"detectors": None})
         share = share_of(self.settings, route) if self._live else ()
@@ -127,7 +127,7 @@ class Auditor:
         reader, model = self._reader(subject, route, [], account), self._model(subject, route, account)
         conversation, local_models = subject.prompt.conversation, self.settings.local_models
         case = Case(conversation, subject.reply, route, subject.form, reader, local_models)
-        return Bench(case, model, account, self._scheduler, self._replay_cost(subject, route))
+        return StudyRequest(case, model, account, self._scheduler, self._replay_cost(subject, route))
 
     async def ask_again(self, subject: Subject, cost: Cost) -> Subject:
         """The subject with a fresh reply in place of the served one, which is added to `cost`.
@@ -151,7 +151,7 @@ class Auditor:
         """Gives the case as it was read, for which nothing more can be bought, and its flags' embeddings."""
         reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
-        local_models = self.settings.local_models and (account.lot.won or reader.role == "nobody")
+        local_models = self.settings.local_models and (account.draw.won or reader.role == "nobody")
         case = Case(subject.prompt.conversation, subject.reply, route, subject.form, reader, local_models)
         shared: SharedReplies = {}
         for position, detector in enumerate(detectors):
@@ -161,9 +161,11 @@ class Auditor:
                 audit.findings[position] = finding
                 continue
             priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
-            async with account.working(priority, self._replay_cost(subject, route) * detector.replays) as lot:
+            async with account.working(
+                priority, self._replay_cost(subject, route) * detector.replays
+            ) as draw:
                 finding = await detector.run(case, model, shared, self.settings.detector_timeout)
-            chance = lot.chance / account.lot.chance if lot.chance else 0.0
+            chance = draw.chance / account.draw.chance if draw.chance else 0.0
             audit.findings[position] = finding.model_copy(update={"chance": chance})
             if finding.replays and audit.interrupted:
                 await self._save(subject, audit, again=True)
@@ -214,15 +216,15 @@ class Auditor:
                 settings.replay_timeout,
                 account,
                 self._client.gate,
-                self._recall,
+                self._cache,
                 tariff(settings, named.model, named.api_base),
             )
             return AuditReader(judge, "judge", subject, account)
         if (why := why_unread(settings, route, detectors)) or route.upstream is None:
             return AuditReader(Nobody(str(why)), "nobody", subject, account)
-        line = Line(subject, route.upstream, route.replay_key, settings, account, self._client)
+        access = ModelAccess(subject, route.upstream, route.replay_key, settings, account, self._client)
         return AuditReader(
-            ServedReader(line, route.name, self._examiner, self._recall), "served", subject, account
+            ServedReader(access, route.name, self._examiner, self._cache), "served", subject, account
         )
 
     def _replay_cost(self, subject: Subject, route: Route) -> Amount:

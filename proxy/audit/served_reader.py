@@ -8,8 +8,8 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
 from saidwhy.proxy.audit.client import LimitRefused, Rejected
 from saidwhy.proxy.audit.examiner import Examiner
-from saidwhy.proxy.audit.line import Line
-from saidwhy.proxy.audit.recall import Recall
+from saidwhy.proxy.audit.model_access import ModelAccess
+from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.audit.sitting import NoRoom, Sitting
 from saidwhy.proxy.providers import Style
 from saidwhy.proxy.store.exams import Candidate
@@ -22,21 +22,21 @@ _UNFIT = (
 
 
 class ServedReader:
-    def __init__(self, line: Line, route: str, examiner: Examiner, recall: Recall) -> None:
-        self._line, self._route, self._examiner, self._recall = line, route, examiner, recall
-        self.name, self.tariff = line.subject.model, line.tariff
-        self._candidate = Candidate(line.upstream, line.subject.prompt.api, self.name, exam.VERSION)
+    def __init__(self, access: ModelAccess, route: str, examiner: Examiner, cache: ReadingCache) -> None:
+        self._access, self._route, self._examiner, self._cache = access, route, examiner, cache
+        self.name, self.tariff = access.subject.model, access.tariff
+        self._candidate = Candidate(access.upstream, access.subject.prompt.api, self.name, exam.VERSION)
         self._style = Style()
 
     def check(self) -> None:
-        subject = self._line.subject
-        self._line.check()
-        self._line.caller()
+        subject = self._access.subject
+        self._access.check()
+        self._access.caller()
         providers.check_reads_inertly(subject.prompt, subject.served_by)
         self._check_has_not_acted()
 
     async def admit(self) -> None:
-        result = await self._examiner.result(self._candidate, self._line.caller(), self._sit)
+        result = await self._examiner.result(self._candidate, self._access.caller(), self._sit)
         if not result.passed:
             raise Inconclusive("reader_unfit", _UNFIT)
         self._style = Style.model_validate_json(result.style)
@@ -48,11 +48,11 @@ class ServedReader:
             except Rejected as rejection:
                 raise refused(rejection.status) from None
 
-        return await self._recall.answer((self._candidate, self._route, self._line.caller()), sheet, ask)
+        return await self._cache.answer((self._candidate, self._route, self._access.caller()), sheet, ask)
 
     async def _sit(self) -> tuple[bool, str]:
         sitting = Sitting(self.name, self._ask)
-        passed = await exam.passes(sitting, self._line.settings.replay_concurrency)
+        passed = await exam.passes(sitting, self._access.settings.replay_concurrency)
         return passed, sitting.style.model_dump_json()
 
     async def _ask(self, sheet: Sheet, style: Style) -> Reply:
@@ -62,19 +62,19 @@ class ServedReader:
         return reply
 
     async def _call(self, sheet: Sheet, style: Style, to_think: int) -> Reply:
-        subject = self._line.subject
+        subject = self._access.subject
         self._check_has_not_acted()
         request = providers.build_reading(
             subject.prompt,
             sheet,
             style,
             output_limit=sheet.room + to_think,
-            upstream=self._line.upstream,
+            upstream=self._access.upstream,
             served_by=subject.served_by,
             served_headers=subject.response_headers,
         )
         try:
-            completion = await self._line.buy(request, "read")
+            completion = await self._access.buy(request, "read")
         except LimitRefused as refusal:
             if refusal.too_low or to_think == TO_THINK_LONG:
                 return Reply("", finish="length")

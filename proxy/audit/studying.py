@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import Undecided
-from saidwhy.proxy.audit.bench import Bench, entry_of, has_fields
+from saidwhy.proxy.audit.study_request import StudyRequest, entry_of, has_fields
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.factor import Studies
@@ -45,8 +45,8 @@ def is_studied(settings: Settings, route: Route) -> bool:
 
 
 class LiveStudies:
-    def __init__(self, store: Store, bench: Callable[[Subject], Bench]) -> None:
-        self._store, self._bench = store, bench
+    def __init__(self, store: Store, for_study: Callable[[Subject], StudyRequest]) -> None:
+        self._store, self._for_study = store, for_study
         self._known: dict[str, _Known] = {}
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -65,7 +65,7 @@ class LiveStudies:
         known = await self._studies(stored.route)
         if spend and not subject.why_not_replayed and (study := known.studies.of(entry)):
             with contextlib.suppress(Undecided):
-                await self._bench(subject).test(entry.sample, study, "routine", _TURNS)
+                await self._for_study(subject).test(entry.sample, study, "routine", _TURNS)
         await with_retries(lambda: self._store.factors.save(entry))
         known.gained += _GAIN_OF_A_TEST if entry.sample.is_tested else 1
         if entry.sample.is_tested:

@@ -17,7 +17,7 @@ _FRESH_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Lot:
+class BudgetDraw:
     priority: Priority
     chances: dict[str, float] = field(default_factory=dict)
     """By scope. Each cap thins the work that the others let through."""
@@ -67,10 +67,12 @@ class Scheduler:
                 await self.purse.give_back(wanted)
                 self._view.seen = -inf
 
-    async def draw(self, caps: tuple[Cap, ...], priority: Priority, cost: Amount, earlier: Lot) -> Lot:
-        """Only a winner of the `earlier` lot can win this one, whose chance includes that one's."""
+    async def draw(
+        self, caps: tuple[Cap, ...], priority: Priority, cost: Amount, earlier: BudgetDraw
+    ) -> BudgetDraw:
+        """Only a winner of the `earlier` draw can win this one, whose chance includes that one's."""
         if not self._paced:
-            return Lot(priority)
+            return BudgetDraw(priority)
         view = await self._look()
         demand = defaultdict(Amount, view.demand)
         for key, amount in self._unsaved.items():
@@ -80,23 +82,23 @@ class Scheduler:
             pace = Pace(cap, view.spent.get(cap.scope, Amount()), demand, self.ledger.clock() / 3600)
             chances[cap.scope] = min(pace.chance(priority, cost), earlier.chances.get(cap.scope, 1))
         won = earlier.won and self._random.random() * earlier.chance < prod(chances.values())
-        lot = Lot(priority, chances, won)
+        draw = BudgetDraw(priority, chances, won)
         if won:
-            self._usual[lot.kind].start_one()
-        elif lot.chance:
-            self.note(lot, self._usual[lot.kind].amount, priority)
-        return lot
+            self._usual[draw.kind].start_one()
+        elif draw.chance:
+            self.note(draw, self._usual[draw.kind].amount, priority)
+        return draw
 
-    def note_spent(self, lot: Lot, amount: Amount) -> None:
-        self._usual[lot.kind].add(amount)
-        self.note(lot, amount, lot.priority)
+    def note_spent(self, draw: BudgetDraw, amount: Amount) -> None:
+        self._usual[draw.kind].add(amount)
+        self.note(draw, amount, draw.priority)
 
-    def note(self, lot: Lot, amount: Amount, kind: Want) -> None:
+    def note(self, draw: BudgetDraw, amount: Amount, kind: Want) -> None:
         """Add to the demand on each cap, less the share that the other caps hold back."""
         hour = int(self.ledger.clock() // 3600)
-        for scope in lot.chances:
-            reaching = prod(chance for other, chance in lot.chances.items() if other != scope)
-            self._unsaved[Wanted(scope, hour, kind)] += amount * (reaching if lot.chance else 1)
+        for scope in draw.chances:
+            reaching = prod(chance for other, chance in draw.chances.items() if other != scope)
+            self._unsaved[Wanted(scope, hour, kind)] += amount * (reaching if draw.chance else 1)
 
     async def paused(self) -> bool:
         if self._is_stale(self._asked_if_paused):

@@ -17,7 +17,7 @@ from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.cli import flags, terminal
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.ingest.routing import placed, route_for
-from saidwhy.proxy.offline.files import Problem, entries
+from saidwhy.proxy.offline.files import BadEntry, entries
 from saidwhy.proxy.offline.forms import subjects
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.offline.runs import LogRun, in_order
@@ -66,13 +66,15 @@ def audit(
             return subject.with_fields(route=route) if route else subject
         return placed(subject, origin, route_for(origin, settings.all_routes.values()))
 
-    def read() -> Iterator[Subject | Problem]:
+    def read() -> Iterator[Subject | BadEntry]:
         lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
         for found in subjects(lines, place):
-            if isinstance(found, Problem):
+            if isinstance(found, BadEntry):
                 yield found
             elif found[1].about.get("redacted") and not allow_redacted:
-                yield Problem(found[0], "is redacted, so a rerun is another experiment: see --allow-redacted")
+                yield BadEntry(
+                    found[0], "is redacted, so a rerun is another experiment: see --allow-redacted"
+                )
             else:
                 yield found[1]
 
@@ -89,14 +91,14 @@ def audit(
         )
         raise Exit(130) from None
     terminal.console(stderr=as_json).print(totals.summary(settings.dry_run), soft_wrap=True)
-    raise Exit(2 if totals.problems else 1 if fail_on_flag and totals.flagged else 0)
+    raise Exit(2 if totals.unread else 1 if fail_on_flag and totals.flagged else 0)
 
 
 @dataclass
 class _Totals:
     audited: int = 0
     flagged: int = 0
-    problems: int = 0
+    unread: int = 0
     cost: Cost = field(default_factory=Cost)
     undecided: Counter[str] = field(default_factory=Counter)
 
@@ -115,7 +117,7 @@ class _Totals:
             self.cost.tokens, self.cost.dollars
         )
         lines = [
-            f"{self.audited} audited, {self.flagged} flagged, {self.problems} not read; the calls {spent}."
+            f"{self.audited} audited, {self.flagged} flagged, {self.unread} not read; the calls {spent}."
         ]
         lines += [f"Reader, in {count}: {summary}" for summary, count in self.readers.most_common()]
         if self.undecided:
@@ -125,12 +127,12 @@ class _Totals:
 
 
 async def _audit_all(
-    auditor: Auditor, lines: Iterator[Subject | Problem], total: int | None, resume: bool, as_json: bool
+    auditor: Auditor, lines: Iterator[Subject | BadEntry], total: int | None, resume: bool, as_json: bool
 ) -> _Totals:
     run, totals, errors = LogRun(auditor, resume), _Totals(), terminal.console(stderr=True)
 
-    async def one(line: Subject | Problem) -> Audit | Problem:
-        return line if isinstance(line, Problem) else await run.audit(line)
+    async def one(line: Subject | BadEntry) -> Audit | BadEntry:
+        return line if isinstance(line, BadEntry) else await run.audit(line)
 
     out = terminal.console()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -138,8 +140,8 @@ async def _audit_all(
         bar = progress.add_task("Auditing", total=total)
         async for done in in_order(one, lines, auditor.settings.replay_concurrency):
             progress.advance(bar)
-            if isinstance(done, Problem):
-                totals.problems += 1
+            if isinstance(done, BadEntry):
+                totals.unread += 1
                 errors.print(terminal.plain(f"saidwhy: {done}"), soft_wrap=True)
                 continue
             totals.add(done)

@@ -20,7 +20,7 @@ from saidwhy.proxy.cli import browse, flags, problems, selection, trial_output
 from saidwhy.proxy.cli.report import write_file
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.fixes.cases import USUAL, Stored, cases_of, from_line, to_lines
+from saidwhy.proxy.fixes.cases import USUAL, StoredCase, cases_of, from_line, to_lines
 from saidwhy.proxy.fixes.planning import gaps, plan
 from saidwhy.proxy.fixes.suggestion import suggest
 from saidwhy.proxy.offline import files
@@ -147,7 +147,7 @@ def compare(
 async def _run(
     settings: Settings,
     store: Store,
-    cases: Sequence[Stored],
+    cases: Sequence[StoredCase],
     fix: Fix,
     also: Sequence[str],
     allow_redacted: bool,
@@ -157,7 +157,7 @@ async def _run(
         return [done async for done in in_order(one, iter(cases), settings.replay_concurrency)]
 
 
-def _from_store(context: Context, store: Store) -> list[Stored]:
+def _from_store(context: Context, store: Store) -> list[StoredCase]:
     given = context.params
     if given["problem"]:
         problem = problems.find(store, given["problem"])
@@ -171,14 +171,14 @@ def _from_store(context: Context, store: Store) -> list[Stored]:
     named = [browse.find(store, name) for name in given["ids"] or ()]
     if not (audits := named or list(itertools.islice(audited, given["limit"] or _MATCHES))):
         raise UserError("no stored audit matches, so there is nothing to compare")
-    return [Stored.of(audit, store.audits.original(audit.id)) for audit in audits]
+    return [StoredCase.of(audit, store.audits.original(audit.id)) for audit in audits]
 
 
-def _from_file(file: Path, settings: Settings) -> list[Stored]:
+def _from_file(file: Path, settings: Settings) -> list[StoredCase]:
     """A gate that skipped a bad line would pass on fewer cases, so one is enough to stop it."""
     cases = []
     for entry in files.entries(file, 8 * settings.max_body):
-        if isinstance(entry, files.Problem):
+        if isinstance(entry, files.BadEntry):
             raise UserError(str(entry))
         try:
             cases.append(from_line({**entry.value, "path": path_of(entry.value)}))

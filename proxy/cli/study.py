@@ -19,7 +19,7 @@ from saidwhy.proxy.config import DEFAULT_ROUTE, Route, Settings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.factor import LogFactors
 from saidwhy.proxy.ingest.routing import placed
-from saidwhy.proxy.offline.files import Problem, entries
+from saidwhy.proxy.offline.files import BadEntry, entries
 from saidwhy.proxy.offline.forms import subjects
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.offline.study import LogStudy, drawn_from
@@ -58,11 +58,11 @@ def study(
     output = output or Path(f"saidwhy-study-{files[0].name.partition('.')[0]}-{now():%Y-%m-%d}.html")
     if not output.parent.is_dir() or output.is_dir():
         raise UserError(f"cannot write {output}: it should be a file in a folder that exists")
-    unread: list[Problem] = []
+    unread: list[BadEntry] = []
     unnamed = None if upstream or route != DEFAULT_ROUTE else settings.route(route)
     drawn, lines = drawn_from(_subjects(files, settings, unnamed, unread))
-    for problem in unread:
-        errors.print(terminal.plain(f"saidwhy: {problem}"), soft_wrap=True)
+    for bad in unread:
+        errors.print(terminal.plain(f"saidwhy: {bad}"), soft_wrap=True)
     status = 2 if unread else 0
 
     async def prepare() -> LogStudy:
@@ -102,7 +102,7 @@ def _check(settings: Settings, route: str) -> None:
 
 
 def _subjects(
-    files: Sequence[Path], settings: Settings, unnamed: Route | None, unread: list[Problem]
+    files: Sequence[Path], settings: Settings, unnamed: Route | None, unread: list[BadEntry]
 ) -> Iterator[Subject]:
     """A route that the command line leaves `unnamed` takes only the calls that were made to its upstream."""
 
@@ -111,10 +111,10 @@ def _subjects(
 
     lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
     for found in subjects(lines, place):
-        if isinstance(found, Problem):
+        if isinstance(found, BadEntry):
             unread.append(found)
         elif found[1].about.get("redacted"):
-            unread.append(Problem(found[0], "is redacted, so a replay would not be the caller's request"))
+            unread.append(BadEntry(found[0], "is redacted, so a replay would not be the caller's request"))
         else:
             yield found[1]
 

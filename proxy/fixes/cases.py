@@ -11,7 +11,7 @@ from saidwhy.proxy.factor import SOURCE
 from saidwhy.proxy.problem import Problem
 from saidwhy.proxy.record import Audit, Original
 from saidwhy.proxy.store import Query, Store
-from saidwhy.proxy.trial import Case, Group
+from saidwhy.proxy.trial import Group, TrialCase
 
 USUAL = 10
 """Flagged cases, and as many sound ones."""
@@ -19,34 +19,36 @@ _LOOKED_AT = 400
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds text.
-class Stored:
+class StoredCase:
     audit: Audit
     original: Original | None
     group: Group
     detector: str | None = None
 
     @classmethod
-    def of(cls, audit: Audit, original: Original | None) -> "Stored":
+    def of(cls, audit: Audit, original: Original | None) -> "StoredCase":
         """A case that was chosen for no problem."""
         return cls(audit, original, "held_out" if audit.flagged else "sound")
 
     @property
-    def case(self) -> Case:
-        return Case(audit_id=self.audit.id, group=self.group, detector=self.detector)
+    def case(self) -> TrialCase:
+        return TrialCase(audit_id=self.audit.id, group=self.group, detector=self.detector)
 
 
-def cases_of(store: Store, problem: Problem, most: int = USUAL, allow_redacted: bool = False) -> list[Stored]:
+def cases_of(
+    store: Store, problem: Problem, most: int = USUAL, allow_redacted: bool = False
+) -> list[StoredCase]:
     """Up to `most` of its flags, and as many sound replies of its route. No request comes twice."""
     seen: set[int] = set()
 
-    def usable(audits: Iterable[Audit | None], group: Group, detector: str | None) -> Iterator[Stored]:
+    def usable(audits: Iterable[Audit | None], group: Group, detector: str | None) -> Iterator[StoredCase]:
         for audit in filter(None, audits):
             is_ready = audit.status == "done" and audit.trigger != "compared"
             if is_ready and (allow_redacted or not audit.redacted) and hash(audit.messages) not in seen:
                 original = store.audits.original(audit.id)
                 if original and not original.obstacle:
                     seen.add(hash(audit.messages))
-                    yield Stored(audit, original, group, detector)
+                    yield StoredCase(audit, original, group, detector)
 
     def newest(query: Query) -> Iterator[Audit]:
         return islice(store.audits.scan(query), _LOOKED_AT)
@@ -74,7 +76,7 @@ def _is_sound(audit: Audit) -> bool:
     return is_read and not audit.flagged and "missed" not in audit.labels.values()
 
 
-def to_lines(cases: Iterable[Stored]) -> Iterator[str]:
+def to_lines(cases: Iterable[StoredCase]) -> Iterator[str]:
     """As `saidwhy export` writes them, with each one's part in the trial, and without reviewers' notes."""
     for one in cases:
         record = one.audit.model_dump(mode="json", exclude={"reviews"})
@@ -82,10 +84,10 @@ def to_lines(cases: Iterable[Stored]) -> Iterator[str]:
         yield json.dumps(record | request | {"case": {"group": one.group, "detector": one.detector}}) + "\n"
 
 
-def from_line(line: Any) -> Stored:
+def from_line(line: Any) -> StoredCase:
     """Raises pydantic's `ValidationError`."""
     audit, original = Audit.model_validate(line), Original.model_validate(line)
     if not isinstance(line.get("case"), dict):
-        return Stored.of(audit, original)
-    case = Case.model_validate(line["case"] | {"audit_id": audit.id})
-    return Stored(audit, original, case.group, case.detector)
+        return StoredCase.of(audit, original)
+    case = TrialCase.model_validate(line["case"] | {"audit_id": audit.id})
+    return StoredCase(audit, original, case.group, case.detector)

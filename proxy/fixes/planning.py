@@ -12,7 +12,7 @@ from saidwhy.proxy.budget.caps import caps_of
 from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.config import REPLAY_KEY, Route, Settings
 from saidwhy.proxy.errors import UserError
-from saidwhy.proxy.fixes.cases import Stored
+from saidwhy.proxy.fixes.cases import StoredCase
 from saidwhy.proxy.fixes.outcomes import at_stake
 from saidwhy.proxy.fixes.suggestion import system_of
 from saidwhy.proxy.providers import Usage
@@ -25,7 +25,7 @@ _SHORT = "Today's budget has {} left. Try fewer cases, or raise `{}`."
 
 
 def plan(
-    store: Store, settings: Settings, cases: Sequence[Stored], fix: Fix, *, audits_here: bool = True
+    store: Store, settings: Settings, cases: Sequence[StoredCase], fix: Fix, *, audits_here: bool = True
 ) -> Plan:
     """Raises `UserError` for a fix that names a field which no case has."""
     for name in fix.leave_out if cases else ():
@@ -47,7 +47,7 @@ def plan(
     )
 
 
-def gaps(cases: Sequence[Stored]) -> list[str]:
+def gaps(cases: Sequence[StoredCase]) -> list[str]:
     """What a problem's cases cannot show."""
     groups = {one.group for one in cases}
     if groups == {"sound"}:
@@ -62,7 +62,7 @@ def gaps(cases: Sequence[Stored]) -> list[str]:
     return [note for group, note in notes.items() if cases and group not in groups]
 
 
-def _cost(settings: Settings, one: Stored, fix: Fix) -> Cost:
+def _cost(settings: Settings, one: StoredCase, fix: Fix) -> Cost:
     """The new reply, its replays, and readings as large as those of the first audit."""
     audit, original = one.audit, one.original
     asked = (original and original.input_tokens) or _tokens(*(turn.content for turn in audit.messages))

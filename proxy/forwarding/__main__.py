@@ -15,7 +15,7 @@ from saidwhy.proxy.forwarding.server import forward
 from saidwhy.proxy.link import Link
 
 
-class _Discreet(logging.Formatter):
+class _TextlessFormatter(logging.Formatter):
     """Says where something failed and never with what, since libraries quote requests in their messages."""
 
     def format(self, record: logging.LogRecord) -> str:
@@ -38,7 +38,7 @@ def main() -> None:
     with suppress(ValueError):  # macOS refuses its own "unlimited".
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     logging.basicConfig()
-    logging.root.handlers[0].setFormatter(_Discreet())
+    logging.root.handlers[0].setFormatter(_TextlessFormatter())
     bytes(2**22)  # Once it has freed this much, glibc stops asking the kernel for each large read's memory.
     gc.freeze()  # Collections need not walk the modules again.
     uvloop.run(_run(int(sys.argv[1]), int(sys.argv[2])))

@@ -88,8 +88,8 @@ class Caller(asyncio.Protocol):
         providers_turn = self.call and sent_all and not unsent
         self._stalled = 0 if providers_turn or before != self._progress else self._stalled + 1
         idle = requests.steps and request.ended and not (requests.in_head or unsent or self._parting)
-        patience = STALLED_TICKS if not idle else 1 if self._relay.short else _IDLE_TICKS
-        if self._stalled >= patience or (self._held and not there):  # Unread, it could leave unnoticed.
+        most_ticks = STALLED_TICKS if not idle else 1 if self._relay.short else _IDLE_TICKS
+        if self._stalled >= most_ticks or (self._held and not there):  # Unread, it could leave unnoticed.
             self.transport.abort()
 
     def pause_writing(self) -> None:

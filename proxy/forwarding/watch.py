@@ -7,10 +7,10 @@ from collections import defaultdict, deque
 from time import monotonic
 
 from saidwhy.proxy.forwarding.message import Message, text
-from saidwhy.proxy.live import LiveReport, Load, Sighting, Span, about_limits, digest, key_of
+from saidwhy.proxy.live import LimitReport, LiveReport, Load, Span, about_limits, digest, key_of
 
 _MOST_SPANS = 16
-_MOST_SIGHTINGS = 256
+_MOST_REPORTS = 256
 
 
 class Watch:
@@ -25,7 +25,7 @@ class Watch:
         limit = got.get(b"x-ratelimit-limit-tokens") or got.get(b"anthropic-ratelimit-input-tokens-limit")
         if not (limit or refused or b"ratelimit-" in reply.lines.lower()):
             return False
-        if len(self._replies) < _MOST_SIGHTINGS:
+        if len(self._replies) < _MOST_REPORTS:
             # Bodies are not read here, so a key's models are told apart by their limits.
             key = sent.get(b"x-api-key") or sent.get(b"api-key") or sent.get(b"x-goog-api-key")
             kind = route, refused, limit, key or sent.get(b"authorization") or request.start
@@ -39,7 +39,7 @@ class Watch:
         for route, request, reply, start, end in self._replies.values():
             sent = {text(key): text(value) for key, value in request.values.items()}
             key, limits = digest(key_of(sent.get, text(request.start))), about_limits(reply.headers())
-            loads[route].sightings.append(Sighting(key, reply.status == 429, limits, Span(start, end)))
+            loads[route].limit_reports.append(LimitReport(key, reply.status == 429, limits, Span(start, end)))
         self.served.clear()
         self._replies.clear()
         return LiveReport(dict(loads))

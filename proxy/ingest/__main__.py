@@ -41,7 +41,7 @@ def _answer(sifter: Sifter, post: Post) -> object:
 async def _give_up_waiting(link: Link, sifter: Sifter) -> None:
     while True:
         await asyncio.sleep(_TICK_SECONDS)
-        if (sifted := sifter.overdue(time.monotonic())).sightings:
+        if (sifted := sifter.overdue(time.monotonic())).calls:
             link.send(sifted)
 
 

@@ -14,7 +14,7 @@ class Setup:
     traffic_port: int | None
 
 
-class Sighting(NamedTuple):
+class PostedCall(NamedTuple):
     """One call to a model. Its `fate` stands unless its marks show that it has come before."""
 
     source: str
@@ -27,7 +27,7 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Sifted:
-    sightings: list[Sighting] = field(default_factory=list)
+    calls: list[PostedCall] = field(default_factory=list)
     receipt: Receipt = field(default_factory=Receipt)
     is_answer: bool = True
     """False for calls that have waited in vain for their log records, and belong to no post."""

@@ -9,9 +9,9 @@ from saidwhy.proxy import marks
 from saidwhy.proxy.audit.subject import Subject, to_exchange
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.exchange import Exchange, Outcome, Trigger
-from saidwhy.proxy.ingest.messages import Setup, Sighting
+from saidwhy.proxy.ingest.messages import PostedCall, Setup
 from saidwhy.proxy.ingest.routing import placed, route_for, was_sent_to
-from saidwhy.proxy.offline.forms.calls import Call, Origin
+from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin
 from saidwhy.proxy.offline.forms.identity import identity, name_of
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.record import new_id
@@ -25,11 +25,11 @@ class Sampler:
         self._routes = list(setup.settings.all_routes.values())
         self._twins_until = 0.0
 
-    def sight(self, call: Call) -> Sighting:
+    def consider(self, call: LoggedCall) -> PostedCall:
         origin, now = call.origin, time.time()
         route, source = route_for(origin, self._routes), origin.source or "own"
         if was_sent_to(origin, self._traffic_port):
-            return Sighting(source, route.name, None)
+            return PostedCall(source, route.name, None)
         if origin.span_id and not (origin.response_id or origin.failed):
             self._twins_until = now + _TWIN_SECONDS
         drawn = self._draw(origin, route)
@@ -48,13 +48,15 @@ class Sampler:
         except Unreadable as error:
             known = identity(origin, None)
             fate = drawn if isinstance(drawn, Outcome) else _failure(drawn, error.outcome)
-        return Sighting(source, route.name, fate, (*known.known_by, *_left_by_us(origin, now)), known.leaves)
+        return PostedCall(
+            source, route.name, fate, (*known.known_by, *_left_by_us(origin, now)), known.leaves
+        )
 
-    def on_demand(self, call: Call) -> Sighting:
+    def on_demand(self, call: LoggedCall) -> PostedCall:
         """Raises `Unreadable`."""
         route = route_for(call.origin, self._routes)
         exchange = self._exchange(call.subject(), call.origin, route, "on_demand", new_id())
-        return Sighting(call.origin.source or "own", route.name, exchange)
+        return PostedCall(call.origin.source or "own", route.name, exchange)
 
     def _draw(self, origin: Origin, route: Route) -> Trigger | Outcome:
         """By a hash, so that every copy of a call has the same luck, on every replica."""

@@ -9,8 +9,8 @@ from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.ingest.messages import Setup, Sifted
 from saidwhy.proxy.ingest.sampling import Sampler
 from saidwhy.proxy.offline import forms
-from saidwhy.proxy.offline.files import Problem, entries_in
-from saidwhy.proxy.offline.forms.calls import Call
+from saidwhy.proxy.offline.files import BadEntry, entries_in
+from saidwhy.proxy.offline.forms.calls import LoggedCall
 from saidwhy.proxy.offline.forms.traces import otlp
 from saidwhy.proxy.offline.forms.traces.joining import Joiner
 from saidwhy.proxy.posts import MOST_RECORDS, Post, PostRefused
@@ -60,30 +60,30 @@ class Sifter:
         for number, one in enumerate(found, 1):
             if number > MOST_RECORDS:
                 raise Unreadable(f"over {MOST_RECORDS:,} records in one post", Outcome.TOO_LARGE)
-            if isinstance(one, Problem):
+            if isinstance(one, BadEntry):
                 receipt.rejected += 1
                 receipt.errors += [str(one)] if receipt.rejected <= _MOST_ERRORS else []
             elif call := one[1]:
                 receipt.calls += 1
-                sifted.sightings.append(self._sampler.sight(_of_service(call, service)))
+                sifted.calls.append(self._sampler.consider(_of_service(call, service)))
         return sifted
 
     def _on_demand(self, body: bytes, service: str) -> Sifted:
         joiner = Joiner()
         found = list(islice(self._found(Post("one", body), body, joiner), MOST_RECORDS))
         found += forms.overdue(joiner, float("inf"))
-        if problem := next((one for one in found if isinstance(one, Problem)), None):
-            raise Unreadable(str(problem))
-        calls = [one[1] for one in found if not isinstance(one, Problem) and one[1]]
+        if bad := next((one for one in found if isinstance(one, BadEntry)), None):
+            raise Unreadable(str(bad))
+        calls = [one[1] for one in found if not isinstance(one, BadEntry) and one[1]]
         if len(calls) != 1:
             raise Unreadable(f"the body should hold one exchange, and holds {len(calls)}")
         sifted = Sifted([self._sampler.on_demand(_of_service(calls[0], service))])
-        if isinstance(exchange := sifted.sightings[0].fate, Exchange):
+        if isinstance(exchange := sifted.calls[0].fate, Exchange):
             sifted.receipt.calls, sifted.receipt.audit_id = 1, exchange.id
         return sifted
 
 
-def _of_service(call: Call, service: str) -> Call:
+def _of_service(call: LoggedCall, service: str) -> LoggedCall:
     if not service or (call.origin.service and call.origin.span_id):
         return call
     return replace(call, origin=replace(call.origin, service=service))

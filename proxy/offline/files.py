@@ -28,7 +28,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Problem:
+class BadEntry:
     place: str
     cause: str
 
@@ -36,25 +36,25 @@ class Problem:
         return f"{self.place}: {self.cause}"
 
 
-def entries(path: Path, limit: int) -> Iterator[Entry | Problem]:
+def entries(path: Path, limit: int) -> Iterator[Entry | BadEntry]:
     """From JSON Lines, an array or indented objects; `-` is standard input. `limit` bounds one value."""
     name = "standard input" if path == Path("-") else str(path)
     if path.name.lower().removesuffix(".gz").endswith(_TABLES):
-        yield Problem(name, "is a table; export it as JSON or JSON Lines")
+        yield BadEntry(name, "is a table; export it as JSON or JSON Lines")
         return
     try:
         with _open(path) as file:
             yield from _read(name, file, limit)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        yield Problem(name, f"cannot be read: {getattr(error, 'strerror', None) or error}")
+        yield BadEntry(name, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
 
-def entries_in(body: bytes, limit: int) -> Iterator[Entry | Problem]:
+def entries_in(body: bytes, limit: int) -> Iterator[Entry | BadEntry]:
     """The same, from the body of a request."""
     try:
         yield from _read("the body", _as_text(io.BufferedReader(io.BytesIO(body))), limit)
     except UnicodeError:
-        yield Problem("the body", "is not UTF-8 text")
+        yield BadEntry("the body", "is not UTF-8 text")
 
 
 def _open(path: Path) -> IO[str]:
@@ -67,12 +67,12 @@ def _as_text(data: io.BufferedReader) -> IO[str]:
     return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)), "surrogateescape")
 
 
-def _read(name: str, file: IO[str], limit: int) -> Iterator[Entry | Problem]:
+def _read(name: str, file: IO[str], limit: int) -> Iterator[Entry | BadEntry]:
     lines = ((number, line) for number, line in enumerate(_lines(file, limit), 1) if line.strip())
     is_json_lines = False  # Until one line proves it, as a comment or a log's banner may come first.
     for number, line in lines:
         if not is_json_lines and "\0" in line:
-            yield Problem(name, "is not text; if it is compressed, its name must end in .gz")
+            yield BadEntry(name, "is not text; if it is compressed, its name must end in .gz")
             return
         if not is_json_lines and _SPANS_LINES.match(line):
             yield from _values(name, "\n" * (number - 1) + line + file.read(), limit)
@@ -89,18 +89,18 @@ def _lines(file: IO[str], limit: int) -> Iterator[str]:
             line = file.readline(limit + 1)
 
 
-def _parse(place: str, text: str, limit: int) -> Entry | Problem:
+def _parse(place: str, text: str, limit: int) -> Entry | BadEntry:
     if len(text) > limit:
-        return Problem(place, f"is longer than {limit} characters; `max_body_mb` sets the limit")
+        return BadEntry(place, f"is longer than {limit} characters; `max_body_mb` sets the limit")
     try:
         return Entry(place, parse_json(text.encode()))
     except UnicodeEncodeError:
-        return Problem(place, "is not UTF-8 text; save the file as UTF-8")
+        return BadEntry(place, "is not UTF-8 text; save the file as UTF-8")
     except Unreadable as error:
-        return Problem(place, str(error))
+        return BadEntry(place, str(error))
 
 
-def _values(name: str, text: str, limit: int) -> Iterator[Entry | Problem]:
+def _values(name: str, text: str, limit: int) -> Iterator[Entry | BadEntry]:
     start, end, line = 0, 0, 1
     for item in itertools.count(1):
         if not (found := _NEXT_VALUE.search(text, end)):

@@ -14,8 +14,8 @@ from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.detectors.reading import syntax
-from saidwhy.proxy.audit.bench import Bench, entry_of, has_fields
 from saidwhy.proxy.audit.runner import Auditor
+from saidwhy.proxy.audit.study_request import StudyRequest, entry_of, has_fields
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.factor import Entry, LogFactors, RouteStudy, Studies, digest
 from saidwhy.proxy.offline.runs import in_order
@@ -54,7 +54,7 @@ class LogStudy:
             auditor.settings.route(route),
         )
         self._log = digest(name, self._route.upstream)
-        self._benches: dict[str, tuple[Subject, Bench]] = {}
+        self._requests: dict[str, tuple[Subject, StudyRequest]] = {}
         self._left_out: Counter[str] = Counter()
         self._entries: list[Entry] = []
         self._failures = 0
@@ -62,30 +62,32 @@ class LogStudy:
         in_prose = 0
         for subject in subjects:
             subject = subject.with_fields(id=self._log + subject.about["id"], route=self._route.name)
-            bench = auditor.bench(subject)
-            if not has_fields(bench.case):
+            request = auditor.for_study(subject)
+            if not has_fields(request.case):
                 self._left_out["The request has fewer than two labelled fields."] += 1
             elif obstacle := subject.why_not_replayed:
                 self._left_out[obstacle.summary or REASONS[obstacle.reason]] += 1
-            elif syntax.answer_in(bench.case, subject.reply) or (in_prose := in_prose + 1) <= _MOST_IN_PROSE:
-                self._benches[subject.about["id"]] = subject, bench
+            elif (
+                syntax.answer_in(request.case, subject.reply) or (in_prose := in_prose + 1) <= _MOST_IN_PROSE
+            ):
+                self._requests[subject.about["id"]] = subject, request
 
     def __len__(self) -> int:
-        return len(self._benches)
+        return len(self._requests)
 
     def usual_cost(self) -> Amount:
         """Of the replays, before any decision has been read."""
-        benches = [bench for _, bench in self._benches.values()]
-        samples = [Sample(values=values_of(bench.case), outcome="") for bench in benches]
+        requests = [request for _, request in self._requests.values()]
+        samples = [Sample(values=values_of(request.case), outcome="") for request in requests]
         fields = len(Study(samples, self._route.swap_fields).fields)
-        total = sum((bench.replay_cost for bench in benches), Amount())
-        return total * ((fields + 1) * _USUAL_PAIRS / len(benches)) if fields else Amount()
+        total = sum((request.replay_cost for request in requests), Amount())
+        return total * ((fields + 1) * _USUAL_PAIRS / len(requests)) if fields else Amount()
 
     @property
     def cost(self) -> Cost:
         total = Cost()
-        for _, bench in self._benches.values():
-            total.add(bench.account.cost.tokens, bench.account.cost.dollars)
+        for _, request in self._requests.values():
+            total.add(request.account.cost.tokens, request.account.cost.dollars)
         return total
 
     async def read(self, resume: bool, advance: Callable[[], None]) -> None:
@@ -98,9 +100,9 @@ class LogStudy:
         known = {entry.audit_id: entry for entry in earlier}
 
         async def one(audit_id: str) -> Entry | None:
-            return known.get(audit_id) or await self._entry(*self._benches[audit_id])
+            return known.get(audit_id) or await self._entry(*self._requests[audit_id])
 
-        async for entry in in_order(one, iter(self._benches), self.auditor.settings.replay_concurrency):
+        async for entry in in_order(one, iter(self._requests), self.auditor.settings.replay_concurrency):
             self._entries += [entry] if entry else []
             advance()
 
@@ -133,11 +135,11 @@ class LogStudy:
     def _studies(self) -> Studies:
         return Studies(self._entries, self._route.swap_fields)
 
-    async def _entry(self, subject: Subject, bench: Bench) -> Entry | None:
+    async def _entry(self, subject: Subject, request: StudyRequest) -> Entry | None:
         stored = await self.auditor.keep(subject)
         try:
-            async with bench.working("asked"):
-                entry = await entry_of(bench.case, subject, stored, self._log)
+            async with request.working("asked"):
+                entry = await entry_of(request.case, subject, stored, self._log)
         except Undecided as gap:
             self._left_out[_why(gap)] += 1
             return None
@@ -156,7 +158,7 @@ class LogStudy:
     async def _test(self, entry: Entry, study: Study) -> None:
         before = entry.sample.model_copy(deep=True)
         try:
-            await self._benches[entry.audit_id][1].test(entry.sample, study, "asked")
+            await self._requests[entry.audit_id][1].test(entry.sample, study, "asked")
         except Inconclusive as failure:
             self._failures += 1
             if failure.reason in _FINAL or self._failures >= _MOST_FAILURES:

@@ -14,7 +14,7 @@ _SPACE = re.compile(r"\s*")
 
 
 @dataclass(repr=False)
-class Call:
+class ToolCallDraft:
     name: str = ""
     arguments: Any = None
     pieces: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Call:
 class Run:
     """A call that the provider made itself."""
 
-    call: Call
+    call: ToolCallDraft
     results: list[str] = field(default_factory=list)
     failed: bool = False
 

@@ -16,7 +16,7 @@ from pydantic import SecretStr
 
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.review.guesses import Guesses
-from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.site import TurnedDown
 
 COOKIE = "saidwhy_session"
 SESSION_SECONDS = 12 * 3600
@@ -55,17 +55,19 @@ def check_site(request: web.Request, settings: Settings) -> None:
         origin = headers.get("Origin")
         allowed = origin is None or origin.partition("://")[2] in (request.host, _public_host(settings))
     if not allowed:
-        raise Problem(403, "Requests from other sites are refused.")
+        raise TurnedDown(403, "Requests from other sites are refused.")
 
 
 def check_caller(request: web.Request, settings: Settings) -> None:
     if token := token_of(settings):
         if not (_bears(request, token) or _has_session(request, token)):
-            raise Problem(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
+            raise TurnedDown(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
     elif not _is_loopback(settings.admin_host):
-        raise Problem(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
+        raise TurnedDown(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
     elif not (_is_loopback(_without_port(request.host)) or request.host == _public_host(settings)):
-        raise Problem(403, "This Host is refused. Use localhost, or set `public_url` or SAIDWHY_ADMIN_TOKEN.")
+        raise TurnedDown(
+            403, "This Host is refused. Use localhost, or set `public_url` or SAIDWHY_ADMIN_TOKEN."
+        )
 
 
 def check_sender(request: web.Request, settings: Settings) -> None:
@@ -73,7 +75,7 @@ def check_sender(request: web.Request, settings: Settings) -> None:
     if not (token := _plain(settings.ingest_token)):
         check_caller(request, settings)
     elif not _bears(request, *filter(None, (token, token_of(settings)))):
-        raise Problem(401, "Send the ingest token as `Authorization: Bearer TOKEN`.")
+        raise TurnedDown(401, "Send the ingest token as `Authorization: Bearer TOKEN`.")
 
 
 def admits(request: web.Request, offered: str, *tokens: str) -> bool:

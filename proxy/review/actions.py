@@ -10,11 +10,11 @@ from saidwhy.detectors.core.finding import Finding
 from saidwhy.proxy.record import Audit, Label, Review
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.review.inputs import ManyReviews, NewReview, Rerun
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
+from saidwhy.proxy.review.site import BACKEND, TurnedDown, with_store, work
 from saidwhy.proxy.store import Store
 
 
-class NoSuchAudit(Problem):
+class NoSuchAudit(TurnedDown):
     def __init__(self) -> None:
         super().__init__(404, "There is no such audit. It may have been deleted, or dropped by retention.")
 
@@ -49,11 +49,11 @@ def add_reviews(store: Store, many: ManyReviews, batch: str) -> int:
 def _checked(audit: Audit, new: NewReview, batch: str) -> Review:
     findings = {finding.detector: finding for finding in audit.findings}
     if audit.status == "pending":
-        raise Problem(409, "This audit is still running, so it cannot be reviewed yet.")
+        raise TurnedDown(409, "This audit is still running, so it cannot be reviewed yet.")
     if not (finding := findings.get(new.detector)):
-        raise Problem(400, f"`detector`: this audit has findings from {', '.join(findings) or 'none'}.")
+        raise TurnedDown(400, f"`detector`: this audit has findings from {', '.join(findings) or 'none'}.")
     if new.label not in (labels := labels_for(finding)):
-        raise Problem(400, f"`label`: this finding is {finding.verdict}, so use {' or '.join(labels)}.")
+        raise TurnedDown(400, f"`label`: this finding is {finding.verdict}, so use {' or '.join(labels)}.")
     return Review(**new.model_dump(), batch=batch)
 
 
@@ -82,10 +82,10 @@ async def delete_tagged(request: web.Request, tag: str) -> int:
 async def rerun(request: web.Request, audit_id: str, asked: Rerun) -> str:
     """Queue an audit of a stored reply, and return the id that its record will have."""
     if not set(asked.detectors or ()) <= set(await work(request, registry.names)):
-        raise Problem(400, f"`detectors`: choose from {', '.join(registry.names())}.")
+        raise TurnedDown(400, f"`detectors`: choose from {', '.join(registry.names())}.")
     source = await with_store(request, lambda store: fetch(store, audit_id))
     if source.redacted and not asked.allow_redacted:
-        raise Problem(
+        raise TurnedDown(
             409,
             "This record is redacted, so a rerun would replay other words than the caller sent. "
             "Ask for it with `allow_redacted` if that is what you want.",
@@ -93,4 +93,4 @@ async def rerun(request: web.Request, audit_id: str, asked: Rerun) -> str:
     try:
         return await request.app[BACKEND].rerun(source, asked.detectors)
     except Refused as refusal:
-        raise Problem(503, str(refusal)) from None
+        raise TurnedDown(503, str(refusal)) from None

@@ -12,7 +12,6 @@ from saidwhy.proxy.record import Audit, new_id, now
 from saidwhy.proxy.review import actions, export, factors, otlp, problems, submissions, trials
 from saidwhy.proxy.review.figures import Budget, Overview, Readers
 from saidwhy.proxy.review.inputs import (
-    Deal,
     Export,
     Hold,
     Input,
@@ -22,6 +21,7 @@ from saidwhy.proxy.review.inputs import (
     Period,
     Replays,
     Rerun,
+    SpotCheck,
     Tagged,
     given,
     parse,
@@ -29,7 +29,7 @@ from saidwhy.proxy.review.inputs import (
 from saidwhy.proxy.review.openapi import Operation, describe
 from saidwhy.proxy.review.overview import budget, overview, readers
 from saidwhy.proxy.review.report import report_for
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store, work
+from saidwhy.proxy.review.site import BACKEND, TurnedDown, with_store, work
 from saidwhy.proxy.review.submissions import Queued
 
 _JSON = "application/json"
@@ -62,7 +62,7 @@ async def list_audits(request: web.Request, query: Listing) -> Audits:
     return Audits(items=page.items, next=page.next)
 
 
-async def spot_check(request: web.Request, query: Deal) -> Audits:
+async def spot_check(request: web.Request, query: SpotCheck) -> Audits:
     """Deal random audits that are neither flagged nor reviewed."""
     dealt = await with_store(request, lambda store: store.audits.spot_check(query.query(), query.limit))
     return Audits(items=dealt)
@@ -104,7 +104,7 @@ async def add_reviews(request: web.Request, body: ManyReviews) -> Labelled:
 async def take_back(request: web.Request, id: str) -> Deleted:
     """Undo the reviews that have this `batch`. Any before them count again."""
     if not (count := await with_store(request, lambda store: store.audits.take_back(id))):
-        raise Problem(404, "No stored review has this `batch`.")
+        raise TurnedDown(404, "No stored review has this `batch`.")
     return Deleted(deleted=count)
 
 
@@ -236,7 +236,7 @@ OPERATIONS = (
     *factors.OPERATIONS,
     *submissions.OPERATIONS,
     *otlp.OPERATIONS,
-    Operation("GET", "/api/spot-check", spot_check, Audits, query=Deal),
+    Operation("GET", "/api/spot-check", spot_check, Audits, query=SpotCheck),
     Operation(
         "GET", "/api/export", export_audits, tuple(kind for _, kind in _EXPORTS.values()), query=Export
     ),

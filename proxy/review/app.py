@@ -24,7 +24,7 @@ from saidwhy.proxy.review.backend import Backend
 from saidwhy.proxy.review.guesses import Guesses, TooManyGuesses
 from saidwhy.proxy.review.render import HERE
 from saidwhy.proxy.review.responses import page
-from saidwhy.proxy.review.site import BACKEND, THREADS, Problem
+from saidwhy.proxy.review.site import BACKEND, THREADS, TurnedDown
 from saidwhy.proxy.store import StoreError
 
 _RETRY_SECONDS = 2
@@ -98,37 +98,37 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
     except web.HTTPRedirection:
         raise
     except Exception as error:
-        problem = _as_problem(error)
-        headers = {"WWW-Authenticate": "Bearer"} if problem.status == 401 else {}
+        refused = _turned_down(error)
+        headers = {"WWW-Authenticate": "Bearer"} if refused.status == 401 else {}
         if isinstance(error, web.HTTPMethodNotAllowed):
             headers["Allow"] = error.headers["Allow"]
-        if problem.status == 503:
+        if refused.status == 503:
             headers["Retry-After"] = str(_RETRY_SECONDS)
         if isinstance(error, TooManyGuesses):
             headers["Retry-After"] = str(error.seconds)
     if request.writer.output_size and request.transport:
         request.transport.abort()  # An export that broke off must not look complete.
     if request.path.startswith("/api/"):
-        response = web.json_response({"error": str(problem)}, status=problem.status)
+        response = web.json_response({"error": str(refused)}, status=refused.status)
     elif request.path.startswith("/v1/"):
-        response = otlp.refusal(request, problem)
-    elif problem.status == 401:
+        response = otlp.refusal(request, refused)
+    elif refused.status == 401:
         response = await signing_in.instead(request)
     else:
-        title = HTTPStatus(problem.status).phrase
-        response = page(request, "message.html", problem.status, title=title, message=str(problem))
+        title = HTTPStatus(refused.status).phrase
+        response = page(request, "message.html", refused.status, title=title, message=str(refused))
     response.headers.update(headers)
     return response
 
 
-def _as_problem(error: Exception) -> Problem:
-    if isinstance(error, Problem):
+def _turned_down(error: Exception) -> TurnedDown:
+    if isinstance(error, TurnedDown):
         return error
     if isinstance(error, StoreError):
-        return Problem(503, f"The store failed: {error}.")
+        return TurnedDown(503, f"The store failed: {error}.")
     if isinstance(error, web.HTTPException):
-        return Problem(error.status, f"{error.reason}.")
+        return TurnedDown(error.status, f"{error.reason}.")
     if isinstance(error, ConnectionError | web.RequestPayloadError):
-        return Problem(400, "The request broke off, or its body could not be read.")
+        return TurnedDown(400, "The request broke off, or its body could not be read.")
     log_failure("the admin port", error)
-    return Problem(500, "Something went wrong in saidwhy. Its log says where.")
+    return TurnedDown(500, "Something went wrong in saidwhy. Its log says where.")

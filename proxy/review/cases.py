@@ -5,7 +5,7 @@ from typing import NamedTuple
 from saidwhy.detectors.core.finding import Finding
 from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
-from saidwhy.proxy.review.inputs import Case
+from saidwhy.proxy.review.inputs import AuditView
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.counts import BY_WEIGHT, overall_verdict
 
@@ -25,13 +25,13 @@ def state(audit: Audit) -> str:
     return overall_verdict(audit) if audit.findings else "kept"
 
 
-def pinned(store: Store, case: Case) -> Case:
+def pinned(store: Store, case: AuditView) -> AuditView:
     """A problem's queue is about its own detector's flags."""
     detector = case.problem and store.problems.detector_of(case.problem)
     return case.model_copy(update={"detector": detector}) if detector else case
 
 
-def rows(audits: list[Audit], case: Case) -> list[Row]:
+def rows(audits: list[Audit], case: AuditView) -> list[Row]:
     return [Row(audit, shown(audit, case)) for audit in audits]
 
 
@@ -52,7 +52,7 @@ def by_weight(audit: Audit) -> list[Finding]:
     return sorted(audit.findings, key=rank)
 
 
-def shown(audit: Audit, case: Case) -> Finding | None:
+def shown(audit: Audit, case: AuditView) -> Finding | None:
     """The finding that was asked for, or else the weightiest of those that the audit is listed for."""
     if audit.status == "pending":
         return None  # Its findings are placeholders.
@@ -76,7 +76,7 @@ def other_passes(audit: Audit, detector: str) -> list[str]:
     return [name for name in passes if name not in done]
 
 
-def next_flag(audit: Audit, case: Case) -> Finding | None:
+def next_flag(audit: Audit, case: AuditView) -> Finding | None:
     """Another flag on the same reply that nobody has labelled, unless the queue is one detector's."""
     waiting = (finding for finding in by_weight(audit) if finding in audit.unlabelled_flags)
     return None if case.detector or case.problem else next(waiting, None)

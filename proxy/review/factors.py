@@ -8,7 +8,7 @@ from saidwhy.proxy.review.inputs import Input, Text, given_for, parse, parse_kno
 from saidwhy.proxy.review.openapi import Operation
 from saidwhy.proxy.review.render import link
 from saidwhy.proxy.review.responses import page, redirect, view
-from saidwhy.proxy.review.site import Problem, with_store
+from saidwhy.proxy.review.site import TurnedDown, with_store
 from saidwhy.proxy.store import Store
 
 routes = web.RouteTableDef()
@@ -33,7 +33,7 @@ async def list_factors(request: web.Request, query: OfRoute) -> FactorList:
 async def review_factor(request: web.Request, id: str, body: FactorReview) -> RouteFactor:
     """Label a `hidden` or `idle` factor. `confirmed` opens its problem, and `false_alarm` withdraws it."""
     if not (factor := await with_store(request, lambda store: store.factors.review(id, body.label))):
-        raise Problem(404, "No hidden or idle factor has this id.")
+        raise TurnedDown(404, "No hidden or idle factor has this id.")
     return factor
 
 

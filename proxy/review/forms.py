@@ -6,8 +6,8 @@ from aiohttp import web
 
 from saidwhy.proxy.review import actions, cases, walk
 from saidwhy.proxy.review.inputs import (
+    AuditView,
     Batch,
-    Case,
     Done,
     ManyReviews,
     NewReview,
@@ -35,8 +35,8 @@ def batch_of(fields: Mapping[str, str]) -> str:
 @routes.post("/audits/{id}/reviews")
 async def review(request: web.Request) -> web.Response:
     """Label the finding in view, and move on if the case was reached from a queue."""
-    fields, given = await posted(request), walk.of_queue(given_for(request, Case))
-    new, batch, case = parse_known(NewReview, fields), batch_of(fields), parse(Case, given)
+    fields, given = await posted(request), walk.of_queue(given_for(request, AuditView))
+    new, batch, case = parse_known(NewReview, fields), batch_of(fields), parse(AuditView, given)
     audit_id = request.match_info["id"]
     here = link(audit_path(audit_id), given, finding=new.detector)
 
@@ -60,7 +60,7 @@ async def review(request: web.Request) -> web.Response:
 
 @routes.post("/reviews")
 async def review_many(request: web.Request) -> web.Response:
-    fields, case = await posted(request), parse(Case, given_for(request, Case))
+    fields, case = await posted(request), parse(AuditView, given_for(request, AuditView))
     ticked = [
         dict(zip(("detector", "id"), one.split(" ", 1), strict=False)) for one in fields.getall("case", [])
     ]
@@ -84,7 +84,7 @@ async def undo(request: web.Request) -> web.Response:
 async def hold(request: web.Request) -> web.Response:
     on, audit_id = "hold" in await posted(request), request.match_info["id"]
     await with_store(request, lambda store: actions.set_hold(store, audit_id, on))
-    back = link(audit_path(audit_id), given_for(request, Case))
+    back = link(audit_path(audit_id), given_for(request, AuditView))
     return redirect(back, done=Done(done="held" if on else "released"))
 
 
@@ -98,7 +98,7 @@ async def rerun(request: web.Request) -> web.Response:
 
 @routes.post("/audits/{id}/delete")
 async def delete(request: web.Request) -> web.Response:
-    given = given_for(request, Case)
+    given = given_for(request, AuditView)
     count = await actions.delete(request, request.match_info["id"])
     return redirect(walk.list_url(given), done=Done(done="deleted", count=count))
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from hashlib import sha256
 from ipaddress import ip_network
 
-from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.site import TurnedDown
 
 MOST, SECONDS = 10, 60
 _REMEMBERED = 10_000
 
 
-class TooManyGuesses(Problem):
+class TooManyGuesses(TurnedDown):
     def __init__(self, seconds: int) -> None:
         self.seconds = seconds
         super().__init__(

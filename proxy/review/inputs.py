@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, V
 
 from saidwhy.detectors.core.finding import Verdict
 from saidwhy.proxy.record import Label, new_id, now
-from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.site import TurnedDown
 from saidwhy.proxy.store import Query
 
 Last = Literal["1h", "24h", "7d", "30d", "90d"]
@@ -101,11 +101,11 @@ class Listing(Filters):
     """The `next` of the page before."""
 
 
-class Deal(Selection):
+class SpotCheck(Selection):
     limit: int = Field(10, ge=1, le=50)
 
 
-class Case(Filters):
+class AuditView(Filters):
     """One audit's page keeps the filters of the queue that led to it, so that it can lead to the next."""
 
     finding: Text | None = None
@@ -195,7 +195,7 @@ def parse(model: type[M], values: Mapping[str, Any] | bytes) -> M:
         )
     except ValidationError as error:
         faults = [(".".join(map(str, one["loc"])) or "body", one["msg"]) for one in error.errors()[:5]]
-        raise Problem(400, "; ".join(f"`{name}`: {fault}" for name, fault in faults)) from None
+        raise TurnedDown(400, "; ".join(f"`{name}`: {fault}" for name, fault in faults)) from None
 
 
 def parse_known(model: type[M], fields: Mapping[str, Any]) -> M:
@@ -208,14 +208,14 @@ async def posted(request: web.Request) -> MultiDict[str]:
     try:
         fields = await request.post()
     except (ValueError, LookupError):
-        raise Problem(400, "The form could not be read.") from None
+        raise TurnedDown(400, "The form could not be read.") from None
     return MultiDict((name, value) for name, value in fields.items() if isinstance(value, str) and value)
 
 
 def given(request: web.Request) -> dict[str, str]:
     """The query, less its empty values."""
     if repeated := [name for name in request.query if len(request.query.getall(name)) > 1]:
-        raise Problem(400, f"`{repeated[0]}`: give it once.")
+        raise TurnedDown(400, f"`{repeated[0]}`: give it once.")
     return {name: value.strip() for name, value in request.query.items() if value.strip()}
 
 

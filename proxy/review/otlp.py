@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from saidwhy.proxy.posts import Kind
 from saidwhy.proxy.review.openapi import Operation
 from saidwhy.proxy.review.posting import REFUSALS, submit
-from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.site import TurnedDown
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 
@@ -40,13 +40,13 @@ async def take_logs(request: web.Request) -> web.Response:
     return await _take(request, "logs", ExportLogsServiceResponse, "rejectedLogRecords")
 
 
-def refusal(request: web.Request, problem: Problem) -> web.Response:
-    return _answer(request, Status, {"message": str(problem)}, problem.status)
+def refusal(request: web.Request, refused: TurnedDown) -> web.Response:
+    return _answer(request, Status, {"message": str(refused)}, refused.status)
 
 
 async def _take(request: web.Request, kind: Kind, answer: Any, rejected: str) -> web.Response:
     if request.content_type not in (PROTOBUF, JSON):
-        raise Problem(415, f"Send OTLP as {PROTOBUF} or {JSON}.")
+        raise TurnedDown(415, f"Send OTLP as {PROTOBUF} or {JSON}.")
     receipt = await submit(request, kind, is_protobuf=request.content_type == PROTOBUF)
     partly = {rejected: str(receipt.rejected), "errorMessage": "; ".join(receipt.errors)}
     return _answer(request, answer, {"partialSuccess": partly} if receipt.rejected else {}, 200)

@@ -33,7 +33,7 @@ from saidwhy.proxy.review.figures import (
 )
 from saidwhy.proxy.review.inputs import SPANS, Last, Period
 from saidwhy.proxy.review.rates import influences
-from saidwhy.proxy.review.site import Problem
+from saidwhy.proxy.review.site import TurnedDown
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.stats import Group, Window, moment_of
 
@@ -116,7 +116,7 @@ def _window(period: Period) -> Window:
     since = period.start or until - SPANS[DEFAULT_PERIOD]
     start, end = math.floor(since.timestamp() / 3600), math.ceil(until.timestamp() / 3600)
     if start >= end:
-        raise Problem(400, "`since`: it must come before `until`, and before now if that is left out.")
+        raise TurnedDown(400, "`since`: it must come before `until`, and before now if that is left out.")
     least = (end - start) / _MOST_POINTS
     step = next((step for step in _STEPS if step >= least), 24 * math.ceil(least / 24))
     return Window(start, end, period.route, step)

@@ -8,13 +8,13 @@ from saidwhy.proxy.review import actions, cases, walk
 from saidwhy.proxy.review.evidence import Evidence
 from saidwhy.proxy.review.inputs import (
     MOST_COUNTED,
-    Case,
+    AuditView,
     Counted,
-    Deal,
     Filters,
     Listing,
     Period,
     Selection,
+    SpotCheck,
     given_for,
     parse,
 )
@@ -60,8 +60,8 @@ def route_names(request: web.Request, store: Store) -> list[str]:
 
 @view(routes, "/review")
 def go_to_first(request: web.Request, store: Store) -> web.Response:
-    given = given_for(request, Case)
-    return redirect(walk.first_url(store, parse(Case, given), given))
+    given = given_for(request, AuditView)
+    return redirect(walk.first_url(store, parse(AuditView, given), given))
 
 
 @view(routes, "/audits")
@@ -83,9 +83,9 @@ def show_queue(request: web.Request, store: Store) -> web.Response:
 
 @view(routes, "/spot-check")
 def show_spot_check(request: web.Request, store: Store) -> web.Response:
-    deal = parse(Deal, given_for(request, Deal))
+    wanted = parse(SpotCheck, given_for(request, SpotCheck))
     return _list_page(
-        request, store, "spot_check.html", deal, store.audits.spot_check(deal.query(), deal.limit)
+        request, store, "spot_check.html", wanted, store.audits.spot_check(wanted.query(), wanted.limit)
     )
 
 
@@ -93,7 +93,7 @@ def _list_page(
     request: web.Request, store: Store, template: str, filters: Selection, audits: list[Audit], **more: object
 ) -> web.Response:
     given = given_for(request, Filters if isinstance(filters, Filters) else Selection)
-    rows = cases.rows(audits, cases.pinned(store, parse(Case, given)))
+    rows = cases.rows(audits, cases.pinned(store, parse(AuditView, given)))
     names = {
         "route": store.stats.names("route"),
         "model": store.stats.names("model"),
@@ -104,8 +104,8 @@ def _list_page(
 
 @view(routes, "/audits/{id}")
 def show_audit(request: web.Request, store: Store) -> web.Response:
-    given = given_for(request, Case)
-    case = parse(Case, given)
+    given = given_for(request, AuditView)
+    case = parse(AuditView, given)
     if "queued" in request.query and store.audits.status(request.match_info["id"]) is None:
         message = (
             "It will appear here when an auditor has taken it up. If it never does, the overview says why."
@@ -139,11 +139,11 @@ def show_audit(request: web.Request, store: Store) -> web.Response:
 
 @view(routes, "/audits/{id}/next")
 def go_to_next(request: web.Request, store: Store) -> web.Response:
-    given = given_for(request, Case)
-    return redirect(walk.next_url(store, request.match_info["id"], parse(Case, given), given))
+    given = given_for(request, AuditView)
+    return redirect(walk.next_url(store, request.match_info["id"], parse(AuditView, given), given))
 
 
 @view(routes, "/audits/{id}/previous")
 def go_to_previous(request: web.Request, store: Store) -> web.Response:
-    given = given_for(request, Case)
-    return redirect(walk.previous_url(store, request.match_info["id"], parse(Case, given), given))
+    given = given_for(request, AuditView)
+    return redirect(walk.previous_url(store, request.match_info["id"], parse(AuditView, given), given))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from saidwhy.proxy.posts import Kind, Post, PostRefused, Receipt
-from saidwhy.proxy.review.site import BACKEND, Problem
+from saidwhy.proxy.review.site import BACKEND, TurnedDown
 
 _UPLOAD_SECONDS = 60
 _BODIES_AT_ONCE = 4
@@ -32,7 +32,7 @@ async def submit(
 ) -> Receipt:
     backend, uploads = request.app[BACKEND], request.app[UPLOADS]
     limit = backend.settings.max_post
-    too_large = Problem(
+    too_large = TurnedDown(
         413, f"The body is over {limit:,} bytes, four times `max_body_mb`. Send smaller batches."
     )
     if (request.content_length or 0) > limit:
@@ -47,13 +47,13 @@ async def submit(
                 if size > limit:
                     raise too_large
                 if uploads.bytes_held > _BODIES_AT_ONCE * limit:
-                    raise Problem(503, "Too many bodies are waiting to be read.")
+                    raise TurnedDown(503, "Too many bodies are waiting to be read.")
         post = Post(kind, b"".join(chunks), request.headers.get("Content-Encoding"), is_protobuf, service)
         chunks.clear()
         return await backend.ingest(post)
     except TimeoutError:
-        raise Problem(408, f"The body did not arrive in {_UPLOAD_SECONDS} seconds.") from None
+        raise TurnedDown(408, f"The body did not arrive in {_UPLOAD_SECONDS} seconds.") from None
     except PostRefused as refusal:
-        raise Problem(refusal.status, refusal.message) from None
+        raise TurnedDown(refusal.status, refusal.message) from None
     finally:
         uploads.bytes_held -= size

@@ -7,7 +7,7 @@ from aiohttp import web
 from saidwhy.proxy.factor import SOURCE
 from saidwhy.proxy.review import cases, factor_chart, problems, walk
 from saidwhy.proxy.review.forms import batch_of
-from saidwhy.proxy.review.inputs import Case, Done, given_for, parse, parse_known, posted
+from saidwhy.proxy.review.inputs import AuditView, Done, given_for, parse, parse_known, posted
 from saidwhy.proxy.review.pages import route_names
 from saidwhy.proxy.review.render import problem_path
 from saidwhy.proxy.review.responses import page, redirect, view
@@ -42,7 +42,7 @@ def show_problems(request: web.Request, store: Store) -> web.Response:
 @view(routes, "/problems/{id}")
 def show_problem(request: web.Request, store: Store) -> web.Response:
     problem = problems.fetch(store, request.match_info["id"])
-    own = Case(detector=problem.detector)
+    own = AuditView(detector=problem.detector)
     stored = ((example, store.audits.get(example.audit_id)) for example in problem.examples)
     examples = [(example, audit, cases.shown(audit, own)) for example, audit in stored if audit]
     factors = store.factors.listing(problem.route).items if problem.detector == SOURCE else []
@@ -74,7 +74,7 @@ async def label_all(request: web.Request) -> web.Response:
 
     def label(store: Store) -> Done:
         problems.label_all(store, problem_id, judgement, batch)
-        left = walk.left(store, Case(problem=problem_id))
+        left = walk.left(store, AuditView(problem=problem_id))
         return Done(done=judgement.label, count=store.audits.batch_size(batch), batch=batch, left=left)
 
     return redirect(problem_path(problem_id), done=await with_store(request, label))

@@ -42,7 +42,7 @@ def listing(store: Store, choice: Choice) -> Problems:
 
 def fetch(store: Store, problem_id: str) -> Problem:
     if (problem := store.problems.get(problem_id)) is None:
-        raise site.Problem(404, "There is no such problem. Its flags may all have been deleted.")
+        raise site.TurnedDown(404, "There is no such problem. Its flags may all have been deleted.")
     return problem
 
 

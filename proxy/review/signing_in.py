@@ -9,7 +9,7 @@ from saidwhy.proxy.review import access
 from saidwhy.proxy.review.guesses import TooManyGuesses
 from saidwhy.proxy.review.inputs import local_path, posted
 from saidwhy.proxy.review.responses import page, redirect
-from saidwhy.proxy.review.site import BACKEND, Problem
+from saidwhy.proxy.review.site import BACKEND, TurnedDown
 
 routes = web.RouteTableDef()
 
@@ -17,7 +17,7 @@ routes = web.RouteTableDef()
 async def instead(request: web.Request) -> web.Response:
     """A form that was posted after its session ended is carried along, note and all."""
     if request.method == "POST":
-        with suppress(Problem, web.HTTPException):
+        with suppress(TurnedDown, web.HTTPException):
             fields = await posted(request)
             return _form(request, 401, request.raw_path, [("resume", "1"), *fields.items()])
     return _form(request, 401, request.raw_path if request.method == "GET" else "/")

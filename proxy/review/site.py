@@ -14,11 +14,11 @@ T = TypeVar("T")
 
 BACKEND = web.AppKey("backend", Backend)
 THREADS = web.AppKey("threads", ThreadPoolExecutor)
-PATIENCE = 60
+STORE_TIMEOUT = 60
 """Seconds that a request waits for the store."""
 
 
-class Problem(Exception):
+class TurnedDown(Exception):
     """A request that is turned down, with a sentence for whoever sent it."""
 
     def __init__(self, status: int, message: str) -> None:
@@ -29,10 +29,10 @@ class Problem(Exception):
 async def work(request: web.Request, job: Callable[[], T]) -> T:
     """Run `job` off the event loop."""
     try:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(STORE_TIMEOUT):
             return await asyncio.get_running_loop().run_in_executor(request.app[THREADS], job)
     except TimeoutError:
-        raise Problem(503, f"The store did not answer in {PATIENCE} seconds.") from None
+        raise TurnedDown(503, f"The store did not answer in {STORE_TIMEOUT} seconds.") from None
 
 
 async def with_store(request: web.Request, job: Callable[[Store], T]) -> T:

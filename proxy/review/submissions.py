@@ -10,7 +10,7 @@ from saidwhy.proxy.record import Audit
 from saidwhy.proxy.review.inputs import Input
 from saidwhy.proxy.review.openapi import Operation
 from saidwhy.proxy.review.posting import REFUSALS, submit
-from saidwhy.proxy.review.site import Problem, with_store
+from saidwhy.proxy.review.site import TurnedDown, with_store
 
 _FIRST_POLL, _LONGEST_POLL = 0.02, 0.5
 
@@ -41,7 +41,7 @@ async def take_lines(request: web.Request, query: Sender) -> Taken:
     """
     receipt = await submit(request, "lines", service=query.service)
     if receipt.rejected and not receipt.calls:
-        raise Problem(400, f"Nothing could be read: {'; '.join(receipt.errors)}.")
+        raise TurnedDown(400, f"Nothing could be read: {'; '.join(receipt.errors)}.")
     return Taken(calls=receipt.calls, rejected=receipt.rejected, errors=receipt.errors)
 
 

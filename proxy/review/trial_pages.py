@@ -9,7 +9,7 @@ from saidwhy.proxy.fixes.suggestion import first_example, suggest, system_of
 from saidwhy.proxy.review import problems, trials
 from saidwhy.proxy.review.inputs import Batch, parse, parse_known, posted
 from saidwhy.proxy.review.responses import page, redirect, view
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.review.site import BACKEND, TurnedDown, with_store
 from saidwhy.proxy.review.trials import Proposal
 from saidwhy.proxy.store import Store
 
@@ -64,7 +64,7 @@ def _form(
     problem = problems.fetch(store, request.match_info["id"])
     try:
         plan, mistake = trials.prepare(store, request.app[BACKEND].settings, problem.id, asked)[1], None
-    except Problem as refusal:  # What was typed stays on the page.
+    except TurnedDown as refusal:  # What was typed stays on the page.
         plan, mistake = None, str(refusal).removeprefix("`leave_out`: ")
     example = first_example(store, problem)
     return page(

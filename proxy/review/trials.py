@@ -9,14 +9,14 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.fixes import planning
-from saidwhy.proxy.fixes.cases import USUAL, Stored, cases_of, to_lines
+from saidwhy.proxy.fixes.cases import USUAL, StoredCase, cases_of, to_lines
 from saidwhy.proxy.fixes.suggestion import suggest
 from saidwhy.proxy.record import new_id, now
 from saidwhy.proxy.review import problems
 from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.review.inputs import Input
 from saidwhy.proxy.review.openapi import Operation
-from saidwhy.proxy.review.site import BACKEND, Problem, with_store
+from saidwhy.proxy.review.site import BACKEND, TurnedDown, with_store
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.store.redaction import redact_text
 from saidwhy.proxy.trial import Attempt, Fix, Plan, Trial
@@ -55,12 +55,14 @@ class Trials(BaseModel):
     items: list[Trial]
 
 
-def prepare(store: Store, settings: Settings, problem_id: str, asked: Proposal) -> tuple[list[Stored], Plan]:
+def prepare(
+    store: Store, settings: Settings, problem_id: str, asked: Proposal
+) -> tuple[list[StoredCase], Plan]:
     cases, fix = cases_of(store, problems.fetch(store, problem_id), asked.limit), asked.fix
     try:
         plan = planning.plan(store, settings, cases, fix, audits_here=not settings.redis_url)
     except UserError as error:
-        raise Problem(400, f"`leave_out`: {error}.") from None
+        raise TurnedDown(400, f"`leave_out`: {error}.") from None
     obstacles = list(plan.obstacles)
     if settings.dry_run:
         obstacles.append("`dry_run` is set, so no model is asked.")
@@ -79,7 +81,7 @@ async def start(request: web.Request, problem_id: str, asked: Proposal, trial_id
     backend = request.app[BACKEND]
     cases, plan = await with_store(request, lambda store: prepare(store, backend.settings, problem_id, asked))
     if plan.obstacles:
-        raise Problem(409, " ".join(plan.obstacles))
+        raise TurnedDown(409, " ".join(plan.obstacles))
     attempts = [Attempt(id=new_id(), **dict(one.case)) for one in cases]
     trial = Trial(id=trial_id, problem=problem_id, created=now(), fix=asked.fix, cases=attempts)
     if await with_store(request, lambda store: store.trials.add(trial)):
@@ -89,14 +91,14 @@ async def start(request: web.Request, problem_id: str, asked: Proposal, trial_id
         except Refused as refusal:
             why = str(refusal)
             await with_store(request, lambda store: store.trials.give_up(trial_id, why))
-            raise Problem(503, why) from None
+            raise TurnedDown(503, why) from None
     return await get_trial(request, trial_id)
 
 
 def fetch(store: Store, settings: Settings, trial_id: str) -> Trial:
     """The queue may drop a job, so a case that has waited longer than any can is given up."""
     if (trial := store.trials.get(trial_id)) is None:
-        raise Problem(404, "There is no such trial. Its cases may all have been deleted.")
+        raise TurnedDown(404, "There is no such trial. Its cases may all have been deleted.")
     longest = timedelta(seconds=settings.queue_seconds + settings.detector_timeout)
     if trial.status == "running" and now() - trial.created > longest:
         store.trials.give_up(trial_id, "It waited too long in the queue.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from saidwhy.proxy.record import Audit, now
-from saidwhy.proxy.review.inputs import MOST_COUNTED, Case, Filters
+from saidwhy.proxy.review.inputs import MOST_COUNTED, AuditView, Filters
 from saidwhy.proxy.review.render import audit_path, link, problem_path
 from saidwhy.proxy.store import Store
 
@@ -25,7 +25,7 @@ def list_url(given: Mapping[str, str]) -> str:
     return link("/spot-check" if "spot" in given else "/audits", of_queue(given), spot=None, listed=None)
 
 
-def first_url(store: Store, case: Case, given: Mapping[str, str]) -> str:
+def first_url(store: Store, case: AuditView, given: Mapping[str, str]) -> str:
     found = store.audits.page(case.query()).items
     return link(audit_path(found[0].id), of_queue(given)) if found else list_url(given)
 
@@ -36,7 +36,7 @@ def left(store: Store, filters: Filters) -> int:
     return store.audits.count(waiting, MOST_COUNTED)
 
 
-def next_url(store: Store, audit_id: str, case: Case, given: Mapping[str, str]) -> str:
+def next_url(store: Store, audit_id: str, case: AuditView, given: Mapping[str, str]) -> str:
     """Past the last case comes the list."""
     if case.spot:
         found = [audit for audit in store.audits.spot_check(case.query(), 2) if audit.id != audit_id]
@@ -45,7 +45,7 @@ def next_url(store: Store, audit_id: str, case: Case, given: Mapping[str, str]) 
     return link(audit_path(found[0].id), of_queue(given)) if found else list_url(given)
 
 
-def previous_url(store: Store, audit_id: str, case: Case, given: Mapping[str, str]) -> str:
+def previous_url(store: Store, audit_id: str, case: AuditView, given: Mapping[str, str]) -> str:
     """A case that was just labelled has left the queue, and is still the one before."""
     query = case.query()
     found = store.audits.newer(query, audit_id)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from saidwhy.proxy.audit.messages import Job
 from saidwhy.proxy.exchange import Exchange, Outcome
-from saidwhy.proxy.ingest.messages import Sighting
+from saidwhy.proxy.ingest.messages import PostedCall
 from saidwhy.proxy.posts import Post
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.queue import room_for
@@ -40,7 +40,7 @@ class Admission:
         self._decided = Seen()
         self._passed_over = Seen()
         """Apart, and not shared: they are many, and the hash decides them alike every time."""
-        self._held: deque[tuple[float, Sighting]] = deque()
+        self._held: deque[tuple[float, PostedCall]] = deque()
         self._drawn = self._drawn_bytes = 0
         self._arrived = asyncio.Event()
 
@@ -60,14 +60,14 @@ class Admission:
             if self._fleet:
                 self._fleet.tell(marks)
 
-    def hold(self, sightings: list[Sighting]) -> None:
+    def hold(self, calls: list[PostedCall]) -> None:
         due = time.monotonic() + _HOLD_SECONDS
-        for sighting in sightings:
-            if isinstance(sighting.fate, Exchange) and sighting.fate.trigger == "on_demand":
-                self._put(sighting.fate)
+        for posted in calls:
+            if isinstance(posted.fate, Exchange) and posted.fate.trigger == "on_demand":
+                self._put(posted.fate)
             else:
-                self._held.append((due, sighting))
-                self._weigh(sighting, 1)
+                self._held.append((due, posted))
+                self._weigh(posted, 1)
         self._arrived.set()
 
     async def run(self) -> None:
@@ -82,10 +82,10 @@ class Admission:
             self._arrived.clear()
 
     async def purge(self, deleted: Callable[[Job], bool]) -> None:
-        for position, (due, sighting) in enumerate(list(self._held)):
-            if isinstance(sighting.fate, Exchange) and deleted(sighting.fate):
-                self._weigh(sighting, -1)
-                self._held[position] = due, sighting._replace(fate=Outcome.DELETED)
+        for position, (due, posted) in enumerate(list(self._held)):
+            if isinstance(posted.fate, Exchange) and deleted(posted.fate):
+                self._weigh(posted, -1)
+                self._held[position] = due, posted._replace(fate=Outcome.DELETED)
 
     def flush(self) -> None:
         """For a shutdown: the queue counts what it has no room for."""
@@ -104,8 +104,8 @@ class Admission:
         return True
 
     def _admit_next(self) -> None:
-        source, route, fate, known_by, leaves = sighting = self._held.popleft()[1]
-        self._weigh(sighting, -1)
+        source, route, fate, known_by, leaves = posted = self._held.popleft()[1]
+        self._weigh(posted, -1)
         is_repeat = self._decided.has_any(known_by) or self._passed_over.has_any(known_by)
         if is_repeat or fate is Outcome.NOT_SAMPLED:
             self._passed_over.add(packed(leaves))
@@ -119,7 +119,7 @@ class Admission:
         else:
             self._outcomes.ended(route, "sampled", fate)
 
-    def _weigh(self, sighting: Sighting, sign: int) -> None:
-        if isinstance(sighting.fate, Exchange):
+    def _weigh(self, posted: PostedCall, sign: int) -> None:
+        if isinstance(posted.fate, Exchange):
             self._drawn += sign
-            self._drawn_bytes += sign * sighting.fate.size
+            self._drawn_bytes += sign * posted.fate.size

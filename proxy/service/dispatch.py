@@ -9,13 +9,13 @@ from collections.abc import Callable
 import psutil
 
 from saidwhy.proxy import marks
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Spent, Yielded
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.service.child import Child
+from saidwhy.proxy.service.concurrency import Concurrency
 from saidwhy.proxy.service.outcomes import OutcomeCounter
-from saidwhy.proxy.service.places import Places
 from saidwhy.proxy.service.queue import Claim, Source
 from saidwhy.proxy.telemetry.backends import Scored
 
@@ -34,12 +34,12 @@ class Dispatcher:
         settings: Settings,
         source: Source,
         outcomes: OutcomeCounter,
-        tell: Callable[[Call], None],
+        tell: Callable[[OwnCall], None],
         note: Callable[[list[int]], None],
     ) -> None:
         self._settings, self._source, self._outcomes, self._tell = settings, source, outcomes, tell
         self._note = note
-        self._places = Places(settings.replay_concurrency)
+        self._concurrency = Concurrency(settings.replay_concurrency)
         self._child = Child("auditor", "saidwhy.proxy.audit", settings)
         self._up = asyncio.Event()
         self._last_chance = asyncio.Lock()
@@ -73,7 +73,7 @@ class Dispatcher:
     async def feed(self) -> None:
         """One audit at a time, for ever. As many of these run as audits may be at work or parked."""
         while True:
-            async with self._places.one():
+            async with self._concurrency.one():
                 await self._up.wait()
                 await self._see_through(await self._source.claim())
 
@@ -133,8 +133,8 @@ class Dispatcher:
             case Scored(backend, result, count):
                 self._outcomes.metrics.scored(backend, result, count)
             case Alive(parked):
-                self._places.lend(parked)
-            case Call():
+                self._concurrency.lend(parked)
+            case OwnCall():
                 self._tell(message)
             case Finished(job_id):
                 self._resolve(job_id, message)
@@ -142,7 +142,7 @@ class Dispatcher:
     def _died(self) -> None:
         self._heard = time.monotonic()
         self._set_up(False)
-        self._places.lend(0)
+        self._concurrency.lend(0)
         self._outcomes.metrics.restart("auditor")
         for job_id in list(self._running):
             self._resolve(job_id, None)

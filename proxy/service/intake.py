@@ -72,7 +72,7 @@ class Intake:
 
     def _receive(self, message: object) -> None:
         if isinstance(message, Sifted):
-            self._admission.hold(message.sightings)
+            self._admission.hold(message.calls)
             self._metrics.rejected(message.receipt.rejected)
             if message.is_answer:
                 self._resolve(message.receipt)

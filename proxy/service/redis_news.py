@@ -24,14 +24,14 @@ _QUIET_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class _Letter:
+class _Envelope:
     sender: str
     clock: float
     """The sender's, by which a report's times are moved to the reader's."""
     news: News
 
 
-_LETTER = TypeAdapter(_Letter)
+_LETTER = TypeAdapter(_Envelope)
 
 
 class RedisNews:
@@ -52,9 +52,9 @@ class RedisNews:
         with contextlib.suppress(RedisError, TimeoutError):
             while await self._more.wait():
                 while self._unsent:
-                    letter = _Letter(self._sender, time.monotonic(), self._unsent.popleft())
+                    envelope = _Envelope(self._sender, time.monotonic(), self._unsent.popleft())
                     async with asyncio.timeout(_CALL_SECONDS):
-                        await self._redis.publish(self._channel, _LETTER.dump_json(letter))
+                        await self._redis.publish(self._channel, _LETTER.dump_json(envelope))
                 self._more.clear()
 
     async def listen(self, hear: Callable[[News], None]) -> None:
@@ -72,10 +72,10 @@ class RedisNews:
 
     def _open(self, data: bytes) -> News | None:
         try:
-            letter = _LETTER.validate_json(data)
+            envelope = _LETTER.validate_json(data)
         except ValidationError:  # Releases meet here during an upgrade.
             return None
-        if letter.sender == self._sender:
+        if envelope.sender == self._sender:
             return None
-        news = letter.news
-        return news.moved(time.monotonic() - letter.clock) if isinstance(news, LiveReport) else news
+        news = envelope.news
+        return news.moved(time.monotonic() - envelope.clock) if isinstance(news, LiveReport) else news

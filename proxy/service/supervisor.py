@@ -27,7 +27,7 @@ from saidwhy.proxy.service.intake import Intake
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.purge import Purge
 from saidwhy.proxy.service.queue import MemoryQueue
-from saidwhy.proxy.service.survivors import Survivors
+from saidwhy.proxy.service.queue_saver import QueueSaver
 from saidwhy.proxy.service.traffic import Forwarders
 from saidwhy.proxy.service.upkeep import StoreUpkeep
 from saidwhy.proxy.store import Store, StoreError
@@ -90,7 +90,7 @@ class Supervisor:
             self._auditor = Dispatcher(
                 settings, self._redis or self._queue, self._outcomes, tell, self._admission.note
             )
-        self._survivors = Survivors(self._queue, self._upkeep, self._outcomes.ended)
+        self._saver = QueueSaver(self._queue, self._upkeep, self._outcomes.ended)
         holders = (self._admission, self._queue, self._auditor, self._redis)
         self._purge = Purge(self._upkeep, [holder.purge for holder in holders if holder is not None])
         self._stopping = asyncio.Event()
@@ -146,7 +146,7 @@ class Supervisor:
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
         await self._stopping.wait()
-        self._survivors.close()
+        self._saver.close()
 
         if self._forwarders and traffic:
             self._forwarders.drain()
@@ -159,14 +159,14 @@ class Supervisor:
         if self._auditor and auditor:
             self._auditor.stop()
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
-        await self._survivors.save(self.settings)
+        await self._saver.save(self.settings)
         with contextlib.suppress(StoreError):
             await _within(_GRACE_SECONDS, self._upkeep.save_outcomes())
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
         chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
-        chores += [self._survivors.restore, self._purge.run, self._admission.run]
+        chores += [self._saver.restore, self._purge.run, self._admission.run]
         if self._fleet_marks:
             chores += [self._fleet_marks.publish]
         if self._redis:

@@ -58,38 +58,38 @@ class Forwarders:
     ) -> None:
         """Returns when every forwarder has drained."""
 
-        def receive(slot: int, message: object) -> None:
+        def receive(forwarder: int, message: object) -> None:
             match message:
                 case Exchange():
                     hand_over(message)
                 case TrafficReport():
-                    outcomes.traffic(slot, message)
+                    outcomes.traffic(forwarder, message)
                     note(of_forwarded(message.passed, time.time()))
                 case LiveReport(loads):
-                    tell(LiveReport(loads, f"{self._name}/{slot}"))
+                    tell(LiveReport(loads, f"{self._name}/{forwarder}"))
                 case Ready():
-                    self._ready.add(slot)
+                    self._ready.add(forwarder)
                 case Shortage(True):
-                    self._short.add(slot)
+                    self._short.add(forwarder)
                     outcomes.metrics.descriptor_shortage()
                     log.error(
                         "a forwarder has run out of file descriptors: raise the hard limit on open files"
                     )
                 case Shortage(False):
-                    self._short.discard(slot)
+                    self._short.discard(forwarder)
                     log.info("the forwarder has file descriptors again")
 
-        def died(slot: int) -> None:
-            self._ready.discard(slot)
-            self._short.discard(slot)
-            outcomes.traffic(slot, TrafficReport())
-            receive(slot, LiveReport({}))
+        def died(forwarder: int) -> None:
+            self._ready.discard(forwarder)
+            self._short.discard(forwarder)
+            outcomes.traffic(forwarder, TrafficReport())
+            receive(forwarder, LiveReport({}))
             outcomes.metrics.restart("forwarder")
 
         await asyncio.gather(
             *(
-                child.supervise(partial(receive, slot), partial(died, slot))
-                for slot, child in enumerate(self._children)
+                child.supervise(partial(receive, forwarder), partial(died, forwarder))
+                for forwarder, child in enumerate(self._children)
             )
         )
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, func, insert, select, update
 
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import attempts, audits
-from saidwhy.proxy.trial import Attempt, Case, Fix, Result, Trial
+from saidwhy.proxy.trial import Attempt, Fix, Result, Trial, TrialCase
 
 _LISTED = 10
 _UNSETTLED = attempts.c.result.is_(None)
@@ -27,7 +27,7 @@ class Trials:
                 if key := connection.scalar(
                     select(audits.c.key).filter_by(id=one.audit_id).with_for_update()
                 ):
-                    record = one.model_dump_json(include=set(Case.model_fields))
+                    record = one.model_dump_json(include=set(TrialCase.model_fields))
                     own = {"key": key, "id": one.id, "position": position, "record": record}
                     connection.execute(
                         insert(attempts).values(**shared, **own, fix=trial.fix.model_dump_json())
@@ -43,10 +43,10 @@ class Trials:
         latest = own.order_by(func.max(attempts.c.created).desc()).limit(_LISTED).correlate(None)
         return self._read(attempts.c.trial.in_(latest))
 
-    def waiting(self, attempt_id: str) -> tuple[Case, Fix] | None:
+    def waiting(self, attempt_id: str) -> tuple[TrialCase, Fix] | None:
         with self._database.read() as connection:
             row = connection.execute(select(attempts).filter_by(id=attempt_id).where(_UNSETTLED)).first()
-        return (Case.model_validate_json(row.record), Fix.model_validate_json(row.fix)) if row else None
+        return (TrialCase.model_validate_json(row.record), Fix.model_validate_json(row.fix)) if row else None
 
     def settle(self, attempt_id: str, result: Result) -> None:
         """It replaces the result of a case that was given up while it ran, since that was paid for."""
@@ -74,7 +74,7 @@ class Trials:
                 fix=Fix.model_validate_json(rows[0].fix),
                 cases=[
                     Attempt(
-                        **dict(Case.model_validate_json(row.record)),
+                        **dict(TrialCase.model_validate_json(row.record)),
                         id=row.id,
                         result=row.result and Result.model_validate_json(row.result),
                     )

@@ -6,7 +6,7 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter
 
 from saidwhy.detectors.core.finding import WITHHELD, Finding, Verdict
-from saidwhy.proxy.telemetry.labels import Slots
+from saidwhy.proxy.telemetry.labels import LabelLimit
 
 JUDGED = ("flagged", "not_flagged")
 
@@ -14,7 +14,7 @@ JUDGED = ("flagged", "not_flagged")
 class FindingMetrics:
     def __init__(self, registry: CollectorRegistry, detectors: Iterable[str]) -> None:
         self._detectors = tuple(detectors)
-        self._reasons = Slots(shared=60, assured=20)  # Outside detectors bring reasons of their own.
+        self._reasons = LabelLimit(shared=60, assured=20)  # Outside detectors bring reasons of their own.
         self._findings = Counter(
             "saidwhy_findings",
             "Findings of all audits, forced ones included.",

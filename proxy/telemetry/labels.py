@@ -11,7 +11,7 @@ def tidy(text: str, longest: int = 200) -> str:
     return text[:longest].encode(errors="replace").decode()
 
 
-class Slots:
+class LabelLimit:
     """Admits the first `shared` values over all routes, and `assured` for each route whatever others took."""
 
     def __init__(self, shared: int, assured: int) -> None:

@@ -23,7 +23,7 @@ from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.backends import BACKENDS
 from saidwhy.proxy.telemetry.findings import FindingMetrics
-from saidwhy.proxy.telemetry.labels import Slots
+from saidwhy.proxy.telemetry.labels import LabelLimit
 from saidwhy.proxy.telemetry.problems import ProblemMetrics
 from saidwhy.proxy.telemetry.samples import SampleMetrics
 from saidwhy.proxy.telemetry.traffic import TrafficMetrics
@@ -55,7 +55,7 @@ class Metrics:
             return Gauge(f"saidwhy_{name}", meaning, labels, registry=registry)
 
         detectors = tuple(detectors)
-        self._models = Slots(shared=20, assured=3)
+        self._models = LabelLimit(shared=20, assured=3)
         self._traffic = TrafficMetrics(registry)
         self._outcomes = counter("outcomes", "What became of each request.", "route", "outcome", "sampled")
         self._findings = FindingMetrics(registry, detectors)

@@ -11,7 +11,7 @@ from saidwhy.detectors.experiments.statistics import LeadRule
 from saidwhy.detectors.registry import about
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.telemetry.findings import JUDGED
-from saidwhy.proxy.telemetry.labels import OTHER, Slots, tidy
+from saidwhy.proxy.telemetry.labels import OTHER, LabelLimit, tidy
 
 _CUE_SUMS = {
     "weight": "Requests that first pairs stand for: the sum of w, which is 1 over the chance of the audit.",
@@ -51,7 +51,7 @@ class SampleMetrics:
 
         self._detectors = tuple(detectors)
         self._conversations = _Conversations()
-        self._cells = Slots(shared=100, assured=20)
+        self._cells = LabelLimit(shared=100, assured=20)
         self._verdicts = counter(
             "sampled_findings",
             "Judged findings of sampled audits, one a conversation.",

@@ -35,25 +35,25 @@ class Scores:
     def __init__(self, review_url: str, report: Callable[[Scored], None]) -> None:
         self._review_url, self._report = review_url.rstrip("/"), report
         self._content = captures_content("SPAN")
-        self._couriers: dict[str, _Courier] = {}
+        self._senders: dict[str, _ScoreSender] = {}
 
     def emit(self, audit: Audit, traceparent: str | None, backends: Iterable[str]) -> None:
         findings = [one for one in audit.findings if one.scope == "reply" and one.verdict != "not_applicable"]
         span = get_current_span(context_of(traceparent)).get_span_context()
         ids = format_trace_id(span.trace_id), format_span_id(span.span_id)
         for name in backends if findings else ():
-            if name not in self._couriers:
-                self._couriers[name] = _Courier(name, self._report)
+            if name not in self._senders:
+                self._senders[name] = _ScoreSender(name, self._report)
             if span.is_valid and span.trace_flags.sampled:
-                self._couriers[name].take([self._score(audit, finding, *ids) for finding in findings])
+                self._senders[name].take([self._score(audit, finding, *ids) for finding in findings])
             else:
-                self._couriers[name].tell(
+                self._senders[name].tell(
                     "no_span", len(findings), "the call carried no sampled `traceparent`"
                 )
 
     async def close(self, seconds: float) -> None:
         """Give all that waits one last try, within this time."""
-        await asyncio.gather(*(courier.close(seconds) for courier in self._couriers.values()))
+        await asyncio.gather(*(sender.close(seconds) for sender in self._senders.values()))
 
     def _score(self, audit: Audit, finding: Finding, trace: str, span: str) -> Score:
         url = f"{self._review_url}/audits/{audit.id}"
@@ -68,7 +68,7 @@ def _meaning(finding: Finding) -> str:
     return registry.about(finding.detector).reason(finding.reason).meaning or finding.reason
 
 
-class _Courier:
+class _ScoreSender:
     """Delivers to one back end, so that a dead one holds up no other."""
 
     def __init__(self, name: str, report: Callable[[Scored], None]) -> None:

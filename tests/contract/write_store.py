@@ -18,8 +18,8 @@ import redis
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import new_id
+from saidwhy.proxy.service.queue_saver import pack
 from saidwhy.proxy.service.redis_queue import STREAM
-from saidwhy.proxy.service.survivors import pack
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.schema import REVISION
 from support.needs import program

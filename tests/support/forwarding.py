@@ -17,7 +17,7 @@ from saidwhy.proxy.live import LiveReport
 CHAT = b"/v1/chat/completions"
 STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 END = b"0\r\n\r\n"
-PATIENCE = 20
+TIMEOUT = 20
 
 
 def chunk(data):
@@ -39,7 +39,7 @@ def response(body=b"{}", *headers, status=b"200 OK"):
 
 
 async def until(condition):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT):
         while not condition():
             await asyncio.sleep(0.01)
 
@@ -68,15 +68,15 @@ class Peer:
         self.send = writer.write
 
     async def head(self):
-        head = await asyncio.wait_for(self.reader.readuntil(b"\r\n\r\n"), PATIENCE)
+        head = await asyncio.wait_for(self.reader.readuntil(b"\r\n\r\n"), TIMEOUT)
         first_line, *headers = head[:-4].split(b"\r\n")
         return Message(first_line, headers)
 
     async def exactly(self, size):
-        return await asyncio.wait_for(self.reader.readexactly(size), PATIENCE)
+        return await asyncio.wait_for(self.reader.readexactly(size), TIMEOUT)
 
     async def chunk(self):
-        size = int(await asyncio.wait_for(self.reader.readuntil(b"\r\n"), PATIENCE), 16)
+        size = int(await asyncio.wait_for(self.reader.readuntil(b"\r\n"), TIMEOUT), 16)
         return (await self.exactly(size + 2))[:-2]
 
     async def body(self, head):
@@ -93,7 +93,7 @@ class Peer:
 
     async def rest(self):
         """All that comes until the other side closes."""
-        return await asyncio.wait_for(self.reader.read(), PATIENCE)
+        return await asyncio.wait_for(self.reader.read(), TIMEOUT)
 
     def close(self):
         self.writer.close()
@@ -121,7 +121,7 @@ class Provider:
             self.arrivals.put_nowait((peer, await peer.head()))
 
     async def next_head(self):
-        return await asyncio.wait_for(self.arrivals.get(), PATIENCE)
+        return await asyncio.wait_for(self.arrivals.get(), TIMEOUT)
 
     async def next(self):
         peer, head = await self.next_head()
@@ -220,7 +220,7 @@ class Forwarder:
 
     async def exit(self):
         """Its exit code and its log."""
-        _, log = await asyncio.wait_for(self.process.communicate(), PATIENCE)
+        _, log = await asyncio.wait_for(self.process.communicate(), TIMEOUT)
         await self._listener
         return self.process.returncode, log.decode()
 

@@ -6,10 +6,10 @@ import math
 from dataclasses import dataclass, field
 from random import Random
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.limits import read_limits
 from saidwhy.proxy.audit.courtesy.policy import Policy
-from saidwhy.proxy.live import LiveReport, Load, Sighting, Span
+from saidwhy.proxy.live import LimitReport, LiveReport, Load, Span
 
 ORIGINS = {"default": "host"}
 
@@ -22,7 +22,7 @@ def report(policy, now, **load):
 class Visit:
     start: float
     work: float
-    call: Call | None = None
+    call: OwnCall | None = None
     headers: tuple = ()
 
 
@@ -89,8 +89,8 @@ class Rehearsal:
         else:
             self.refused += 1
         if not visit.call:
-            refusal = Sighting("caller", True, visit.headers, Span(visit.start, now))
-            self._report(now, sightings=[refusal] * (not admitted))
+            refusal = LimitReport("caller", True, visit.headers, Span(visit.start, now))
+            self._report(now, limit_reports=[refusal] * (not admitted))
 
     def _serve(self, now):
         while self._running and self._running[0][0] <= now:
@@ -98,7 +98,9 @@ class Rehearsal:
             if not visit.call:
                 span, self._tier = Span(visit.start, now), read_limits(visit.headers, 0)
                 self.latencies.append(span.seconds)
-                self._report(now, served=[span], sightings=[Sighting("caller", False, visit.headers, span)])
+                self._report(
+                    now, served=[span], limit_reports=[LimitReport("caller", False, visit.headers, span)]
+                )
             elif visit in self._ours:
                 visit.call.used, self.served = (self.tokens, 0), self.served + 1
                 self._end(visit, now)
@@ -121,7 +123,7 @@ class Rehearsal:
                 self._running = [one for one in self._running if one[-1] is not visit]
                 self._queue = [one for one in self._queue if one is not visit]
         if len(self._ours) < min(self.at_once, self.calls - self.served):
-            call = Call("host", "m", self.key, "caller", self.tokens, 0, id="")
+            call = OwnCall("host", "m", self.key, "caller", self.tokens, 0, id="")
             self._policy.start_from(call, self._tier, now)
             self._waited += self.step
             if not self._policy.why_wait(call, now, self._waited):

@@ -13,7 +13,7 @@ CALLER = "x-saidwhy-caller"
 
 
 @dataclass(eq=False)
-class Call:
+class OwnCall:
     origin: str
     model: str
     """A digest, since a caller can write anything there."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from saidwhy.detectors.core.finding import Inconclusive
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.limits import read_limits
 from saidwhy.proxy.audit.courtesy.policy import Policy
 from saidwhy.proxy.audit.courtesy.turn import POLL_SECONDS, Turn
@@ -19,8 +19,8 @@ from saidwhy.proxy.audit.messages import Cause, Yielded
 from saidwhy.proxy.exchange import Headers
 from saidwhy.proxy.live import LiveReport
 
-_PATIENCE = 600
-_SHORT_PATIENCE = 30
+_LONGEST_WAIT = 600
+_SHORT_WAIT = 30
 """Seconds, where the provider has asked for a pause or the last call waited in vain."""
 _MOST_WAITING = 64
 """Calls with one key to one model. More could not be served in time, and would crowd out other keys."""
@@ -36,14 +36,16 @@ _GIVING_UP: dict[Cause, tuple[str, str | None]] = {
 
 @dataclass(eq=False)
 class _Waiter:
-    call: Call
+    call: OwnCall
     rank: int
     since: float
     cause: Cause | None = None
 
 
 class Gate:
-    def __init__(self, at_once: int | None = None, report: Callable[[Yielded | Call], None] = lambda _: None):
+    def __init__(
+        self, at_once: int | None = None, report: Callable[[Yielded | OwnCall], None] = lambda _: None
+    ):
         """`report` is also told of each call as it begins and ends, for the other workers of a fleet."""
         self._policy, self._at_once, self._report = Policy(), at_once, report
         self._ranks: WeakKeyDictionary[object, int] = WeakKeyDictionary()
@@ -60,11 +62,13 @@ class Gate:
     def see(self, report: LiveReport, origins: Mapping[str, str]) -> None:
         self._policy.see(report, origins, time.monotonic(), time.time())
 
-    def hear(self, call: Call) -> None:
+    def hear(self, call: OwnCall) -> None:
         self._policy.hear(call, time.monotonic())
 
     @contextlib.asynccontextmanager
-    async def turn(self, call: Call, route: str, audit: object, served: Headers = ()) -> AsyncIterator[Turn]:
+    async def turn(
+        self, call: OwnCall, route: str, audit: object, served: Headers = ()
+    ) -> AsyncIterator[Turn]:
         """Around one call, or raises `Inconclusive`. `served` are the audited reply's headers."""
         self._policy.start_from(call, read_limits(served, time.time()), time.monotonic())
         await self._wait(call, route, self._ranks.setdefault(audit, next(self._next_rank)))
@@ -78,7 +82,7 @@ class Gate:
             self._policy.end(call, time.monotonic())
             self._report(call)
 
-    async def _wait(self, call: Call, route: str, rank: int) -> None:
+    async def _wait(self, call: OwnCall, route: str, rank: int) -> None:
         self._waiting.append(waiter := _Waiter(call, rank, time.monotonic()))
         yielded: defaultdict[Cause, float] = defaultdict(float)
 
@@ -117,17 +121,17 @@ class Gate:
             pause = lane.paused_until - now
             ahead = self._waiting[: self._waiting.index(waiter)]
             crowded = sum(one.call.lane == waiter.call.lane for one in ahead) >= _MOST_WAITING
-            if now - waiter.since > (_SHORT_PATIENCE if lane.gave_up else _PATIENCE):
+            if now - waiter.since > (_SHORT_WAIT if lane.gave_up else _LONGEST_WAIT):
                 lane.gave_up = True
                 raise Inconclusive(*_GIVING_UP[cause])
-            if crowded or pause > _SHORT_PATIENCE:
+            if crowded or pause > _SHORT_WAIT:
                 raise Inconclusive(*_GIVING_UP[cause])
             if pause > 0:
                 return pause
         return POLL_SECONDS * random.uniform(0.5, 1.5)  # So that workers do not all start on the same news.
 
 
-def _competes(ahead: _Waiter, call: Call) -> bool:
+def _competes(ahead: _Waiter, call: OwnCall) -> bool:
     if ahead.cause == "server_busy":
         return ahead.call.origin == call.origin
     return (ahead.call.lane, ahead.call.caller) == (call.lane, call.caller)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import StatisticsError, correlation
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.limits import Limit, charge
 from saidwhy.proxy.live import Span
 
@@ -43,7 +43,7 @@ class Gauge:
         self._period = 1.0
         """The longest reset seen: a window's length, or less than a bucket takes to fill."""
         self._readings: deque[_Reading] = deque()
-        self._calls: deque[Call] = deque()
+        self._calls: deque[OwnCall] = deque()
         self._watched = Span(-math.inf, -math.inf)
         """The last unbroken run of live replies."""
 
@@ -64,7 +64,7 @@ class Gauge:
         while readings[0].at < at - _PERIODS_KEPT * period:
             readings.popleft()
 
-    def book(self, call: Call) -> None:
+    def book(self, call: OwnCall) -> None:
         self._calls.append(call)
         while self._calls[0].sent < call.sent - _PERIODS_KEPT * self._period:
             self._calls.popleft()
@@ -75,7 +75,7 @@ class Gauge:
         refilled = min(1, max(0, now - last.at) / (last.reset or 1e-9))
         return last.remaining + (self._size - last.remaining) * refilled
 
-    def fits(self, call: Call, now: float) -> bool:
+    def fits(self, call: OwnCall, now: float) -> bool:
         last, cost = self._readings[-1], self._most(call)
         flying = [one for one in self._calls if one.ended is None]
         if now >= last.resets_at and not flying and not self._is_watched(now):
@@ -105,14 +105,14 @@ class Gauge:
             return 0
         return min(reading.left for reading in self._readings)
 
-    def _most(self, call: Call) -> int:
+    def _most(self, call: OwnCall) -> int:
         if call.ended is not None and not call.made:
             return 0
         if self._reserves:
             return charge(self._unit, call.input_tokens, call.output_limit)
         return charge(self._unit, *call.used or (call.input_tokens, call.output_limit // _HEADROOM))
 
-    def _least(self, call: Call) -> int:
+    def _least(self, call: OwnCall) -> int:
         return min(charge(self._unit, *call.used), self._most(call)) if call.used else 0
 
     def _taken(self, since: float) -> int:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.gauge import Gauge
 from saidwhy.proxy.audit.courtesy.limits import Limit, Tier
 from saidwhy.proxy.live import Span
@@ -37,11 +37,11 @@ class Allowance:
         pause = min(_LONGEST_LIVE_PAUSE, max(_FIRST_PAUSE, spacing, asked))
         self.refused_until = max(self.refused_until, now + pause)
 
-    def fits(self, call: Call, now: float) -> bool:
+    def fits(self, call: OwnCall, now: float) -> bool:
         spaced = now >= self._called_at + self._spacing_at(now)
         return spaced and all(gauge.fits(call, now) for gauge in self.gauges.values())
 
-    def book(self, call: Call) -> None:
+    def book(self, call: OwnCall) -> None:
         self._called_at = call.sent
         for gauge in self.gauges.values():
             gauge.book(call)
@@ -72,7 +72,7 @@ class Lane:
     paused_until: float = -math.inf
     _pause: float = 0
 
-    def ended(self, call: Call, now: float) -> None:
+    def ended(self, call: OwnCall, now: float) -> None:
         """The pause doubles until a call is served, but only once for calls that were in flight together."""
         sat_it_out = call.sent >= self.paused_until
         if call.pause is not None:

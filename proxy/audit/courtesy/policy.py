@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.keys import Allowance, Lane
 from saidwhy.proxy.audit.courtesy.limits import Limit, Tier, read_limits, tier_of
 from saidwhy.proxy.audit.courtesy.server import Server
@@ -43,9 +43,9 @@ class Policy:
         self.servers: defaultdict[str, Server] = defaultdict(Server)
         self._allowances: _Recent[tuple[str, str, Tier], Allowance] = _Recent(Allowance)
         self._lanes: _Recent[tuple[str, str, str], Lane] = _Recent(Lane)
-        self._theirs: dict[str, Call] = {}
+        self._theirs: dict[str, OwnCall] = {}
 
-    def lane(self, call: Call) -> Lane:
+    def lane(self, call: OwnCall) -> Lane:
         return self._lanes[call.lane]
 
     def see(self, report: LiveReport, origins: Mapping[str, str], now: float, unix_time: float) -> None:
@@ -56,7 +56,7 @@ class Policy:
             in_flight[origin] += load.open
             for span in load.served:
                 self.servers[origin].served_live(span)
-            for seen in load.sightings:
+            for seen in load.limit_reports:
                 limits = read_limits(seen.headers, unix_time - (now - seen.span.end))
                 allowance = self._allowances[origin, seen.key, tier_of(limits)]
                 allowance.read(limits, seen.span, live=True)
@@ -65,13 +65,13 @@ class Policy:
         for origin in origins.values():
             self.servers[origin].gaps.count(report.forwarder, in_flight[origin], now)
 
-    def start_from(self, call: Call, served: list[Limit], now: float) -> None:
+    def start_from(self, call: OwnCall, served: list[Limit], now: float) -> None:
         """Go by the audited reply's own headers, if no report has told of its key."""
         call.tier = tier_of(served)
         if not (allowance := self._allowances[call.origin, call.caller, call.tier]).gauges:
             allowance.read(served, Span(now, now), live=False)
 
-    def why_wait(self, call: Call, now: float, waited: float = 0) -> Cause | None:
+    def why_wait(self, call: OwnCall, now: float, waited: float = 0) -> Cause | None:
         while self._theirs and now - (oldest := next(iter(self._theirs.values()))).sent > _LONGEST_CALL:
             self.end(self._theirs.pop(oldest.id), now)
         lane = self.lane(call)
@@ -84,21 +84,21 @@ class Policy:
             return "no_room"
         return None if self.servers[call.origin].has_room(now) else "server_busy"
 
-    def begin(self, call: Call, now: float) -> None:
+    def begin(self, call: OwnCall, now: float) -> None:
         call.sent, lane = now, self.lane(call)
         lane.tried, lane.gave_up = True, False
         for allowance in self._at_stake(call):
             allowance.book(call)
         self.servers[call.origin].begin(call)
 
-    def end(self, call: Call, now: float) -> None:
+    def end(self, call: OwnCall, now: float) -> None:
         call.ended = now
         self.lane(call).ended(call, now)
         self.servers[call.origin].end(call, now)
         if call.limits:
             self._learn(call, call.limits, now)
 
-    def hear(self, call: Call, now: float) -> None:
+    def hear(self, call: OwnCall, now: float) -> None:
         """Another worker's call, as it begins or ends."""
         if call.ended is None:
             self.begin(self._theirs.setdefault(call.id, call), now)
@@ -106,7 +106,7 @@ class Policy:
             known.made, known.limits, known.pause, known.used = call.made, call.limits, call.pause, call.used
             self.end(known, now)
 
-    def _learn(self, call: Call, limits: list[Limit], now: float) -> None:
+    def _learn(self, call: OwnCall, limits: list[Limit], now: float) -> None:
         lane, tier = self.lane(call), tier_of(limits)
         own = self._allowances[call.origin, call.key, tier]
         known = own.gauges and own in self._at_stake(call)
@@ -122,7 +122,7 @@ class Policy:
         ):
             lane.apart.add(call.caller)
 
-    def _at_stake(self, call: Call, *, own_only: bool = False) -> set[Allowance]:
+    def _at_stake(self, call: OwnCall, *, own_only: bool = False) -> set[Allowance]:
         """A replay key is taken to share the caller's limits until it is seen not to.
 
         A 429 with no headers may be about any model, so it is kept under the empty tier, which all heed.

@@ -7,7 +7,7 @@ import math
 from collections import deque
 from statistics import median
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.gaps import Gaps
 from saidwhy.proxy.audit.courtesy.latency import Latency
 from saidwhy.proxy.audit.courtesy.overlaps import SLACK, Overlaps
@@ -24,7 +24,7 @@ class Server:
     def __init__(self) -> None:
         self.gaps = Gaps()
         self._overlaps, self._latency = Overlaps(), Latency()
-        self._flying: set[Call] = set()
+        self._flying: set[OwnCall] = set()
         self._ended: deque[Span] = deque(maxlen=16)
         self._durations: deque[float] = deque(maxlen=10)
         self._width: int | None = None
@@ -56,7 +56,7 @@ class Server:
             return not self._ended or gaps.last_end > self._ended[-1].end
         return gaps.is_good_start(now, self._duration)
 
-    def is_in_the_way(self, call: Call, now: float) -> bool:
+    def is_in_the_way(self, call: OwnCall, now: float) -> bool:
         """Whether to hang up on a call: that wastes it, and only some servers then stop working on it."""
         return (
             self._overlaps.serial
@@ -67,14 +67,14 @@ class Server:
             and abs(call.sent + self._duration - now) > 0.2 * (self._latency.quantile(0.95) or 0)
         )
 
-    def begin(self, call: Call) -> None:
+    def begin(self, call: OwnCall) -> None:
         self._flying.add(call)
         self._peak = max(self._peak, len(self._flying))
 
     def gave_way(self, now: float) -> None:
         self._gave_way_at = now
 
-    def end(self, call: Call, now: float) -> None:
+    def end(self, call: OwnCall, now: float) -> None:
         self._flying.discard(call)
         span = Span(call.sent, now)
         if call.made:

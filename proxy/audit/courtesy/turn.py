@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from typing import TypeVar
 
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.limits import read_limits
 from saidwhy.proxy.audit.courtesy.server import Server
 from saidwhy.proxy.exchange import Headers
@@ -21,7 +21,7 @@ class GaveWay(Exception):
 
 
 class Turn:
-    def __init__(self, call: Call, server: Server) -> None:
+    def __init__(self, call: OwnCall, server: Server) -> None:
         self._call, self._server = call, server
 
     async def make(self, request: Awaitable[T], *, may_give_way: bool = False) -> T:

@@ -10,10 +10,10 @@ from itertools import chain, count
 from typing import Any
 
 from saidwhy.proxy.audit.subject import Subject
-from saidwhy.proxy.offline.files import Entry, Problem
+from saidwhy.proxy.offline.files import BadEntry, Entry
 from saidwhy.proxy.offline.forms import lines, phoenix, traces
 from saidwhy.proxy.offline.forms.batches import join_batches
-from saidwhy.proxy.offline.forms.calls import Call, Origin
+from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin
 from saidwhy.proxy.offline.forms.identity import identity
 from saidwhy.proxy.offline.forms.traces import otlp
 from saidwhy.proxy.offline.forms.traces.joining import Joiner
@@ -22,20 +22,20 @@ from saidwhy.proxy.offline.forms.values import decoded, first
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json, expecting
 
-Found = tuple[str, Call | None] | Problem
+Found = tuple[str, LoggedCall | None] | BadEntry
 """A place with its call, or with None if it gives none, or none yet."""
 
 _OWN_KEYS = {"messages", "request", "response"}
 
 
 def subjects(
-    entries: Iterable[Entry | Problem],
+    entries: Iterable[Entry | BadEntry],
     place: Callable[[Origin, Subject], Subject] = lambda _, subject: subject,
-) -> Iterator[tuple[str, Subject] | Problem]:
+) -> Iterator[tuple[str, Subject] | BadEntry]:
     """Each exchange with its place, or what is wrong with it. A call that several spans record comes once."""
     joiner, seen, posts = Joiner(), set[int](), count()
     for found in chain(calls(entries, joiner, lambda: next(posts)), overdue(joiner, math.inf)):
-        if isinstance(found, Problem):
+        if isinstance(found, BadEntry):
             yield found
             continue
         where, call = found
@@ -44,7 +44,7 @@ def subjects(
         try:
             subject = call.subject()
         except Unreadable as error:
-            yield Problem(where, str(error))
+            yield BadEntry(where, str(error))
             continue
         known = identity(call.origin, subject, call.last_turn())
         if not call.origin.span_id or seen.isdisjoint(known.known_by):
@@ -52,10 +52,10 @@ def subjects(
             yield where, place(call.origin, subject).with_fields(trigger="file")
 
 
-def calls(entries: Iterable[Entry | Problem], joiner: Joiner, clock: Callable[[], float]) -> Iterator[Found]:
+def calls(entries: Iterable[Entry | BadEntry], joiner: Joiner, clock: Callable[[], float]) -> Iterator[Found]:
     """Spans that await their log records stay in the `joiner`."""
     for entry in join_batches(chain.from_iterable(map(_lines, entries))):
-        if isinstance(entry, Problem):
+        if isinstance(entry, BadEntry):
             yield entry
             continue
         line = entry.value
@@ -70,7 +70,7 @@ def calls(entries: Iterable[Entry | Problem], joiner: Joiner, clock: Callable[[]
                 else:
                     yield entry.place, lines.call_of(line)
         except Unreadable as error:
-            yield Problem(entry.place, str(error))
+            yield BadEntry(entry.place, str(error))
 
 
 def traced(within: str, items: Iterable[otlp.Item], joiner: Joiner, now: float) -> Iterator[Found]:
@@ -82,7 +82,7 @@ def traced(within: str, items: Iterable[otlp.Item], joiner: Joiner, now: float) 
             with expecting("a span or a log record as OTLP writes one"):
                 whole = list(joiner.add(item, now))
         except Unreadable as error:
-            yield Problem(place, str(error))
+            yield BadEntry(place, str(error))
         else:
             yield from [_call_in(place, span) for span in whole] or [(place, None)]
     for span in joiner.whole():
@@ -99,11 +99,11 @@ def _call_in(place: str, span: Span) -> Found:
     try:
         return place, traces.call_of(span)
     except Unreadable as error:
-        return Problem(place, str(error))
+        return BadEntry(place, str(error))
 
 
-def _lines(entry: Entry | Problem) -> list[Entry | Problem]:
-    if isinstance(entry, Problem):
+def _lines(entry: Entry | BadEntry) -> list[Entry | BadEntry]:
+    if isinstance(entry, BadEntry):
         return [entry]
     value = decoded(entry.value)
     page = _page(value) if isinstance(value, dict) and _OWN_KEYS.isdisjoint(value) else None

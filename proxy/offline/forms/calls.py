@@ -97,7 +97,7 @@ class Rebuilt:
 
 
 @dataclass(frozen=True, repr=False)
-class Call:
+class LoggedCall:
     origin: Origin
     subject: Callable[[], Subject]
     """Does the dear part of the reading, which most calls never need. Raises `Unreadable`."""

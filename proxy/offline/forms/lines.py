@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from saidwhy.proxy.audit.subject import Subject, from_record
 from saidwhy.proxy.offline.forms import helicone, langfuse, langsmith, litellm, native
-from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble, text
+from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin, Rebuilt, assemble, text
 from saidwhy.proxy.offline.forms.spelling import respelled
 from saidwhy.proxy.offline.forms.values import FAILED, first
 from saidwhy.proxy.providers import Unreadable, storable
@@ -28,7 +28,7 @@ class Export(Protocol):
 _EXPORTS: tuple[Export, ...] = (langfuse, langsmith, helicone, litellm)
 
 
-def call_of(line: Json) -> Call | None:
+def call_of(line: Json) -> LoggedCall | None:
     """Raises `Unreadable`."""
     if line.keys() >= {"schema_version", "reply", "request"}:
         return _read(Origin(), _exported(line))
@@ -37,7 +37,11 @@ def call_of(line: Json) -> Call | None:
         return _read(origin, assemble(origin, Rebuilt(line)))
     if (found := export.origin(line)) is None:
         return None
-    return Call(found, _failed) if found.failed else _read(found, assemble(found, export.rewrite(line), line))
+    return (
+        LoggedCall(found, _failed)
+        if found.failed
+        else _read(found, assemble(found, export.rewrite(line), line))
+    )
 
 
 def _own_origin(line: Json) -> Origin:
@@ -46,10 +50,10 @@ def _own_origin(line: Json) -> Origin:
     return Origin(address=url if urlsplit(url).hostname else "", request_id=request_id)
 
 
-def _read(origin: Origin, subject: Subject) -> Call:
+def _read(origin: Origin, subject: Subject) -> LoggedCall:
     """A line tells its model and its reply's id only once it has been read."""
     known = replace(origin, model=subject.model, response_id=subject.about["response_id"] or "")
-    return Call(known, lambda: subject)
+    return LoggedCall(known, lambda: subject)
 
 
 def _failed() -> Subject:

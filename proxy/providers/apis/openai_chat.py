@@ -21,7 +21,7 @@ from saidwhy.proxy.providers.api import (
     remove_premium,
 )
 from saidwhy.proxy.providers.bodies import Json
-from saidwhy.proxy.providers.calls import Call
+from saidwhy.proxy.providers.calls import ToolCallDraft
 from saidwhy.proxy.providers.declared import at, declared
 from saidwhy.proxy.providers.draft import Draft
 from saidwhy.proxy.providers.places import Place, json_text, listed, result_at, role_of, texts_at, tool_call
@@ -236,7 +236,7 @@ def _read_fragment(fragment: Json, draft: Draft) -> None:
     if call is None and not (name or id):
         call = draft.latest.get((None, None))
     if call is None or call.is_followed_by(name, id):
-        draft.calls.append(call := Call(takes_json=not fragment.get("custom")))
+        draft.calls.append(call := ToolCallDraft(takes_json=not fragment.get("custom")))
     draft.latest |= dict.fromkeys(product((index, None), (id, None)), call)
     call.name, call.id = name or call.name, id or call.id
     if arguments:

@@ -8,7 +8,7 @@ from saidwhy.proxy.audit.comparison import compare
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Settings
-from saidwhy.proxy.fixes.cases import Stored, cases_of
+from saidwhy.proxy.fixes.cases import StoredCase, cases_of
 from saidwhy.proxy.fixes.outcomes import outcome_of
 from saidwhy.proxy.fixes.planning import gaps
 from saidwhy.proxy.fixes.suggestion import suggest
@@ -36,7 +36,7 @@ async def bench(tmp_path):
                 line = {"model": "m", "messages": messages, "response": brokers.lender(f"{system}\n{asked}")}
                 audit = await auditor.audit(Subject.of(*chat.read(line)), ["cue_sensitivity"])
                 assert audit.findings[0].reason == "unstated_cue"
-                return Stored(audit, store.audits.original(audit.id), "held_out", "cue_sensitivity")
+                return StoredCase(audit, store.audits.original(audit.id), "held_out", "cue_sensitivity")
 
             auditor.provider, auditor.flag = provider, flag
             yield auditor
@@ -110,7 +110,7 @@ async def test_a_fix_after_which_nothing_is_decided_is_no_fix(bench):
 
 
 async def test_a_redacted_case_is_not_asked_again(bench):
-    done = await compare(bench, Stored.of(record(redacted=True), original()), Fix())
+    done = await compare(bench, StoredCase.of(record(redacted=True), original()), Fix())
     assert "--allow-redacted" in done.result.why and not bench.provider.calls
 
 
@@ -157,7 +157,9 @@ async def test_a_reply_that_only_a_study_stored_is_compared_by_its_answer(bench,
     asked = brokers.application(700)
     line = {"model": "m", "messages": brokers.messages(asked), "response": brokers.lender(asked)}
     kept = await bench.keep(Subject.of(*chat.read(line)))
-    done = await compare(bench, Stored.of(kept, bench.store.audits.original(kept.id)), Fix(instruction=fix))
+    done = await compare(
+        bench, StoredCase.of(kept, bench.store.audits.original(kept.id)), Fix(instruction=fix)
+    )
     assert (done.result.outcome, len(bench.provider.replays)) == (outcome, 1)
 
 

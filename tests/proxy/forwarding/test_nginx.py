@@ -154,14 +154,14 @@ class Stage:
                 await send(peer, self.replies.pop(0) if self.replies else [response()])
         writer.close()
 
-    async def play(self, port, pieces, replies=(), patience=forwarding.PATIENCE):
+    async def play(self, port, pieces, replies=(), timeout=forwarding.TIMEOUT):
         """The requests that the provider got whole, and the replies that the caller did."""
         self.seen, self.replies, got = [], list(replies), []
         caller = Peer(*await asyncio.open_connection("127.0.0.1", port, limit=2**18))
         sending = asyncio.create_task(send(caller, pieces))
         with suppress(asyncio.IncompleteReadError, ConnectionError, TimeoutError):
             while True:
-                got.append(await asyncio.wait_for(caller.message(), patience))
+                got.append(await asyncio.wait_for(caller.message(), timeout))
         await sending
         caller.close()
         return self.seen, got
@@ -205,7 +205,7 @@ async def test_an_ambiguous_request_is_refused_and_nothing_after_it_is_read(stag
 async def test_a_damaged_request_is_read_as_nginx_reads_it_or_not_at_all(stage, seed):
     random = Random(seed)
     pieces = split(random, mutated(random, some_request(random)) + LAST)
-    seen, _ = await stage.play(stage.ours, pieces, patience=0.3)  # A length may have grown.
+    seen, _ = await stage.play(stage.ours, pieces, timeout=0.3)  # A length may have grown.
     if seen:
         assert seen == (await stage.play(stage.theirs, pieces))[0][: len(seen)]
 
@@ -239,11 +239,11 @@ async def test_the_documented_settings_let_a_stream_through_nginx_event_by_event
             f"location /stock {{ proxy_pass {sidecar.url}; }}" + settings.replace(":8080", f":{sidecar.port}")
         ) as port:
             arrived = {}
-            for path, patience in ((b"/stock", 0.3), (forwarding.CHAT, forwarding.PATIENCE)):
+            for path, timeout in ((b"/stock", 0.3), (forwarding.CHAT, forwarding.TIMEOUT)):
                 caller = Peer(*await asyncio.open_connection("127.0.0.1", port))
                 caller.send(request(path=path))
                 await provider.answer(STREAM_HEAD + chunk(b"data: first\n\n"))
                 with suppress(TimeoutError):
-                    arrived[path] = await asyncio.wait_for(caller.reader.readuntil(b"first"), patience)
+                    arrived[path] = await asyncio.wait_for(caller.reader.readuntil(b"first"), timeout)
                 caller.close()
     assert list(arrived) == [forwarding.CHAT]

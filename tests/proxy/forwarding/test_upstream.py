@@ -16,7 +16,7 @@ from saidwhy.proxy.forwarding import upstream
 from saidwhy.proxy.forwarding.caller import Caller
 from saidwhy.proxy.forwarding.relay import Relay
 from saidwhy.proxy.link import Link
-from support.forwarding import PATIENCE, Peer, plan, request, response, until
+from support.forwarding import TIMEOUT, Peer, plan, request, response, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what TCP has acknowledged")
 
@@ -38,7 +38,7 @@ def stage(request, trusted, monkeypatch):
     listener = socket.create_server(("127.0.0.1", 0))
     if request.param == "https":
         listener = certify().wrap_socket(listener, server_side=True)
-    listener.settimeout(PATIENCE)
+    listener.settimeout(TIMEOUT)
 
     def answer(body, reply=None):
         connection, _ = listener.accept()
@@ -88,12 +88,12 @@ class Idle:
             end.close()
 
 
-def play(stage, scene):
+def play(stage, steps):
     async def run():
         idle = Idle()
         await idle.set_up(*stage)
-        async with asyncio.timeout(PATIENCE):
-            await scene(idle)
+        async with asyncio.timeout(TIMEOUT):
+            await steps(idle)
         idle.close()
 
     uvloop.run(run())
@@ -107,53 +107,53 @@ async def arrives_anew(stage, posting, body):
 
 @pytest.mark.parametrize("body", [b"small", b"large" * 100_000], ids=["small", "large"])
 def test_a_request_that_came_after_the_close_is_sent_again(stage, body):
-    async def scene(idle):
+    async def steps(idle):
         assert await arrives_anew(stage, idle.post(body, idle.theirs.close), body)
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_so_is_one_whose_writes_met_the_close_before_any_read_did(stage):
-    async def scene(idle):
+    async def steps(idle):
         def close_unnoticed():
             idle.theirs.close()
             os.write(idle.ours.transport.get_extra_info("socket").fileno(), b"its first segment")
 
         assert await arrives_anew(stage, idle.post(b"rest", close_unnoticed), b"rest")
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_a_connection_is_not_used_after_a_reset_that_is_yet_to_be_read(stage):
-    async def scene(idle):
+    async def steps(idle):
         answering = asyncio.get_running_loop().run_in_executor(None, stage[1], b"again")
         idle.reset()
         assert (await idle.post(b"again")).body == b"{}"
         (await answering).close()
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_a_request_whose_start_is_no_longer_held_is_not_sent_again(stage):
-    async def scene(idle):
+    async def steps(idle):
         assert (await idle.post(bytes(2**20 + 1), idle.theirs.close)).status == 502
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_a_request_that_came_before_the_close_is_not_sent_again(stage):
-    async def scene(idle):
+    async def steps(idle):
         posting = asyncio.create_task(idle.post(b"second"))
         await asyncio.to_thread(read, idle.theirs, b"second")
         idle.theirs.close()
         assert (await posting).status == 502
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 @pytest.mark.parametrize("stage", ["http"], indirect=True)
 def test_a_refusal_is_heard_though_the_upload_can_no_longer_be_written(stage):
-    async def scene(idle):
+    async def steps(idle):
         def refuse():
             idle.theirs.sendall(response(b"no", status=b"413 Too Large"))
             idle.reset()
@@ -161,11 +161,11 @@ def test_a_refusal_is_heard_though_the_upload_can_no_longer_be_written(stage):
 
         assert (await idle.post(b"rest", refuse)).body == b"no"
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_a_request_that_is_given_up_leaves_no_task_or_descriptor_however_deaf_the_provider(stage):
-    async def scene(idle):
+    async def steps(idle):
         address = idle.ours.transport.get_extra_info("sockname")
         tasks = asyncio.all_tasks()
         with pytest.raises(TimeoutError):
@@ -174,20 +174,20 @@ def test_a_request_that_is_given_up_leaves_no_task_or_descriptor_however_deaf_th
         await until(lambda: address not in [one.laddr for one in psutil.Process().net_connections()])
         assert asyncio.all_tasks() == tasks
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_a_silent_connection_is_probed_before_a_gateway_forgets_it(stage):
-    async def scene(idle):
+    async def steps(idle):
         ours = idle.ours.transport.get_extra_info("socket")
         assert ours.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
         assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) == 60
 
-    play(stage, scene)
+    play(stage, steps)
 
 
 def test_what_came_before_a_close_waits_for_a_slow_reader(stage):
-    async def scene(idle):
+    async def steps(idle):
         idle.caller.send(request(b"asked"))
         await asyncio.to_thread(read, idle.theirs, b"asked")
         idle.theirs.sendall(response(b"tail")[:-4])
@@ -200,4 +200,4 @@ def test_what_came_before_a_close_waits_for_a_slow_reader(stage):
         idle.ours.transport.resume_reading()
         assert await idle.caller.exactly(4) == b"tail"
 
-    play(stage, scene)
+    play(stage, steps)

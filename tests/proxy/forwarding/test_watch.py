@@ -27,22 +27,22 @@ async def test_limits_of_unsampled_replies_are_reported_under_a_digest(forwarder
     reply = response(b"{}", b"X-RateLimit-Remaining: 7", b"Set-Cookie: secret")
     await pass_through(forwarder, provider, request(b"{}", key, path=CHAT + query), reply)
     await until(lambda: seen(forwarder, "served"))
-    [sighting] = seen(forwarder, "sightings")
-    assert (sighting.key, sighting.headers) == (digest("secret"), (("x-ratelimit-remaining", "7"),))
+    [limit_report] = seen(forwarder, "limit_reports")
+    assert (limit_report.key, limit_report.headers) == (digest("secret"), (("x-ratelimit-remaining", "7"),))
     assert b"secret" not in pickle.dumps(forwarder.live)
 
 
 async def test_a_429_is_reported_with_no_headers_and_is_no_latency(forwarder, provider):
     await pass_through(forwarder, provider, request(), response(status=b"429 Too Many Requests"))
-    await until(lambda: seen(forwarder, "sightings"))
-    assert (seen(forwarder, "sightings")[0].refused, seen(forwarder, "served")) == (True, [])
+    await until(lambda: seen(forwarder, "limit_reports"))
+    assert (seen(forwarder, "limit_reports")[0].refused, seen(forwarder, "served")) == (True, [])
 
 
 async def test_a_stream_is_in_flight_and_its_limits_are_known_before_it_ends(forwarder, provider):
     caller = await forwarder.call(request())
     peer, _ = await provider.next()
     peer.send(STREAM_HEAD[:-2] + b"anthropic-ratelimit-requests-remaining: 1\r\n\r\n")
-    await until(lambda: seen(forwarder, "sightings"))
+    await until(lambda: seen(forwarder, "limit_reports"))
     assert forwarder.live[-1].loads["default"].open == 1
     caller.close()
     await until(lambda: not any(load.open for load in forwarder.live[-1].loads.values()))

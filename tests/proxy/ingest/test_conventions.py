@@ -8,7 +8,7 @@ import pytest
 
 from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.proxy.offline import forms
-from saidwhy.proxy.offline.files import Entry, Problem
+from saidwhy.proxy.offline.files import BadEntry, Entry
 from saidwhy.proxy.offline.forms.traces import otlp
 from saidwhy.proxy.offline.forms.traces.joining import Joiner
 from support.traces import genai, langfuse, log, logs, said, span, traces
@@ -92,7 +92,7 @@ WHOLE = {
 
 def read(*documents):
     found = forms.subjects(Entry("file", document) for document in documents)
-    return [one if isinstance(one, Problem) else one[1] for one in found]
+    return [one if isinstance(one, BadEntry) else one[1] for one in found]
 
 
 def one(attributes, **fields):
@@ -277,6 +277,6 @@ def test_a_damaged_span_is_read_or_named_without_its_text_and_never_loses_its_ne
     for attributes in [*WHOLE.values(), GENAI | {"gen_ai.provider.name": "aws.bedrock"}] * 60:
         *bad, good = read(traces(damaged(span(attributes), draw), span(genai("Still here?"))))
         assert "Still here?" in str(
-            [s.prompt.conversation for s in (*bad, good) if not isinstance(s, Problem)]
+            [s.prompt.conversation for s in (*bad, good) if not isinstance(s, BadEntry)]
         )
-        assert not any("secret" in str(one) for one in (*bad, good) if isinstance(one, Problem))
+        assert not any("secret" in str(one) for one in (*bad, good) if isinstance(one, BadEntry))

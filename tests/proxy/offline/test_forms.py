@@ -6,7 +6,7 @@ import random
 import pytest
 
 from saidwhy.detectors.core.conversation import Reply, ToolCall
-from saidwhy.proxy.offline.files import Entry, Problem
+from saidwhy.proxy.offline.files import BadEntry, Entry
 from saidwhy.proxy.offline.forms import subjects
 
 SYSTEM, USER = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "Is the lift safe?"}
@@ -25,7 +25,7 @@ REQUEST = {"model": "m", "messages": ASKED, "temperature": 0.5, "tools": TOOLS}
 
 def read(*lines):
     found = subjects(Entry("here", json.loads(json.dumps(line))) for line in lines)
-    return [each.cause if isinstance(each, Problem) else each[1] for each in found]
+    return [each.cause if isinstance(each, BadEntry) else each[1] for each in found]
 
 
 def one(line):

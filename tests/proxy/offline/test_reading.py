@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from saidwhy.proxy.offline.files import Entry, Problem, entries
+from saidwhy.proxy.offline.files import BadEntry, Entry, entries
 from saidwhy.proxy.offline.forms import subjects
 
 CHAT = "/v1/chat/completions"
@@ -31,7 +31,7 @@ def read(tmp_path):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return [
             str(found).removeprefix(str(tmp_path / name))
-            if isinstance(found, Problem)
+            if isinstance(found, BadEntry)
             else (found[1].about["request_id"], found[1].prompt.conversation[0].content, found[1].reply.text)
             for found in subjects(entries(tmp_path / name, limit=2000))
         ]
@@ -98,8 +98,8 @@ def test_every_form_gives_the_same_exchanges(read, content):
     ],
 )
 def test_a_bad_line_is_named_and_the_others_are_read(read, bad, cause):
-    first, problem, last = read(lines(ROWS[:1]).encode() + b"\n" + bad + b"\n" + lines(ROWS[1:]).encode())
-    assert [first, last] == GOOD and problem.startswith(", line 3: ") and cause in problem
+    first, complaint, last = read(lines(ROWS[:1]).encode() + b"\n" + bad + b"\n" + lines(ROWS[1:]).encode())
+    assert [first, last] == GOOD and complaint.startswith(", line 3: ") and cause in complaint
 
 
 def test_a_first_line_that_opens_an_array_does_not_hide_the_rest(read):
@@ -109,18 +109,18 @@ def test_a_first_line_that_opens_an_array_does_not_hide_the_rest(read):
 @pytest.mark.parametrize(("bad", "cause"), [(b"oops", "not JSON"), (b'"caf\xe9"', "not UTF-8")])
 def test_a_bad_item_is_named_and_the_rest_of_the_array_is_read(read, bad, cause):
     content = json.dumps([ROWS[0], {"id": "BAD", "messages": MESSAGES}, ROWS[1]], indent=2).encode()
-    first, problem, last = read(content.replace(b'"BAD"', bad))
-    assert [first, last] == GOOD and problem.startswith(", item 2 on line 14: ") and cause in problem
+    first, complaint, last = read(content.replace(b'"BAD"', bad))
+    assert [first, last] == GOOD and complaint.startswith(", item 2 on line 14: ") and cause in complaint
 
 
 def test_a_line_ahead_of_an_array_does_not_hide_it(read):
-    problem, *rest = read("# Exported on Monday\n" + json.dumps(ROWS, indent=2))
-    assert problem.startswith(", line 1: not JSON") and rest == GOOD
+    complaint, *rest = read("# Exported on Monday\n" + json.dumps(ROWS, indent=2))
+    assert complaint.startswith(", line 1: not JSON") and rest == GOOD
 
 
 def test_a_file_that_was_cut_short_keeps_what_came_before(read):
-    first, problem = read(json.dumps(ROWS)[:-20])
-    assert first == GOOD[0] and "item 2" in problem
+    first, complaint = read(json.dumps(ROWS)[:-20])
+    assert first == GOOD[0] and "item 2" in complaint
     assert "cannot be read" in read(gzip.compress(lines(ROWS).encode())[:-9], "log.gz")[-1]
 
 

@@ -39,7 +39,7 @@ async def test_probes_answer_while_every_thread_hangs_in_the_store(client, backe
             await asyncio.to_thread(entered.acquire)
         assert [await read(path) for path in ("/healthz", "/readyz")] == ["ok\n", "ready\n"]
         assert await read("/metrics")
-        monkeypatch.setattr(site, "PATIENCE", 0.01)
+        monkeypatch.setattr(site, "STORE_TIMEOUT", 0.01)
         assert (await client.get("/audits")).status == 503
     finally:
         released.set()

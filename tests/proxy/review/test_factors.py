@@ -3,7 +3,7 @@ from itertools import combinations
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.experiments.factors.factor import Factor
-from saidwhy.proxy.audit.bench import entry_of
+from saidwhy.proxy.audit.study_request import entry_of
 from saidwhy.proxy.review import factor_chart
 from support.lenders import Lender, stored_study
 from support.subjects import completion, subject

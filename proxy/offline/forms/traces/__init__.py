@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Protocol
 
-from saidwhy.proxy.offline.forms.calls import Call, Origin, Rebuilt, assemble
+from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin, Rebuilt, assemble
 from saidwhy.proxy.offline.forms.traces import genai
 from saidwhy.proxy.offline.forms.traces.span import Span
 from saidwhy.proxy.providers.bodies import expecting
@@ -46,7 +46,7 @@ def awaits_logs(span: Span) -> bool:
     return convention_of(span) is genai and not span.failed and genai.MESSAGES not in span.attributes
 
 
-def call_of(span: Span) -> Call | None:
+def call_of(span: Span) -> LoggedCall | None:
     """None for any span but a call to a chat model. Raises `Unreadable`."""
     with expecting("a model call as its convention writes one"):
         if (convention := convention_of(span)) is None:
@@ -66,7 +66,7 @@ def call_of(span: Span) -> Call | None:
         with expecting("a model call as its convention writes one"):
             return convention.rewrite(span)
 
-    return Call(origin, lambda: assemble(origin, rebuilt()), lambda: rebuilt().last_turn)
+    return LoggedCall(origin, lambda: assemble(origin, rebuilt()), lambda: rebuilt().last_turn)
 
 
 def _wishes(span: Span) -> dict[str, str]:

@@ -71,7 +71,7 @@ class Joiner:
                 self._logging_services.add(span.service)
         waiting.size += len(written)
         self._size += len(written)
-        waiting.until = now + self._patience(waiting)
+        waiting.until = now + self._seconds_to_wait(waiting)
         if waiting.span and waiting.has_reply and len(waiting.logs) > 1:
             self._whole[key] = None
         while len(self._waiting) > _MOST_WAITING or self._size > _MOST_CHARACTERS:
@@ -85,7 +85,7 @@ class Joiner:
         """Those that wait no longer. At infinity, all."""
         return self._give_up([key for key, waiting in self._waiting.items() if waiting.until <= now])
 
-    def _patience(self, waiting: _Waiting) -> float:
+    def _seconds_to_wait(self, waiting: _Waiting) -> float:
         if waiting.span and waiting.span.service not in self._logging_services:
             return _SECONDS_WITHOUT_LOGS
         return _SECONDS_FOR_PARTNER if waiting.span or waiting.has_reply else _SECONDS_FOR_REPLY

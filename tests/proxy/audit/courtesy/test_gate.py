@@ -9,7 +9,7 @@ from aiohttp import web
 
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit.courtesy import gate as gate_module
-from saidwhy.proxy.audit.courtesy.calls import Call, origin_of
+from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
@@ -55,14 +55,14 @@ async def beside(tmp_path, provider):
 async def test_a_key_that_never_has_room_is_rate_limited_and_nothing_is_sent(
     beside, provider, waits, monkeypatch
 ):
-    monkeypatch.setattr(gate_module, "_PATIENCE", 5)
+    monkeypatch.setattr(gate_module, "_LONGEST_WAIT", 5)
     assert await beside.finding(replace(subject(), response_headers=FULL)) == ("inconclusive", "rate_limited")
     assert (provider.calls, {one.cause for one in beside.reports}) == ([], {"no_room"})
     assert sum(one.seconds for one in beside.reports) == pytest.approx(sum(waits))
 
 
 async def test_a_server_that_is_never_free_has_its_own_reason(beside, provider, waits, monkeypatch):
-    monkeypatch.setattr(gate_module, "_PATIENCE", 5)
+    monkeypatch.setattr(gate_module, "_LONGEST_WAIT", 5)
     beside.see(open=1)
     assert (await beside.finding(), provider.calls) == (("inconclusive", "server_busy"), [])
 
@@ -104,7 +104,7 @@ async def test_the_oldest_audit_goes_first():
     gate, old, new, order = Gate(), Audit(), Audit(), []
 
     async def go(audit):
-        async with gate.turn(Call("host", "m", "k", "k", 1, 1), "default", audit):
+        async with gate.turn(OwnCall("host", "m", "k", "k", 1, 1), "default", audit):
             order.append(audit)
 
     await go(old)
@@ -120,7 +120,7 @@ async def test_one_key_cannot_fill_the_waiting_room():
     gate = Gate()
 
     async def go():
-        async with gate.turn(Call("host", "m", "k", "k", 1, 1), "default", Audit(), FULL):
+        async with gate.turn(OwnCall("host", "m", "k", "k", 1, 1), "default", Audit(), FULL):
             pass
 
     waiting = [asyncio.create_task(go()) for _ in range(64)]

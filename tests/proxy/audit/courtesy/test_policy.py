@@ -1,9 +1,9 @@
 import pytest
 
-from saidwhy.proxy.audit.courtesy.calls import Call
+from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.limits import read_limits
 from saidwhy.proxy.audit.courtesy.policy import Policy
-from saidwhy.proxy.live import Sighting, Span
+from saidwhy.proxy.live import LimitReport, Span
 from support.rehearsals import report
 
 
@@ -13,7 +13,7 @@ def limits(size, remaining):
 
 
 def call(key="a", model="m", **fields):
-    return Call("host", model, key, key, 100, 0, **fields)
+    return OwnCall("host", model, key, key, 100, 0, **fields)
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def policy():
 
 
 def refuse_live(policy, now, headers=()):
-    report(policy, now, sightings=[Sighting("a", True, headers, Span(now, now))])
+    report(policy, now, limit_reports=[LimitReport("a", True, headers, Span(now, now))])
 
 
 def make(policy, now, one, **outcome):
@@ -68,7 +68,7 @@ def test_with_no_headers_calls_are_spaced_further_at_each_live_429_and_then_less
     [("x-ratelimit-remaining-tokens", "no_room"), ("anthropic-ratelimit-tokens-remaining", None)],
 )
 def test_the_output_limit_counts_where_the_provider_counts_it(policy, name, cause):
-    roomy = Call("host", "m", "a", "a", 100, 900)
+    roomy = OwnCall("host", "m", "a", "a", 100, 900)
     policy.start_from(roomy, read_limits(((name, "10000"),), 0), 0)
     assert policy.why_wait(roomy, 0) == cause
 

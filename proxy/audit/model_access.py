@@ -8,7 +8,7 @@ from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import Busy, LimitRefused, NotSent, Rejected, ReplayClient
-from saidwhy.proxy.audit.courtesy.calls import Call, key_digest, origin_of
+from saidwhy.proxy.audit.courtesy.calls import OwnCall, key_digest, origin_of
 from saidwhy.proxy.audit.courtesy.turn import GaveWay
 from saidwhy.proxy.audit.messages import Purpose
 from saidwhy.proxy.audit.subject import Subject
@@ -22,7 +22,7 @@ _MOST_WASTED = 2
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds a key.
-class Line:
+class ModelAccess:
     subject: Subject
     upstream: str
     key: str | None
@@ -58,7 +58,7 @@ class Line:
         subject = self.subject
         path, headers = self._signed(request.path)
         headers += _READING if purpose == "read" else ()
-        call = Call(
+        call = OwnCall(
             origin_of(self.upstream),
             live.digest(subject.model),
             key_digest(path, headers),

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 
 
-class Places:
+class Concurrency:
     """A semaphore that grows by the audits that are only waiting, so that one key delays no other."""
 
     def __init__(self, count: int) -> None:

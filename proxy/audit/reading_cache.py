@@ -16,7 +16,7 @@ _SECONDS = 3600
 """Replies quote conversations, which must not linger."""
 
 
-class Recall:
+class ReadingCache:
     def __init__(self) -> None:
         self._replies: OrderedDict[bytes, tuple[float, str]] = OrderedDict()
         self._asking: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()

@@ -25,7 +25,7 @@ _BATCH = 20
 _SAVE_SECONDS = 10
 
 
-class Survivors:
+class QueueSaver:
     def __init__(self, queue: MemoryQueue, upkeep: StoreUpkeep, dropped: Dropped) -> None:
         self._queue, self._upkeep, self._dropped = queue, upkeep, dropped
         self._moving = asyncio.Lock()

@@ -25,7 +25,7 @@ _LONGEST_FILLING = 40
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds text.
-class Bench:
+class StudyRequest:
     case: Case
     model: ServedModel | None
     account: Account
