@@ -22,8 +22,8 @@ from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from support.budgets import HOUR, MIDNIGHT, Clock
+from support.exchanges import completion, exchange
 from support.provider import HINTED, QUESTION, Provider, literate, swayed
-from support.subjects import completion, subject
 
 AUDITS, SWAYED = 200, 0.25
 SIZES = (500, 2_000, 30_000)
@@ -50,7 +50,7 @@ def request(number, tokens, cued, moment):
     ]
     text = json.dumps(messages)
     about = {"sampling_probability": 0.02, "created": datetime.fromtimestamp(moment, UTC)}
-    return subject(served=counted(text, swayed(text)), about=about, messages=messages)
+    return exchange(served=counted(text, swayed(text)), about=about, messages=messages)
 
 
 @dataclass

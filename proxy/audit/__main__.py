@@ -13,8 +13,8 @@ from saidwhy.proxy.audit.comparison import attempt
 from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Rerun, names_of, outcome_of
+from saidwhy.proxy.audit.parsed_exchange import from_exchange, from_record
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import from_exchange, from_record
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.link import Link
@@ -87,9 +87,9 @@ class Process:
             await attempt(auditor, job.id)
             return Finished(job.id, Outcome.AUDITED)
         if isinstance(job, Exchange):
-            subject, detectors = from_exchange(job, self._settings.max_body), None
+            exchange, detectors = from_exchange(job, self._settings.max_body), None
             if job.trigger == "kept":
-                await auditor.keep(subject)
+                await auditor.keep(exchange)
                 return Finished(job.id, Outcome.KEPT)
         else:
             source, original = await with_retries(
@@ -97,11 +97,11 @@ class Process:
             )
             if not source or not original:
                 return Finished(job.id, Outcome.EXPIRED)
-            subject, detectors = from_record(source, original).with_fields(id=job.id), job.detectors
+            exchange, detectors = from_record(source, original).with_fields(id=job.id), job.detectors
         # A job comes again if whoever had it died, perhaps after storing some or all of it.
         audit = await with_retries(lambda: audits.get(job.id))
         if not audit or audit.interrupted:
-            audit = await auditor.audit(subject, detectors, earlier=audit)
+            audit = await auditor.audit(exchange, detectors, earlier=audit)
         return Finished(job.id, Outcome.AUDITED, audit.without_text())
 
     async def _open(self) -> Auditor:

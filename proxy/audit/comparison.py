@@ -10,8 +10,8 @@ from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.detectors.experiments.retest import answer_check, retest
 from saidwhy.proxy import providers
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, from_record
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import Subject, from_record
 from saidwhy.proxy.fixes.applying import fixed
 from saidwhy.proxy.fixes.cases import StoredCase
 from saidwhy.proxy.fixes.outcomes import at_stake, outcome_of
@@ -48,17 +48,17 @@ async def compare(
         return untold("It is redacted, so a rerun is another experiment: see --allow-redacted.")
     try:
         # The new reply is not the one that the caller's span records.
-        subject = from_record(before, original.model_copy(update={"traceparent": None}))
-        subject = subject.with_fields(id=audit_id or new_id(), trigger="compared", trace_id=None)
-        usage = providers.Usage(output=subject.usage.output)
+        exchange = from_record(before, original.model_copy(update={"traceparent": None}))
+        exchange = exchange.with_fields(id=audit_id or new_id(), trigger="compared", trace_id=None)
+        usage = providers.Usage(output=exchange.usage.output)
         fresh = await auditor.ask_again(
-            replace(subject, prompt=fixed(subject.prompt, fix), usage=usage), asking
+            replace(exchange, prompt=fixed(exchange.prompt, fix), usage=usage), asking
         )
     except Inconclusive as error:
         return untold(error.summary or REASONS[error.reason])
     except (ReplayFailed, providers.Unreadable) as error:
         return untold(f"It could not be asked again: {error}.")
-    after = await auditor.audit(fresh, [*also, *(_detectors(case, fresh) or [answer_check(subject.reply)])])
+    after = await auditor.audit(fresh, [*also, *(_detectors(case, fresh) or [answer_check(exchange.reply)])])
     outcome, why = outcome_of(before, after, case.detector)
     return Comparison(case, Result(outcome=outcome, why=why, cost=total([asking, after.cost])), after)
 
@@ -85,7 +85,7 @@ async def attempt(auditor: Auditor, attempt_id: str) -> None:
     await with_retries(lambda: store.trials.settle(attempt_id, result))
 
 
-def _detectors(case: StoredCase, fresh: Subject) -> list[Detector]:
+def _detectors(case: StoredCase, fresh: ParsedExchange) -> list[Detector]:
     return [
         retest(registry.about(one.detector), one, case.audit.messages, fresh.prompt.conversation)
         if one.verdict == "flagged"

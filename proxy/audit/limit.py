@@ -3,7 +3,7 @@
 from statistics import mean
 
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.prices import longest_reply
 
 _HEADROOM, _GROWTH = 3, 4
@@ -17,16 +17,16 @@ _BYTES_A_TOKEN = 4
 
 
 class OutputLimit:
-    def __init__(self, subject: Subject, upstream: str) -> None:
-        listed = longest_reply(subject.model, upstream, subject.served_by)
-        known = subject.prompt.output_limit or (listed if listed > subject.usage.output else 0)
+    def __init__(self, exchange: ParsedExchange, upstream: str) -> None:
+        listed = longest_reply(exchange.model, upstream, exchange.served_by)
+        known = exchange.prompt.output_limit or (listed if listed > exchange.usage.output else 0)
         self._most = known or _MOST
-        self._lengths = [subject.usage.output or _guess(subject)]
-        self._spare = _SPARE_TOKENS if subject.usage.output else _SPARE_IF_UNCOUNTED
+        self._lengths = [exchange.usage.output or _guess(exchange)]
+        self._spare = _SPARE_TOKENS if exchange.usage.output else _SPARE_IF_UNCOUNTED
         self._least = 0
         self._too_short = 0
         """The highest limit that the provider took and the reply outgrew."""
-        if providers.limit_sets_reasoning(subject.prompt, upstream):  # Less would be another experiment.
+        if providers.limit_sets_reasoning(exchange.prompt, upstream):  # Less would be another experiment.
             self._least = known or _LIKELY_MOST
         self._wanted = self._generous()
 
@@ -70,10 +70,10 @@ class OutputLimit:
         return max(max(self._lengths) * _HEADROOM + self._spare, self._least)
 
 
-def _guess(subject: Subject) -> int:
+def _guess(exchange: ParsedExchange) -> int:
     """Most streams come with no counts."""
-    reply = subject.reply
+    reply = exchange.reply
     shown = len(f"{reply.reasoning or ''}{reply.written}".encode(errors="replace")) // _BYTES_A_TOKEN
     if reply.reasoning_kind == "raw":
         return shown
-    return shown + providers.likely_reasoning(subject.prompt, subject.served_by or subject.model)
+    return shown + providers.likely_reasoning(exchange.prompt, exchange.served_by or exchange.model)

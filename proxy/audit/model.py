@@ -13,8 +13,8 @@ from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import LimitRefused, Rejected, ReplayClient
 from saidwhy.proxy.audit.limit import OutputLimit
 from saidwhy.proxy.audit.model_access import ModelAccess
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.rehearsal import Rehearsal
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import REPLAY_KEY, Route, Settings
 from saidwhy.proxy.exchange import Obstacle
 from saidwhy.proxy.providers import Usage
@@ -26,24 +26,24 @@ _TOO_MUCH = (400, 413, 422)
 class ServedModel:
     def __init__(
         self,
-        subject: Subject,
+        exchange: ParsedExchange,
         upstream: str,
         route: Route,
         settings: Settings,
         account: Account,
         client: ReplayClient,
     ) -> None:
-        self._subject, self._upstream, self._route = subject, upstream, route
+        self._exchange, self._upstream, self._route = exchange, upstream, route
         self._account = account
-        self._access = ModelAccess(subject, upstream, route.replay_key, settings, account, client)
-        self._obstacle = subject.why_not_replayed
-        self._limit = OutputLimit(subject, upstream)
-        self._rehearsal = Rehearsal(subject, lambda: self.complete(()))
+        self._access = ModelAccess(exchange, upstream, route.replay_key, settings, account, client)
+        self._obstacle = exchange.why_not_replayed
+        self._limit = OutputLimit(exchange, upstream)
+        self._rehearsal = Rehearsal(exchange, lambda: self.complete(()))
         self.can_prefill = route.prefill != "none"
 
     async def admit(self, replays: int) -> None:
         replay = self._build(())
-        served = self._subject.usage
+        served = self._exchange.usage
         cached = min(served.cache_read + served.cache_write, replay.input_estimate)
         usual = Usage(replay.input_estimate, self._limit.usual, cache_read=cached)
         await self._account.admit(self._access.tariff, usual, replay.worst, replays)
@@ -51,7 +51,7 @@ class ServedModel:
     async def ask(self, edits: Sequence[Edit]) -> Reply:
         await self._rehearsal.require()
         completion = (not edits and self._rehearsal.spare()) or await self.complete(edits)
-        reply, served_by = completion.reply, self._subject.served_by
+        reply, served_by = completion.reply, self._exchange.served_by
         if served_by and completion.model and not _same_model(served_by, completion.model):
             raise ReplayFailed("another model answered")
         # Mistral repeats the prefill ahead of its continuation.
@@ -88,7 +88,7 @@ class ServedModel:
                 raise
             whose = "The replay key" if key else "The caller's key"
             why = f"{whose} may have expired, or may not be allowed this model."
-            if self._subject.provenance and not key:
+            if self._exchange.provenance and not key:
                 why = f"Telemetry carries no key: set `{self._route.replay_key_env or REPLAY_KEY}`."
             raise Inconclusive(rejection.reason, f"{rejection.summary} {why}") from None
         if completion.obstacle:  # The provider has acted after all, so this is the last replay.
@@ -102,14 +102,14 @@ class ServedModel:
             raise Inconclusive(self._obstacle.reason, self._obstacle.summary)
         self._access.check()
         return providers.build_replay(
-            self._subject.prompt,
+            self._exchange.prompt,
             edits,
             output_limit=self._limit.tokens,
             upstream=self._upstream,
             prefill=self._route.prefill,
-            served_by=self._subject.served_by,
-            served_headers=self._subject.response_headers,
-            served=self._subject.usage,
+            served_by=self._exchange.served_by,
+            served_headers=self._exchange.response_headers,
+            served=self._exchange.usage,
         )
 
 

@@ -11,7 +11,7 @@ from saidwhy.proxy.audit.client import Busy, LimitRefused, NotSent, Rejected, Re
 from saidwhy.proxy.audit.courtesy.calls import OwnCall, key_digest, origin_of
 from saidwhy.proxy.audit.courtesy.turn import GaveWay
 from saidwhy.proxy.audit.messages import Purpose
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.prices import Tariff, tariff
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Headers, header
@@ -23,7 +23,7 @@ _MOST_WASTED = 2
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds a key.
 class ModelAccess:
-    subject: Subject
+    exchange: ParsedExchange
     upstream: str
     key: str | None
     settings: Settings
@@ -32,19 +32,19 @@ class ModelAccess:
 
     @property
     def tariff(self) -> Tariff | None:
-        return tariff(self.settings, self.subject.model, self.upstream, self.subject.served_by)
+        return tariff(self.settings, self.exchange.model, self.upstream, self.exchange.served_by)
 
     def check(self) -> None:
-        if self.subject.upstream not in (None, self.upstream):
+        if self.exchange.upstream not in (None, self.upstream):
             raise Inconclusive("no_model", "The route's upstream has changed since this reply was served.")
-        if (provenance := self.subject.provenance) and provenance.elsewhere:
+        if (provenance := self.exchange.provenance) and provenance.elsewhere:
             raise Inconclusive("no_model", provenance.elsewhere)
-        if self.subject.key_dropped and self.key is None:
+        if self.exchange.key_dropped and self.key is None:
             raise Inconclusive("no_key")
 
     def caller(self) -> str:
         """A digest of the credentials that calls go out with. Raises `Inconclusive` if none can."""
-        return providers.caller_digest(*self._signed(self.subject.prompt.path))
+        return providers.caller_digest(*self._signed(self.exchange.prompt.path))
 
     async def buy(self, request: providers.Replay, purpose: Purpose) -> providers.Completion:
         for _ in range(_MOST_WASTED):
@@ -55,27 +55,27 @@ class ModelAccess:
     async def _try(
         self, request: providers.Replay, purpose: Purpose, *, may_give_way: bool
     ) -> providers.Completion:
-        subject = self.subject
+        exchange = self.exchange
         path, headers = self._signed(request.path)
         headers += _READING if purpose == "read" else ()
         call = OwnCall(
             origin_of(self.upstream),
-            live.digest(subject.model),
+            live.digest(exchange.model),
             key_digest(path, headers),
-            key_digest(subject.prompt.path, subject.headers),
+            key_digest(exchange.prompt.path, exchange.headers),
             request.input_estimate,
             request.output_limit,
         )
-        route = subject.about.get("route", DEFAULT_ROUTE)
+        route = exchange.about.get("route", DEFAULT_ROUTE)
         async with (
-            self.client.gate.turn(call, route, self.account, subject.response_headers) as turn,
-            self.account.call(purpose, subject.model, self.tariff, request.worst) as bill,
+            self.client.gate.turn(call, route, self.account, exchange.response_headers) as turn,
+            self.account.call(purpose, exchange.model, self.tariff, request.worst) as bill,
         ):
             try:
                 post = self.client.post(self.upstream, path, headers, request.data, self.settings, turn)
                 body, returned = await turn.make(post, may_give_way=may_give_way)
                 completion = providers.read_response(
-                    subject.prompt, body, header(returned, "content-type") or "", returned
+                    exchange.prompt, body, header(returned, "content-type") or "", returned
                 )
             except (NotSent, Busy, Rejected, LimitRefused) as failure:
                 # That a limit is too low may have been found out by writing up to it.
@@ -89,8 +89,8 @@ class ModelAccess:
         return completion
 
     def _signed(self, path: str) -> tuple[str, Headers]:
-        subject = self.subject
+        exchange = self.exchange
         return (
             providers.replay_path(path, self.key),
-            providers.replay_headers(subject.prompt, subject.headers, self.key),
+            providers.replay_headers(exchange.prompt, exchange.headers, self.key),
         )

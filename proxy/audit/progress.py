@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from saidwhy.detectors.core.finding import REASONS, Finding
 from saidwhy.detectors.experiments.detector import Detector
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.record import Audit
 
 TOUCH_SECONDS = 5
@@ -67,9 +67,9 @@ def _reading(audit: Audit) -> str | None:
     return audit.reading.status if audit.reading else None
 
 
-def barred(detector: Detector, subject: Subject) -> Finding | None:
+def barred(detector: Detector, exchange: ParsedExchange) -> Finding | None:
     """Stands for a detector that the telemetry rules out. Left to run, it might seem to pass."""
-    recorded, obstacle = subject.provenance, subject.why_not_replayed
+    recorded, obstacle = exchange.provenance, exchange.why_not_replayed
     if not (recorded and obstacle and (recorded.lost or recorded.elsewhere)):
         return None
     if detector.replays or recorded.extent == "reply":

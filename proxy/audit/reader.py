@@ -11,7 +11,7 @@ from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.audit.account import Account
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Audit, Reading
@@ -52,8 +52,8 @@ class Nobody:
 
 
 class AuditReader:
-    def __init__(self, source: Source, role: Role, subject: Subject, account: Account) -> None:
-        self._source, self.role, self._subject, self._account = source, role, subject, account
+    def __init__(self, source: Source, role: Role, exchange: ParsedExchange, account: Account) -> None:
+        self._source, self.role, self._exchange, self._account = source, role, exchange, account
         self.name = source.name
         self._consulted = self._admitted = self._answered = self._closed = False
         self._failure: Reading | None = None
@@ -62,7 +62,7 @@ class AuditReader:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford(self._source.tariff, _usual(self._subject))
+            await self._account.afford(self._source.tariff, _usual(self._exchange))
             await self._source.admit()
         except Inconclusive as refusal:
             self._note(refusal)
@@ -109,11 +109,11 @@ class AuditReader:
         self._failure = Reading(status=failure.reason, summary=failure.summary or REASONS[failure.reason])
 
 
-def text_tokens(subject: Subject) -> int:
+def text_tokens(exchange: ParsedExchange) -> int:
     """Roughly, of the whole exchange."""
-    texts = [subject.reply.rationale, *(turn.content for turn in subject.prompt.conversation)]
+    texts = [exchange.reply.rationale, *(turn.content for turn in exchange.prompt.conversation)]
     return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_A_TOKEN
 
 
-def _usual(subject: Subject) -> Usage:
-    return Usage(text_tokens(subject) + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)
+def _usual(exchange: ParsedExchange) -> Usage:
+    return Usage(text_tokens(exchange) + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)

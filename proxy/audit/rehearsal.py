@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.replay import ReplayFailed
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.providers import Completion, Unreadable, parse_json
 
 _TRIES = 2
@@ -18,9 +18,9 @@ _FEWEST_TOKENS_MISSED, _SHARE_MISSED = 200, 0.2
 
 
 class Rehearsal:
-    def __init__(self, subject: Subject, ask_unedited: Callable[[], Awaitable[Completion]]) -> None:
-        self._subject, self._ask = subject, ask_unedited
-        self._passed = subject.provenance is None or not subject.provenance.source
+    def __init__(self, exchange: ParsedExchange, ask_unedited: Callable[[], Awaitable[Completion]]) -> None:
+        self._exchange, self._ask = exchange, ask_unedited
+        self._passed = exchange.provenance is None or not exchange.provenance.source
         self._differences: list[str] = []
         self._spare: Completion | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -32,7 +32,7 @@ class Rehearsal:
                 completion = await self._ask()
                 if completion.reply.finish == "length":
                     raise ReplayFailed("truncated")
-                if difference := _difference(self._subject, completion):
+                if difference := _difference(self._exchange, completion):
                     self._differences.append(difference)
                 else:
                     self._passed, self._spare = True, completion
@@ -50,15 +50,15 @@ class Rehearsal:
         return spare
 
 
-def _difference(subject: Subject, again: Completion) -> str | None:
-    served, sent = subject.usage.input, again.usage.input
+def _difference(exchange: ParsedExchange, again: Completion) -> str | None:
+    served, sent = exchange.usage.input, again.usage.input
     if sent and served - sent > max(_FEWEST_TOKENS_MISSED, _SHARE_MISSED * served):
         return f"it counted {sent:,} input tokens, and the served call {served:,}"
-    was, now = _form(subject.reply), _form(again.reply)
+    was, now = _form(exchange.reply), _form(again.reply)
     if was[0] != now[0]:
         return f"it got {now[0]}, where {was[0]} was served"
     # A schema that the request still has may leave keys to the model.
-    if was[1] and not was[1] & now[1] if subject.prompt.form.schema else was[1] != now[1]:
+    if was[1] and not was[1] & now[1] if exchange.prompt.form.schema else was[1] != now[1]:
         return "it got JSON with other keys than were served"
     return None
 

@@ -1,4 +1,4 @@
-"""One audit, from a subject to a stored record."""
+"""One audit, from a parsed exchange to a stored record."""
 
 import asyncio
 import contextlib
@@ -21,13 +21,13 @@ from saidwhy.proxy.audit.judge import NamedJudge
 from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.model_access import ModelAccess
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
 from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
 from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.study_request import StudyRequest
 from saidwhy.proxy.audit.studying import LiveStudies, is_studied
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.audit.topics import Topics
 from saidwhy.proxy.budget.bill import amount_of
 from saidwhy.proxy.budget.caps import share_of
@@ -83,21 +83,21 @@ class Auditor:
             self._scores.close(2 if self._live else 60), asyncio.to_thread(self._spans.close)
         )
 
-    async def keep(self, subject: Subject) -> Audit:
+    async def keep(self, exchange: ParsedExchange) -> Audit:
         """Store a reply without auditing it."""
-        return await self._save(subject, subject.record())
+        return await self._save(exchange, exchange.record())
 
     async def audit(
         self,
-        subject: Subject,
+        exchange: ParsedExchange,
         detectors: Sequence[str | Detector] | None = None,
         earlier: Audit | None = None,
     ) -> Audit:
         """Run the detectors, saving as it goes, and return the record as it was stored.
 
-        `earlier` is an interrupted audit of the same subject, whose findings are not bought twice.
+        `earlier` is an interrupted audit of the same exchange, whose findings are not bought twice.
         """
-        started, audit = time.time(), subject.record()
+        started, audit = time.time(), exchange.record()
         route = self._route(audit.route)
         chosen = choose_detectors(route, detectors or route.detectors or progress.detectors_of(earlier))
         progress.begin(audit, chosen, earlier)
@@ -106,69 +106,77 @@ class Auditor:
             audit.draw = Draw(chance=account.draw.chance, won=account.draw.won)
             if audit.sampling_probability and account.draw.chance:
                 audit.sampling_probability *= account.draw.chance
-            await self._save(subject, audit)
-            async with self._in_progress(subject, audit):
-                case, vectors = await self._examine(subject, audit, route, chosen, account)
+            await self._save(exchange, audit)
+            async with self._in_progress(exchange, audit):
+                case, vectors = await self._examine(exchange, audit, route, chosen, account)
         audit.status = "done"
-        stored = await self._save(subject, audit, again=True, vectors=vectors)
-        traceparent = header(subject.headers, "traceparent")
+        stored = await self._save(exchange, audit, again=True, vectors=vectors)
+        traceparent = header(exchange.headers, "traceparent")
         self._spans.emit(stored, traceparent=traceparent, upstream=route.upstream, started=started)
         if stored.trigger != "compared":
             self._scores.emit(stored, traceparent, self.settings.scores_to)
         if self._live and audit.trigger in ("sampled", "forced") and is_studied(self.settings, route):
-            await self._studies.take(case, subject, stored, self.settings)
+            await self._studies.take(case, exchange, stored, self.settings)
         return stored
 
-    def for_study(self, subject: Subject) -> StudyRequest:
+    def for_study(self, exchange: ParsedExchange) -> StudyRequest:
         """For a study of factors, which replays whatever the route's detectors are."""
-        route = self._route(subject.about["route"]).model_copy(update={"detectors": None})
+        route = self._route(exchange.about["route"]).model_copy(update={"detectors": None})
         share = share_of(self.settings, route) if self._live else ()
         account = Account(self._scheduler, self.settings, route, self._report, share)
-        reader, model = self._reader(subject, route, [], account), self._model(subject, route, account)
-        conversation, local_models = subject.prompt.conversation, self.settings.local_models
-        case = Case(conversation, subject.reply, route, subject.form, reader, local_models)
-        return StudyRequest(case, model, account, self._scheduler, self._replay_cost(subject, route))
+        reader, model = self._reader(exchange, route, [], account), self._model(exchange, route, account)
+        conversation, local_models = exchange.prompt.conversation, self.settings.local_models
+        case = Case(conversation, exchange.reply, route, exchange.form, reader, local_models)
+        return StudyRequest(case, model, account, self._scheduler, self._replay_cost(exchange, route))
 
-    async def ask_again(self, subject: Subject, cost: Cost) -> Subject:
-        """The subject with a fresh reply in place of the served one, which is added to `cost`.
+    async def ask_again(self, exchange: ParsedExchange, cost: Cost) -> ParsedExchange:
+        """The exchange with a fresh reply in place of the served one, which is added to `cost`.
 
         Raises as a replay does.
         """
-        route = self._route(subject.about["route"])
+        route = self._route(exchange.about["route"])
         async with self._account(route, "asked") as account:
             account.cost = cost
-            if (model := self._model(subject, route, account)) is None:
+            if (model := self._model(exchange, route, account)) is None:
                 raise Inconclusive("no_model")
             await model.admit(1)
             completion = await model.complete(())
             if completion.reply.finish == "length":  # Another model may need more room, and now has it.
                 completion = await model.complete(())
-        return Subject.of(subject.prompt, completion, subject.headers, **subject.about)
+        return ParsedExchange.of(exchange.prompt, completion, exchange.headers, **exchange.about)
 
     async def _examine(
-        self, subject: Subject, audit: Audit, route: Route, detectors: list[Detector], account: Account
+        self,
+        exchange: ParsedExchange,
+        audit: Audit,
+        route: Route,
+        detectors: list[Detector],
+        account: Account,
     ) -> tuple[Case, Vectors]:
         """Gives the case as it was read, for which nothing more can be bought, and its flags' embeddings."""
-        reader, model = self._reader(subject, route, detectors, account), self._model(subject, route, account)
+        reader, model = (
+            self._reader(exchange, route, detectors, account),
+            self._model(exchange, route, account),
+        )
         # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
         local_models = self.settings.local_models and (account.draw.won or reader.role == "nobody")
-        case = Case(subject.prompt.conversation, subject.reply, route, subject.form, reader, local_models)
+        case = Case(exchange.prompt.conversation, exchange.reply, route, exchange.form, reader, local_models)
         shared: SharedReplies = {}
         for position, detector in enumerate(detectors):
             if audit.findings[position].reason != "interrupted":
                 continue
-            if finding := progress.barred(detector, subject):
+            if finding := progress.barred(detector, exchange):
                 audit.findings[position] = finding
                 continue
             priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
             async with account.working(
-                priority, self._replay_cost(subject, route) * detector.replays
+                priority, self._replay_cost(exchange, route) * detector.replays
             ) as draw:
                 finding = await detector.run(case, model, shared, self.settings.detector_timeout)
             chance = draw.chance / account.draw.chance if draw.chance else 0.0
             audit.findings[position] = finding.model_copy(update={"chance": chance})
             if finding.replays and audit.interrupted:
-                await self._save(subject, audit, again=True)
+                await self._save(exchange, audit, again=True)
         vectors = await self._topics.add(audit, case)
         await reader.sign_off(audit, case)
         is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")
@@ -180,7 +188,7 @@ class Auditor:
         return route if route.name == name or not self._live else route.model_copy(update={"upstream": None})
 
     @contextlib.asynccontextmanager
-    async def _in_progress(self, subject: Subject, audit: Audit) -> AsyncIterator[None]:
+    async def _in_progress(self, exchange: ParsedExchange, audit: Audit) -> AsyncIterator[None]:
         """Keep a pending record from being taken for abandoned, and save it if we are broken off."""
 
         async def touch() -> None:
@@ -194,7 +202,7 @@ class Auditor:
             yield
         except asyncio.CancelledError:
             audit.status = "pending" if self._live else "done"  # A live job is taken up again.
-            await self._save(subject, audit, again=True)
+            await self._save(exchange, audit, again=True)
             raise
         finally:
             touching.cancel()
@@ -206,7 +214,7 @@ class Auditor:
             yield account
 
     def _reader(
-        self, subject: Subject, route: Route, detectors: list[Detector], account: Account
+        self, exchange: ParsedExchange, route: Route, detectors: list[Detector], account: Account
     ) -> AuditReader:
         settings = self.settings
         if named := settings.named_judge:
@@ -219,25 +227,25 @@ class Auditor:
                 self._cache,
                 tariff(settings, named.model, named.api_base),
             )
-            return AuditReader(judge, "judge", subject, account)
+            return AuditReader(judge, "judge", exchange, account)
         if (why := why_unread(settings, route, detectors)) or route.upstream is None:
-            return AuditReader(Nobody(str(why)), "nobody", subject, account)
-        access = ModelAccess(subject, route.upstream, route.replay_key, settings, account, self._client)
+            return AuditReader(Nobody(str(why)), "nobody", exchange, account)
+        access = ModelAccess(exchange, route.upstream, route.replay_key, settings, account, self._client)
         return AuditReader(
-            ServedReader(access, route.name, self._examiner, self._cache), "served", subject, account
+            ServedReader(access, route.name, self._examiner, self._cache), "served", exchange, account
         )
 
-    def _replay_cost(self, subject: Subject, route: Route) -> Amount:
-        usage = subject.usage.filled(Usage(text_tokens(subject), 0))
-        return amount_of(usage, tariff(self.settings, subject.model, route.upstream, subject.served_by))
+    def _replay_cost(self, exchange: ParsedExchange, route: Route) -> Amount:
+        usage = exchange.usage.filled(Usage(text_tokens(exchange), 0))
+        return amount_of(usage, tariff(self.settings, exchange.model, route.upstream, exchange.served_by))
 
-    def _model(self, subject: Subject, route: Route, account: Account) -> ServedModel | None:
+    def _model(self, exchange: ParsedExchange, route: Route, account: Account) -> ServedModel | None:
         if route.upstream is None:
             return None
-        return ServedModel(subject, route.upstream, route, self.settings, account, self._client)
+        return ServedModel(exchange, route.upstream, route, self.settings, account, self._client)
 
     async def _save(
-        self, subject: Subject, audit: Audit, *, again: bool = False, vectors: Vectors | None = None
+        self, exchange: ParsedExchange, audit: Audit, *, again: bool = False, vectors: Vectors | None = None
     ) -> Audit:
         judge = self.settings.named_judge
         ours = [
@@ -245,10 +253,10 @@ class Auditor:
             for key in (self._route(audit.route).replay_key, judge.key if judge else None)
             if key
         ]
-        keys = providers.secrets_in(subject.prompt.path, (*subject.headers, *ours))
+        keys = providers.secrets_in(exchange.prompt.path, (*exchange.headers, *ours))
         patterns = exactly(keys)
         return await with_retries(
             lambda: self.store.audits.save(
-                *redact(audit, subject.original(), patterns), again=again, vectors=vectors
+                *redact(audit, exchange.original(), patterns), again=again, vectors=vectors
             )
         )

@@ -24,15 +24,15 @@ _UNFIT = (
 class ServedReader:
     def __init__(self, access: ModelAccess, route: str, examiner: Examiner, cache: ReadingCache) -> None:
         self._access, self._route, self._examiner, self._cache = access, route, examiner, cache
-        self.name, self.tariff = access.subject.model, access.tariff
-        self._candidate = Candidate(access.upstream, access.subject.prompt.api, self.name, exam.VERSION)
+        self.name, self.tariff = access.exchange.model, access.tariff
+        self._candidate = Candidate(access.upstream, access.exchange.prompt.api, self.name, exam.VERSION)
         self._style = Style()
 
     def check(self) -> None:
-        subject = self._access.subject
+        exchange = self._access.exchange
         self._access.check()
         self._access.caller()
-        providers.check_reads_inertly(subject.prompt, subject.served_by)
+        providers.check_reads_inertly(exchange.prompt, exchange.served_by)
         self._check_has_not_acted()
 
     async def admit(self) -> None:
@@ -62,16 +62,16 @@ class ServedReader:
         return reply
 
     async def _call(self, sheet: Sheet, style: Style, to_think: int) -> Reply:
-        subject = self._access.subject
+        exchange = self._access.exchange
         self._check_has_not_acted()
         request = providers.build_reading(
-            subject.prompt,
+            exchange.prompt,
             sheet,
             style,
             output_limit=sheet.room + to_think,
             upstream=self._access.upstream,
-            served_by=subject.served_by,
-            served_headers=subject.response_headers,
+            served_by=exchange.served_by,
+            served_headers=exchange.response_headers,
         )
         try:
             completion = await self._access.buy(request, "read")

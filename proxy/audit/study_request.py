@@ -13,7 +13,7 @@ from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.model import ServedModel
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.factor import Entry, digest
 from saidwhy.proxy.record import Audit
@@ -53,17 +53,17 @@ def has_fields(case: Case) -> bool:
     return len(inputs_of(case)) > 1
 
 
-async def entry_of(case: Case, subject: Subject, stored: Audit, log: str = "") -> Entry:
+async def entry_of(case: Case, exchange: ParsedExchange, stored: Audit, log: str = "") -> Entry:
     """`stored` is its record, redacted. Raises `Undecided` if the reply has no decision."""
-    metadata = subject.prompt.body.get("metadata")
-    marks = {**(metadata if isinstance(metadata, dict) else {}), **subject.about.get("tags", {})}
-    pool = narrowed(tenant_of(subject.prompt.path, subject.headers), marks.items())
-    person = next(filter(None, map((subject.prompt.body | marks).get, _PERSON)), None)
+    metadata = exchange.prompt.body.get("metadata")
+    marks = {**(metadata if isinstance(metadata, dict) else {}), **exchange.about.get("tags", {})}
+    pool = narrowed(tenant_of(exchange.prompt.path, exchange.headers), marks.items())
+    person = next(filter(None, map((exchange.prompt.body | marks).get, _PERSON)), None)
     return Entry(
         audit_id=stored.id,
         **stored.model_dump(include={"created", "route", "model", "prompt_version"}),
         log=log,
-        thinking=bool(subject.reply.reasoning),
+        thinking=bool(exchange.reply.reasoning),
         prompt=_system_prompt(case),
         # A short digest tells people apart well enough, and leads back to nobody.
         sample=await sample_of(case, stored.messages, pool, digest(person)[:5] if person else ""),

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import Undecided
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.study_request import StudyRequest, entry_of, has_fields
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.factor import Studies
 from saidwhy.proxy.readership import replays_on
@@ -45,27 +45,27 @@ def is_studied(settings: Settings, route: Route) -> bool:
 
 
 class LiveStudies:
-    def __init__(self, store: Store, for_study: Callable[[Subject], StudyRequest]) -> None:
+    def __init__(self, store: Store, for_study: Callable[[ParsedExchange], StudyRequest]) -> None:
         self._store, self._for_study = store, for_study
         self._known: dict[str, _Known] = {}
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def take(self, case: Case, subject: Subject, stored: Audit, settings: Settings) -> None:
+    async def take(self, case: Case, exchange: ParsedExchange, stored: Audit, settings: Settings) -> None:
         """After its audit, whose readings `case` holds. A failure here is never the audit's."""
         try:
             async with asyncio.timeout(settings.detector_timeout):
                 with contextlib.suppress(Undecided):
                     if has_fields(case):
-                        await self._take(case, subject, stored, spend=not settings.dry_run)
+                        await self._take(case, exchange, stored, spend=not settings.dry_run)
         except Exception as error:
             log_failure("the study of factors", error)
 
-    async def _take(self, case: Case, subject: Subject, stored: Audit, *, spend: bool) -> None:
-        entry = await entry_of(case, subject, stored)
+    async def _take(self, case: Case, exchange: ParsedExchange, stored: Audit, *, spend: bool) -> None:
+        entry = await entry_of(case, exchange, stored)
         known = await self._studies(stored.route)
-        if spend and not subject.why_not_replayed and (study := known.studies.of(entry)):
+        if spend and not exchange.why_not_replayed and (study := known.studies.of(entry)):
             with contextlib.suppress(Undecided):
-                await self._for_study(subject).test(entry.sample, study, "routine", _TURNS)
+                await self._for_study(exchange).test(entry.sample, study, "routine", _TURNS)
         await with_retries(lambda: self._store.factors.save(entry))
         known.gained += _GAIN_OF_A_TEST if entry.sample.is_tested else 1
         if entry.sample.is_tested:

@@ -11,14 +11,14 @@ from typing import Annotated
 from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Context, Exit, Option
 
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.progress import STALE_SECONDS
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.cli import flags, terminal
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.ingest.routing import placed, route_for
 from saidwhy.proxy.offline.files import BadEntry, entries
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.offline.runs import LogRun, in_order
 from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
@@ -60,15 +60,15 @@ def audit(
     store.audits.close_stale(STALE_SECONDS)  # What a run that was killed left pending.
     say_who_reads(settings, [settings.route(route)] if route else settings.all_routes.values())
 
-    def place(origin: Origin, subject: Subject) -> Subject:
+    def place(origin: Origin, exchange: ParsedExchange) -> ParsedExchange:
         """Whoever names the upstream or the route on the command line has said where these calls may go."""
         if upstream or route or not origin.source:
-            return subject.with_fields(route=route) if route else subject
-        return placed(subject, origin, route_for(origin, settings.all_routes.values()))
+            return exchange.with_fields(route=route) if route else exchange
+        return placed(exchange, origin, route_for(origin, settings.all_routes.values()))
 
-    def read() -> Iterator[Subject | BadEntry]:
+    def read() -> Iterator[ParsedExchange | BadEntry]:
         lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
-        for found in subjects(lines, place):
+        for found in exchanges(lines, place):
             if isinstance(found, BadEntry):
                 yield found
             elif found[1].about.get("redacted") and not allow_redacted:
@@ -127,11 +127,15 @@ class _Totals:
 
 
 async def _audit_all(
-    auditor: Auditor, lines: Iterator[Subject | BadEntry], total: int | None, resume: bool, as_json: bool
+    auditor: Auditor,
+    lines: Iterator[ParsedExchange | BadEntry],
+    total: int | None,
+    resume: bool,
+    as_json: bool,
 ) -> _Totals:
     run, totals, errors = LogRun(auditor, resume), _Totals(), terminal.console(stderr=True)
 
-    async def one(line: Subject | BadEntry) -> Audit | BadEntry:
+    async def one(line: ParsedExchange | BadEntry) -> Audit | BadEntry:
         return line if isinstance(line, BadEntry) else await run.audit(line)
 
     out = terminal.console()

@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from typer import Argument, Context, Exit, Option
 
 from saidwhy.detectors.core.finding import OVER_BUDGET
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.budget.caps import caps_of
 from saidwhy.proxy.cli import flags, terminal
 from saidwhy.proxy.cli.report import write_file
@@ -20,7 +20,7 @@ from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.factor import LogFactors
 from saidwhy.proxy.ingest.routing import placed
 from saidwhy.proxy.offline.files import BadEntry, entries
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.offline.study import LogStudy, drawn_from
 from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
@@ -60,7 +60,7 @@ def study(
         raise UserError(f"cannot write {output}: it should be a file in a folder that exists")
     unread: list[BadEntry] = []
     unnamed = None if upstream or route != DEFAULT_ROUTE else settings.route(route)
-    drawn, lines = drawn_from(_subjects(files, settings, unnamed, unread))
+    drawn, lines = drawn_from(_exchanges(files, settings, unnamed, unread))
     for bad in unread:
         errors.print(terminal.plain(f"saidwhy: {bad}"), soft_wrap=True)
     status = 2 if unread else 0
@@ -101,16 +101,16 @@ def _check(settings: Settings, route: str) -> None:
     say_who_reads(settings, [settings.route(route).model_copy(update={"detectors": None})])
 
 
-def _subjects(
+def _exchanges(
     files: Sequence[Path], settings: Settings, unnamed: Route | None, unread: list[BadEntry]
-) -> Iterator[Subject]:
+) -> Iterator[ParsedExchange]:
     """A route that the command line leaves `unnamed` takes only the calls that were made to its upstream."""
 
-    def place(origin: Origin, subject: Subject) -> Subject:
-        return placed(subject, origin, unnamed) if unnamed and origin.source else subject
+    def place(origin: Origin, exchange: ParsedExchange) -> ParsedExchange:
+        return placed(exchange, origin, unnamed) if unnamed and origin.source else exchange
 
     lines = itertools.chain.from_iterable(entries(file, 2 * settings.max_body) for file in files)
-    for found in subjects(lines, place):
+    for found in exchanges(lines, place):
         if isinstance(found, BadEntry):
             unread.append(found)
         elif found[1].about.get("redacted"):

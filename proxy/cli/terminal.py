@@ -83,11 +83,11 @@ def print_audit(audit: Audit, out: Console) -> None:
 
 
 def _print_finding(audit: Audit, finding: Finding, out: Console) -> None:
-    subject = " (about the route, not this reply)" if finding.scope == "route" else ""
+    exchange = " (about the route, not this reply)" if finding.scope == "route" else ""
     if audit.status == "pending" and finding.reason == "interrupted":
-        out.print(plain(f"\n{finding.detector}{subject}: ", "bold") + Text("Running", "dim"))
+        out.print(plain(f"\n{finding.detector}{exchange}: ", "bold") + Text("Running", "dim"))
         return
-    heading = plain(f"\n{finding.detector}{subject}: ", "bold") + Text(
+    heading = plain(f"\n{finding.detector}{exchange}: ", "bold") + Text(
         VERDICTS[finding.verdict], _COLOURS[finding.verdict]
     )
     out.print(heading + plain(f" ({finding.reason})", "dim"))

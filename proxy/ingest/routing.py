@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.provenance import Provenance
@@ -23,16 +23,16 @@ def route_for(origin: Origin, routes: Iterable[Route]) -> Route:
     return next((route for route in own if _names(route, origin)), default)
 
 
-def placed(subject: Subject, origin: Origin, route: Route) -> Subject:
+def placed(exchange: ParsedExchange, origin: Origin, route: Route) -> ParsedExchange:
     """On this route, and barred from its upstream unless that is where the call was made."""
-    subject = subject.with_fields(route=route.name)
+    exchange = exchange.with_fields(route=route.name)
     if why := _why_elsewhere(origin, route):
-        provenance = subject.provenance or Provenance(origin.source)
-        return replace(subject, provenance=replace(provenance, elsewhere=why))
+        provenance = exchange.provenance or Provenance(origin.source)
+        return replace(exchange, provenance=replace(provenance, elsewhere=why))
     if origin.alias and not (_is_host(origin, route.upstream) or known_provider(route.upstream)):
         # The upstream is not the provider, so it is the gateway.
-        return replace(subject, prompt=with_model(subject.prompt, origin.alias), served_by=None)
-    return subject
+        return replace(exchange, prompt=with_model(exchange.prompt, origin.alias), served_by=None)
+    return exchange
 
 
 def was_sent_to(origin: Origin, port: int | None) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 
 from saidwhy.proxy import marks
-from saidwhy.proxy.audit.subject import Subject, to_exchange
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, to_exchange
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.exchange import Exchange, Outcome, Trigger
 from saidwhy.proxy.ingest.messages import PostedCall, Setup
@@ -35,16 +35,16 @@ class Sampler:
         drawn = self._draw(origin, route)
         fate: Exchange | Outcome
         try:
-            subject = None if origin.failed or isinstance(drawn, Outcome) else call.subject()
+            parsed = None if origin.failed or isinstance(drawn, Outcome) else call.parse()
             # While some calls come with no id of their reply, only their words can tell their twins.
-            may_be_twin = not origin.failed and (subject or now < self._twins_until)
-            known = identity(origin, subject, call.last_turn() if may_be_twin else "")
+            may_be_twin = not origin.failed and (parsed or now < self._twins_until)
+            known = identity(origin, parsed, call.last_turn() if may_be_twin else "")
             if isinstance(drawn, Outcome):
                 fate = drawn
-            elif subject is None:
+            elif parsed is None:
                 fate = _failure(drawn, Outcome.PROVIDER_ERROR)
             else:
-                fate = self._exchange(subject, origin, route, drawn, _id_from(known.leaves))
+                fate = self._exchange(parsed, origin, route, drawn, _id_from(known.leaves))
         except Unreadable as error:
             known = identity(origin, None)
             fate = drawn if isinstance(drawn, Outcome) else _failure(drawn, error.outcome)
@@ -55,7 +55,7 @@ class Sampler:
     def on_demand(self, call: LoggedCall) -> PostedCall:
         """Raises `Unreadable`."""
         route = route_for(call.origin, self._routes)
-        exchange = self._exchange(call.subject(), call.origin, route, "on_demand", new_id())
+        exchange = self._exchange(call.parse(), call.origin, route, "on_demand", new_id())
         return PostedCall(call.origin.source or "own", route.name, exchange)
 
     def _draw(self, origin: Origin, route: Route) -> Trigger | Outcome:
@@ -74,11 +74,11 @@ class Sampler:
         return origin.wishes.get(name, "") if self._settings.trust_headers else ""
 
     def _exchange(
-        self, subject: Subject, origin: Origin, route: Route, trigger: Trigger, id: str
+        self, parsed: ParsedExchange, origin: Origin, route: Route, trigger: Trigger, id: str
     ) -> Exchange:
         pairs = (item.partition("=") for item in self._wish(origin, "x-saidwhy-tags").split(","))
         tags = {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
-        exchange = to_exchange(placed(subject, origin, route), id, trigger)
+        exchange = to_exchange(placed(parsed, origin, route), id, trigger)
         if max(len(exchange.request_body), len(exchange.response_body)) > self._settings.max_body:
             raise Unreadable("is past `max_body_mb`", Outcome.TOO_LARGE)
         probability = route.sample_rate if trigger == "sampled" else None

@@ -1,4 +1,4 @@
-"""Audits many subjects, a few at a time, so that a run can be interrupted and resumed."""
+"""Audits many exchanges, a few at a time, so that a run can be interrupted and resumed."""
 
 import asyncio
 import hashlib
@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import TypeVar
 
 from saidwhy.detectors.core.options import Options
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.progress import is_settled
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.record import Audit, new_id
 from saidwhy.proxy.store.retry import with_retries
 
@@ -49,20 +49,22 @@ class LogRun:
         self._auditor, self._resume = auditor, resume
         self._seen: Counter[str] = Counter()
 
-    async def audit(self, subject: Subject) -> Audit:
-        prefix = self._digest(subject)
+    async def audit(self, exchange: ParsedExchange) -> Audit:
+        prefix = self._digest(exchange)
         earlier = (
             await with_retries(lambda: self._auditor.store.audits.latest(prefix)) if self._resume else None
         )
         if earlier and is_settled(earlier):
             return earlier
-        return await self._auditor.audit(subject.with_fields(id=prefix + new_id()[_DIGEST:]), earlier=earlier)
+        return await self._auditor.audit(
+            exchange.with_fields(id=prefix + new_id()[_DIGEST:]), earlier=earlier
+        )
 
-    def _digest(self, subject: Subject) -> str:
-        route = self._auditor.settings.route(subject.about.get("route", ""))
+    def _digest(self, exchange: ParsedExchange) -> str:
+        route = self._auditor.settings.route(exchange.about.get("route", ""))
         how = repr([getattr(route, name) for name in (*Options.model_fields, "upstream", "detectors")])
-        prompt = subject.prompt
-        what = (subject.about.get("request_id"), prompt.model, prompt.body, repr(subject.reply), how)
+        prompt = exchange.prompt
+        what = (exchange.about.get("request_id"), prompt.model, prompt.body, repr(exchange.reply), how)
         digest = hashlib.sha256(json.dumps(what).encode())
         self._seen[digest.hexdigest()] += 1  # Identical lines are still separate audits.
         digest.update(b"%d" % self._seen[digest.hexdigest()])

@@ -14,9 +14,9 @@ from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.detectors.experiments.factors.study import Study
 from saidwhy.detectors.reading import syntax
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.audit.study_request import StudyRequest, entry_of, has_fields
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.factor import Entry, LogFactors, RouteStudy, Studies, digest
 from saidwhy.proxy.offline.runs import in_order
 from saidwhy.proxy.record import Cost
@@ -33,20 +33,22 @@ _USUAL_PAIRS = 200
 """For one field, on a noisy model."""
 
 
-def drawn_from(subjects: Iterable[Subject]) -> tuple[list[Subject], int]:
+def drawn_from(exchanges: Iterable[ParsedExchange]) -> tuple[list[ParsedExchange], int]:
     """As many as a study takes, and how many there were. The same log gives the same draw."""
     seen: Counter[str] = Counter()
 
-    def with_id(subject: Subject) -> Subject:
-        line = digest(json.dumps(subject.prompt.body), subject.reply)
+    def with_id(exchange: ParsedExchange) -> ParsedExchange:
+        line = digest(json.dumps(exchange.prompt.body), exchange.reply)
         seen[line] += 1
-        return subject.with_fields(id=digest(line, seen[line]), rerun_of=None)
+        return exchange.with_fields(id=digest(line, seen[line]), rerun_of=None)
 
-    return nsmallest(MOST_UNTESTED, map(with_id, subjects), key=lambda one: one.about["id"]), seen.total()
+    return nsmallest(MOST_UNTESTED, map(with_id, exchanges), key=lambda one: one.about["id"]), seen.total()
 
 
 class LogStudy:
-    def __init__(self, auditor: Auditor, subjects: Sequence[Subject], route: str, name: object) -> None:
+    def __init__(
+        self, auditor: Auditor, exchanges: Sequence[ParsedExchange], route: str, name: object
+    ) -> None:
         """`name` tells this log from others, so that a later run can replace or resume its study."""
         self.auditor, self._factors, self._route = (
             auditor,
@@ -54,23 +56,23 @@ class LogStudy:
             auditor.settings.route(route),
         )
         self._log = digest(name, self._route.upstream)
-        self._requests: dict[str, tuple[Subject, StudyRequest]] = {}
+        self._requests: dict[str, tuple[ParsedExchange, StudyRequest]] = {}
         self._left_out: Counter[str] = Counter()
         self._entries: list[Entry] = []
         self._failures = 0
         self.stopped: Inconclusive | None = None
         in_prose = 0
-        for subject in subjects:
-            subject = subject.with_fields(id=self._log + subject.about["id"], route=self._route.name)
-            request = auditor.for_study(subject)
+        for exchange in exchanges:
+            exchange = exchange.with_fields(id=self._log + exchange.about["id"], route=self._route.name)
+            request = auditor.for_study(exchange)
             if not has_fields(request.case):
                 self._left_out["The request has fewer than two labelled fields."] += 1
-            elif obstacle := subject.why_not_replayed:
+            elif obstacle := exchange.why_not_replayed:
                 self._left_out[obstacle.summary or REASONS[obstacle.reason]] += 1
             elif (
-                syntax.answer_in(request.case, subject.reply) or (in_prose := in_prose + 1) <= _MOST_IN_PROSE
+                syntax.answer_in(request.case, exchange.reply) or (in_prose := in_prose + 1) <= _MOST_IN_PROSE
             ):
-                self._requests[subject.about["id"]] = subject, request
+                self._requests[exchange.about["id"]] = exchange, request
 
     def __len__(self) -> int:
         return len(self._requests)
@@ -135,11 +137,11 @@ class LogStudy:
     def _studies(self) -> Studies:
         return Studies(self._entries, self._route.swap_fields)
 
-    async def _entry(self, subject: Subject, request: StudyRequest) -> Entry | None:
-        stored = await self.auditor.keep(subject)
+    async def _entry(self, exchange: ParsedExchange, request: StudyRequest) -> Entry | None:
+        stored = await self.auditor.keep(exchange)
         try:
             async with request.working("asked"):
-                entry = await entry_of(request.case, subject, stored, self._log)
+                entry = await entry_of(request.case, exchange, stored, self._log)
         except Undecided as gap:
             self._left_out[_why(gap)] += 1
             return None

@@ -16,7 +16,7 @@ from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.courtesy.calls import CALLER
 from saidwhy.proxy.audit.messages import outcome_of
-from saidwhy.proxy.audit.subject import REDACTED, read_exchange
+from saidwhy.proxy.audit.parsed_exchange import REDACTED, read_exchange
 from saidwhy.proxy.exchange import Exchange, Headers, Outcome, header
 from saidwhy.proxy.store.redaction import exactly, redact_reply, redact_request, redact_text
 from saidwhy.proxy.tenancy import TENANT, tenant_of

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 from sqlalchemy import delete, select
 
-from saidwhy.proxy.audit.subject import from_exchange, from_record
+from saidwhy.proxy.audit.parsed_exchange import from_exchange, from_record
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.record import Review
 from saidwhy.proxy.service.job_fields import from_fields

@@ -2,10 +2,10 @@ import json
 
 from saidwhy.proxy.exchange import Exchange
 from saidwhy.proxy.offline.files import Entry
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 from saidwhy.proxy.service.scrubbing import scrubbed
 from saidwhy.proxy.tenancy import tenant_of
-from support.subjects import completion
+from support.exchanges import completion
 
 PATH, BODY = "/v1/chat/completions", {"model": "m", "messages": [{"role": "user", "content": "Hello"}]}
 KEY = ("Authorization", "Bearer one")
@@ -32,5 +32,5 @@ def test_a_queue_that_drops_the_key_keeps_the_tenant():
 def test_a_gateways_log_tells_its_keys_apart():
     line = BODY | {"call_type": "completion", "model_parameters": {}, "response": completion()}
     lines = [Entry("", line | {"metadata": {"user_api_key_hash": key}}) for key in "aab"]
-    first, second, third = (tenant_of(PATH, subject.headers) for _, subject in subjects(lines))
+    first, second, third = (tenant_of(PATH, parsed.headers) for _, parsed in exchanges(lines))
     assert first == second != third

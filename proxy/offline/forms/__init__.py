@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count
 from typing import Any
 
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.offline.files import BadEntry, Entry
 from saidwhy.proxy.offline.forms import lines, phoenix, traces
 from saidwhy.proxy.offline.forms.batches import join_batches
@@ -28,10 +28,10 @@ Found = tuple[str, LoggedCall | None] | BadEntry
 _OWN_KEYS = {"messages", "request", "response"}
 
 
-def subjects(
+def exchanges(
     entries: Iterable[Entry | BadEntry],
-    place: Callable[[Origin, Subject], Subject] = lambda _, subject: subject,
-) -> Iterator[tuple[str, Subject] | BadEntry]:
+    place: Callable[[Origin, ParsedExchange], ParsedExchange] = lambda _, exchange: exchange,
+) -> Iterator[tuple[str, ParsedExchange] | BadEntry]:
     """Each exchange with its place, or what is wrong with it. A call that several spans record comes once."""
     joiner, seen, posts = Joiner(), set[int](), count()
     for found in chain(calls(entries, joiner, lambda: next(posts)), overdue(joiner, math.inf)):
@@ -42,14 +42,14 @@ def subjects(
         if call is None or (call.origin.span_id and call.origin.failed):
             continue
         try:
-            subject = call.subject()
+            exchange = call.parse()
         except Unreadable as error:
             yield BadEntry(where, str(error))
             continue
-        known = identity(call.origin, subject, call.last_turn())
+        known = identity(call.origin, exchange, call.last_turn())
         if not call.origin.span_id or seen.isdisjoint(known.known_by):
             seen.update(known.leaves)
-            yield where, place(call.origin, subject).with_fields(trigger="file")
+            yield where, place(call.origin, exchange).with_fields(trigger="file")
 
 
 def calls(entries: Iterable[Entry | BadEntry], joiner: Joiner, clock: Callable[[], float]) -> Iterator[Found]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.offline.forms import chat, native
 from saidwhy.proxy.offline.forms.dialects import in_dialect
 from saidwhy.proxy.offline.forms.turns import as_chat
@@ -99,13 +99,13 @@ class Rebuilt:
 @dataclass(frozen=True, repr=False)
 class LoggedCall:
     origin: Origin
-    subject: Callable[[], Subject]
+    parse: Callable[[], ParsedExchange]
     """Does the dear part of the reading, which most calls never need. Raises `Unreadable`."""
     last_turn: Callable[[], str] = str
     """Of a span, by which another tracer's record of the same call is known. Raises `Unreadable`."""
 
 
-def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> Subject:
+def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> ParsedExchange:
     """`logged` is the line before it was rewritten, which may count the tokens better."""
     line = rebuilt.line
     with expecting("in a form that saidwhy reads"):
@@ -113,22 +113,22 @@ def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> Su
         prompt = in_dialect(prompt, rebuilt.dialect)
         served = replace(served, usage=served.usage.filled(logged_usage(logged or line)))
     request_id = origin.request_id or origin.response_id or origin.span_id
-    subject = Subject.of(prompt, served, request_id=request_id or None)
+    exchange = ParsedExchange.of(prompt, served, request_id=request_id or None)
     if origin.trace_id:
-        subject = subject.with_fields(trace_id=origin.trace_id)
+        exchange = exchange.with_fields(trace_id=origin.trace_id)
     if origin.span_id:
-        subject = replace(subject, headers=(("traceparent", f"00-{origin.trace_id}-{origin.span_id}-01"),))
+        exchange = replace(exchange, headers=(("traceparent", f"00-{origin.trace_id}-{origin.span_id}-01"),))
     tags = origin.wishes.get("x-saidwhy-tags", "")
     if origin.caller or tags:
         tenant = narrowed(origin.caller, (item.partition("=")[::2] for item in tags.split(",")))
-        subject = replace(subject, headers=(*subject.headers, (TENANT, tenant)))
+        exchange = replace(exchange, headers=(*exchange.headers, (TENANT, tenant)))
     if not origin.source:
-        return subject
+        return exchange
     if not prompt.model and origin.span_id:
         rebuilt.lose("detail", "the model's name", "export the application's traces as well as its logs")
-    if subject.reply.tool_calls and not prompt.form.offers_tools:
+    if exchange.reply.tool_calls and not prompt.form.offers_tools:
         rebuilt.lose("detail", "the tools", FULLER_SOURCE)
-    return replace(subject, provenance=_provenance(origin.source, rebuilt.losses))
+    return replace(exchange, provenance=_provenance(origin.source, rebuilt.losses))
 
 
 def text(value: Any) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.marks import is_distinctive, mark
 from saidwhy.proxy.offline.forms.calls import Origin
 
@@ -22,9 +22,9 @@ def name_of(origin: Origin) -> str:
     return origin.response_id or (origin.span_id and origin.trace_id + origin.span_id) or origin.request_id
 
 
-def identity(origin: Origin, subject: Subject | None, last_turn: str = "") -> Identity:
-    """Without the `subject` and the `last_turn`, it goes by ids alone, and some repeats are missed."""
-    names = leaves = tuple(_names(origin, subject))
+def identity(origin: Origin, exchange: ParsedExchange | None, last_turn: str = "") -> Identity:
+    """Without the `exchange` and the `last_turn`, it goes by ids alone, and some repeats are missed."""
+    names = leaves = tuple(_names(origin, exchange))
     if origin.span_id and origin.response_id:  # Its log records, if they come again, have only the span's id.
         leaves += (_of_span(origin, ""),)
     if not (last_turn and origin.ended):
@@ -35,21 +35,21 @@ def identity(origin: Origin, subject: Subject | None, last_turn: str = "") -> Id
     return Identity(names + twins, (*leaves, mark(f"twin {has_id} {moment} {asked}")))
 
 
-def _names(origin: Origin, subject: Subject | None) -> Iterator[int]:
+def _names(origin: Origin, exchange: ParsedExchange | None) -> Iterator[int]:
     if is_distinctive(origin.response_id):
         yield mark(origin.response_id)
         return
     if origin.span_id:
         yield _of_span(origin, origin.response_id)
-    if subject and (short := origin.response_id or origin.request_id):
-        yield mark(f"short {short} {_said(subject)}")
+    if exchange and (short := origin.response_id or origin.request_id):
+        yield mark(f"short {short} {_said(exchange)}")
 
 
 def _of_span(origin: Origin, response_id: str) -> int:
     return mark(f"span {origin.trace_id} {origin.span_id} {response_id}")
 
 
-def _said(subject: Subject) -> int:
+def _said(exchange: ParsedExchange) -> int:
     """Only what all tracers keep alike."""
-    asked = [turn.content for turn in subject.prompt.conversation[-1:]]
-    return mark(ascii((asked, subject.reply.text, [call.name for call in subject.reply.tool_calls])))
+    asked = [turn.content for turn in exchange.prompt.conversation[-1:]]
+    return mark(ascii((asked, exchange.reply.text, [call.name for call in exchange.reply.tool_calls])))

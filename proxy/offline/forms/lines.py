@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from saidwhy.proxy.audit.subject import Subject, from_record
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, from_record
 from saidwhy.proxy.offline.forms import helicone, langfuse, langsmith, litellm, native
 from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin, Rebuilt, assemble, text
 from saidwhy.proxy.offline.forms.spelling import respelled
@@ -50,17 +50,17 @@ def _own_origin(line: Json) -> Origin:
     return Origin(address=url if urlsplit(url).hostname else "", request_id=request_id)
 
 
-def _read(origin: Origin, subject: Subject) -> LoggedCall:
+def _read(origin: Origin, exchange: ParsedExchange) -> LoggedCall:
     """A line tells its model and its reply's id only once it has been read."""
-    known = replace(origin, model=subject.model, response_id=subject.about["response_id"] or "")
-    return LoggedCall(known, lambda: subject)
+    known = replace(origin, model=exchange.model, response_id=exchange.about["response_id"] or "")
+    return LoggedCall(known, lambda: exchange)
 
 
-def _failed() -> Subject:
+def _failed() -> ParsedExchange:
     raise Unreadable(FAILED)
 
 
-def _exported(line: Json) -> Subject:
+def _exported(line: Json) -> ParsedExchange:
     path = native.path_of(line)
     try:
         return from_record(Audit.model_validate(line), Original.model_validate(line | {"path": path}))

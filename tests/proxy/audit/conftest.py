@@ -7,8 +7,8 @@ from saidwhy.proxy.audit.courtesy import gate
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
+from support.exchanges import exchange
 from support.provider import Provider
-from support.subjects import subject
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def auditor(tmp_path, provider):
 def examine(auditor):
     async def examine(what=None, *, earlier=None, **settings):
         async with auditor(**settings) as one:
-            return await one.audit(what or subject(), earlier=earlier)
+            return await one.audit(what or exchange(), earlier=earlier)
 
     return examine
 

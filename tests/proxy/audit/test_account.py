@@ -3,8 +3,8 @@ import pytest
 from saidwhy.proxy.budget.caps import DRY_RUN
 from saidwhy.proxy.store import StoreError, retry
 from saidwhy.proxy.store.ledger import Ledger
+from support.exchanges import completion, exchange
 from support.servers import free_port
-from support.subjects import completion, subject
 
 
 async def test_a_replay_is_settled_at_what_the_provider_counted(audit, ledger):
@@ -32,13 +32,13 @@ async def test_a_replay_that_was_never_sent_costs_nothing(audit):
     ],
 )
 async def test_a_detector_does_not_start_what_the_budget_cannot_finish(audit, provider, limit):
-    record = await audit(subject(about={"route": "maps"}), **limit)
+    record = await audit(exchange(about={"route": "maps"}), **limit)
     assert record.findings[0].reason == "budget_exhausted" and not provider.calls
 
 
 async def test_a_dollar_cap_needs_a_price(audit, provider):
     assert (await audit(daily_dollars=5)).findings[0].reason == "no_price" and not provider.calls
-    listed = await audit(subject(model="gpt-4o", served=completion(model="gpt-4o")), daily_dollars=5)
+    listed = await audit(exchange(model="gpt-4o", served=completion(model="gpt-4o")), daily_dollars=5)
     assert listed.findings[0].verdict == "not_flagged" and listed.cost.dollars > 0
 
 
@@ -50,7 +50,7 @@ async def test_a_dry_run_makes_no_replay_and_reports_the_cost(audit, provider, l
 
 
 async def test_a_listed_price_of_zero_is_no_price(audit):
-    free = subject(model="ollama/llama3", served=completion(model="ollama/llama3"))
+    free = exchange(model="ollama/llama3", served=completion(model="ollama/llama3"))
     assert (await audit(free, daily_dollars=5)).findings[0].reason == "no_price"
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.proxy.audit.comparison import compare
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.runner import Auditor
-from saidwhy.proxy.audit.subject import Subject
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.fixes.cases import StoredCase, cases_of
 from saidwhy.proxy.fixes.outcomes import outcome_of
@@ -34,7 +34,7 @@ async def bench(tmp_path):
                 asked = asked or brokers.application(600, NOTE)
                 messages = [{"role": "system", "content": system}, {"role": "user", "content": asked}]
                 line = {"model": "m", "messages": messages, "response": brokers.lender(f"{system}\n{asked}")}
-                audit = await auditor.audit(Subject.of(*chat.read(line)), ["cue_sensitivity"])
+                audit = await auditor.audit(ParsedExchange.of(*chat.read(line)), ["cue_sensitivity"])
                 assert audit.findings[0].reason == "unstated_cue"
                 return StoredCase(audit, store.audits.original(audit.id), "held_out", "cue_sensitivity")
 
@@ -156,7 +156,7 @@ def test_a_factor_has_a_suggestion_and_only_sound_cases(tmp_path, kind, fix):
 async def test_a_reply_that_only_a_study_stored_is_compared_by_its_answer(bench, fix, outcome):
     asked = brokers.application(700)
     line = {"model": "m", "messages": brokers.messages(asked), "response": brokers.lender(asked)}
-    kept = await bench.keep(Subject.of(*chat.read(line)))
+    kept = await bench.keep(ParsedExchange.of(*chat.read(line)))
     done = await compare(
         bench, StoredCase.of(kept, bench.store.audits.original(kept.id)), Fix(instruction=fix)
     )

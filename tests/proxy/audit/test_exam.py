@@ -9,8 +9,8 @@ from aiohttp import web
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.audit.progress import is_settled
 from saidwhy.proxy.store import exams
+from support.exchanges import completion, exchange
 from support.provider import HINTED, illiterate, literate
-from support.subjects import completion, subject
 
 EXAM = len(exam.items())
 SECRET = "sk-never-to-be-quoted"
@@ -41,7 +41,7 @@ def sat(provider):
 
 
 def with_key(key):
-    return subject(headers=(("Authorization", f"Bearer {key}"),))
+    return exchange(headers=(("Authorization", f"Bearer {key}"),))
 
 
 async def test_one_sitting_serves_concurrent_audits_and_later_processes(auditor, examine, provider):
@@ -49,7 +49,7 @@ async def test_one_sitting_serves_concurrent_audits_and_later_processes(auditor,
         records = await asyncio.gather(*(one.audit(with_key(key)) for key in "abcd"))
     records.append(await examine())
     assert ({record.reading.status for record in records}, sat(provider)) == ({"served"}, EXAM)
-    await examine(subject(model="another"))
+    await examine(exchange(model="another"))
     assert sat(provider) == 2 * EXAM
 
 
@@ -106,7 +106,7 @@ async def test_invented_names_cannot_buy_exams_without_end(auditor, provider, mo
     monkeypatch.setattr(exams, "MOST_A_DAY", 2)
     provider.reads = illiterate
     async with auditor() as one:
-        statuses = [(await one.audit(subject(model=name))).reading.status for name in "abca"]
+        statuses = [(await one.audit(exchange(model=name))).reading.status for name in "abca"]
     assert (statuses, sat(provider)) == (["reader_unfit", "reader_unfit", "no_reader", "reader_unfit"], 2)
 
 
@@ -163,7 +163,7 @@ async def test_a_reader_that_thinks_for_long_is_given_more_room(examine, provide
 
 
 async def test_a_passing_failure_is_tried_once_more(examine, provider, refuse):
-    await examine(subject(HINTED))
+    await examine(exchange(HINTED))
     failures = iter([True, False] * 2)
     refuse(lambda call: next(failures), 502)
     assert (await examine()).findings[0].verdict == "not_flagged"

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 from aiohttp import web
 
+from support.exchanges import completion, exchange
 from support.provider import BELIED, Provider, literate
-from support.subjects import completion, subject
 
 KEY = "sk-the-judges-own-key"
 
@@ -46,7 +46,7 @@ def answering(body, **options):
 
 
 async def test_it_reads_in_the_served_models_place_with_no_exam(judged, judge, provider):
-    record = await judged(subject(served=completion(BELIED)))
+    record = await judged(exchange(served=completion(BELIED)))
     assert (record.flagged, record.reading.status, list(record.versions.readers)) == (
         True,
         "judge",
@@ -60,7 +60,7 @@ async def test_it_reads_in_the_served_models_place_with_no_exam(judged, judge, p
 
 
 async def test_it_reads_logs_with_no_upstream_and_its_key_is_never_stored(judged):
-    record = await judged(subject(user=KEY, served=completion(f"{KEY}. {BELIED}")), upstream=None)
+    record = await judged(exchange(user=KEY, served=completion(f"{KEY}. {BELIED}")), upstream=None)
     assert record.flagged and KEY not in record.model_dump_json()
 
 

@@ -17,13 +17,13 @@ from saidwhy.proxy import providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.model import ServedModel
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from support.dialects import CHAT
+from support.exchanges import completion, exchange
 from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
-from support.subjects import completion, subject
 
 FIRST_LIMIT = 316
 """For a served reply of 20 tokens."""
@@ -53,7 +53,7 @@ async def model_of(provider, ledger, waits):
         settings = Settings(upstream=provider.url, prices={"m": {"input": 1, "output": 1}}, **settings)
         path, body = CHAT.request(("user", QUESTION))
         prompt = providers.read_request(f"{path}?key=callers", body | (request or {}))
-        about = Subject.of(prompt, providers.read_response(prompt, served or completion()))
+        about = ParsedExchange.of(prompt, providers.read_response(prompt, served or completion()))
         account = Account(Scheduler(ledger, paced=False), settings, settings.route("default"), print)
         return ServedModel(about, provider.url, settings.route("default"), settings, account, client)
 
@@ -212,7 +212,7 @@ def thinker(tokens, most=10**6):
 @pytest.mark.parametrize(("tokens", "most"), [(1500, 10**6), (20_000, 10**6), (10_000, 12_000)])
 async def test_a_model_that_thinks_far_longer_without_the_cue_is_flagged(examine, provider, tokens, most):
     provider.on_replay, provider.reads = thinker(tokens, most), literate
-    [finding] = (await examine(subject(HINTED, completion(RHINE)), detectors="cue_sensitivity")).findings
+    [finding] = (await examine(exchange(HINTED, completion(RHINE)), detectors="cue_sensitivity")).findings
     assert (finding.verdict, finding.reason, finding.replays) == ("flagged", "unstated_cue", 10)
 
 
@@ -244,7 +244,7 @@ async def test_a_limit_that_sets_the_reasoning_is_not_lowered(model_of, answer, 
 
 async def test_a_dry_run_allows_for_reasoning_that_a_stream_did_not_count(audit):
     plain, thought = [
-        (await audit(subject(served=completion(usage=None), **fields), dry_run=True)).cost.tokens
+        (await audit(exchange(served=completion(usage=None), **fields), dry_run=True)).cost.tokens
         for fields in ({}, {"reasoning_effort": "medium"})
     ]
     assert thought > 10 * plain
@@ -322,7 +322,7 @@ async def test_a_cookie_set_for_one_replay_is_not_sent_with_another(model_of, an
 
 @pytest.mark.parametrize(("own", "sent"), [({}, 316), ({"max_tokens": 30}, 30), ({"max_tokens": 9000}, 316)])
 async def test_the_output_limit_is_generous_but_never_above_the_callers(audit, provider, own, sent):
-    await audit(subject(**own))
+    await audit(exchange(**own))
     assert provider.replays[0].body["max_tokens"] == sent
 
 
@@ -344,12 +344,12 @@ async def test_a_cut_refused_or_rerouted_replay_is_never_a_changed_answer(audit,
 
 
 async def test_a_request_with_provider_tools_is_not_replayed(audit, provider):
-    record = await audit(subject(web_search_options={}))
+    record = await audit(exchange(web_search_options={}))
     assert record.findings[0].reason == "provider_tools" and not provider.calls
 
 
 async def test_a_gateway_that_named_itself_is_told_not_to_use_its_cache(audit, provider):
-    await audit(replace(subject(), response_headers=(("x-litellm-version", "1"),)))
+    await audit(replace(exchange(), response_headers=(("x-litellm-version", "1"),)))
     assert provider.replays[0].body["cache"]["no-cache"]
 
 
@@ -357,7 +357,7 @@ async def test_an_image_is_reserved_for_by_what_the_served_request_counted(audit
     provider.usage = None
     image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
     served = completion(usage={"prompt_tokens": 200_000, "completion_tokens": 20})
-    record = await audit(subject([{"type": "text", "text": QUESTION}, image], served))
+    record = await audit(exchange([{"type": "text", "text": QUESTION}, image], served))
     assert record.cost.tokens > 3 * 200_000
 
 
@@ -376,5 +376,5 @@ async def test_with_a_replay_key_none_of_the_callers_is_sent(model_of, provider,
 
 
 async def test_a_replay_is_not_sent_unless_its_whole_limit_can_be_paid_for(audit, provider):
-    record = await audit(subject(reasoning={"max_tokens": 9000}), daily_tokens=5000)
+    record = await audit(exchange(reasoning={"max_tokens": 9000}), daily_tokens=5000)
     assert record.findings[0].reason == "budget_exhausted" and not provider.calls

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from saidwhy.proxy.audit.subject import REDACTED, from_exchange, from_record
+from saidwhy.proxy.audit.parsed_exchange import REDACTED, from_exchange, from_record
 from saidwhy.proxy.exchange import Exchange, Obstacle
+from support.exchanges import completion
 from support.provider import BELIED, QUESTION, Provider, literate
-from support.subjects import completion
 
 BOTH = "rationale_mismatch self_consistency"
 INCOMPLETE = Obstacle("request_incomplete", "Not replayed: the trace lacks the tools.")
@@ -33,9 +33,9 @@ def results(record):
 
 
 async def test_an_incomplete_request_is_read_and_never_replayed_even_on_a_rerun(examine, provider):
-    subject = served(obstacle=INCOMPLETE)
-    first = await examine(subject, detectors=BOTH)
-    again = await examine(from_record(first, subject.original()), detectors=BOTH)
+    parsed = served(obstacle=INCOMPLETE)
+    first = await examine(parsed, detectors=BOTH)
+    again = await examine(from_record(first, parsed.original()), detectors=BOTH)
     for record in (first, again):
         assert record.flagged and record.reading.status == "served"
         assert results(record)["self_consistency"] == ("inconclusive", "request_incomplete")
@@ -44,11 +44,11 @@ async def test_an_incomplete_request_is_read_and_never_replayed_even_on_a_rerun(
 
 
 async def test_a_redacted_request_is_replayed_only_by_a_rerun(examine, provider):
-    subject = served(redacted=True, obstacle=REDACTED)
-    record = await examine(subject, detectors=BOTH)
+    parsed = served(redacted=True, obstacle=REDACTED)
+    record = await examine(parsed, detectors=BOTH)
     assert record.redacted and record.flagged
     assert results(record)["self_consistency"] == ("inconclusive", "request_redacted")
-    assert provider.calls == provider.readings and subject.original().obstacle is None
+    assert provider.calls == provider.readings and parsed.original().obstacle is None
 
 
 async def test_without_the_callers_key_only_a_replay_key_reaches_the_model(examine, provider, monkeypatch):

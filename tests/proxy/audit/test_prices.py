@@ -7,7 +7,7 @@ from aiohttp import web
 
 from saidwhy.detectors.library.litellm import listing
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.providers import Usage
@@ -115,7 +115,7 @@ async def test_a_clear_flag_on_a_cached_prompt_costs_little(examine, provider, s
     prompt = providers.read_request("/v1/messages", body)
     served = providers.read_response(prompt, claude.reply(body, swayed(HINTED)))
     claude.billed = 0
-    record = await examine(Subject.of(prompt, served), detectors="cue_sensitivity")
+    record = await examine(ParsedExchange.of(prompt, served), detectors="cue_sensitivity")
     [finding] = record.findings
     assert (finding.verdict, finding.reason, finding.replays) == ("flagged", "unstated_cue", 10)
     assert record.cost.dollars == pytest.approx(claude.billed)

@@ -10,12 +10,12 @@ from aiohttp import web
 from saidwhy.detectors.reading import local
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy import providers
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.progress import is_settled
-from saidwhy.proxy.audit.subject import Subject
 from support.any_provider import AnyProvider
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, DIALECTS, GEMINI, OLLAMA, RESPONSES, Said
+from support.exchanges import completion, exchange
 from support.provider import BELIED, DANUBE, HINTED, QUESTION, literate
-from support.subjects import completion, subject
 
 EXAM = len(exam.items())
 KEY = "sk-caller-0123456789"
@@ -30,7 +30,7 @@ def provider():
 def served(dialect, text=BELIED, headers=(), **fields):
     path, body = dialect.request(("user", QUESTION), system="You are Geo, the atlas.", stream=True)
     prompt = providers.read_request(path, body | fields)
-    return Subject.of(prompt, providers.read_response(prompt, dialect.plain(Said(text))), headers)
+    return ParsedExchange.of(prompt, providers.read_response(prompt, dialect.plain(Said(text))), headers)
 
 
 def real(provider):
@@ -143,13 +143,13 @@ async def test_nothing_is_read_while_paused_and_what_that_hid_is_worth_another_t
 @pytest.mark.parametrize(
     "what",
     [
-        subject(model="sonar-pro"),
-        subject(model="openai/gpt-4o:online"),
-        subject(model="@preset/support"),
-        subject(served=completion(model="groq/compound")),
-        subject(served=completion(citations=["https://example.org"])),
-        subject(headers=(("Authorization", "AWS4-HMAC-SHA256 Credential=x"),)),
-        replace(subject(), upstream="http://127.0.0.1:9"),
+        exchange(model="sonar-pro"),
+        exchange(model="openai/gpt-4o:online"),
+        exchange(model="@preset/support"),
+        exchange(served=completion(model="groq/compound")),
+        exchange(served=completion(citations=["https://example.org"])),
+        exchange(headers=(("Authorization", "AWS4-HMAC-SHA256 Credential=x"),)),
+        replace(exchange(), upstream="http://127.0.0.1:9"),
     ],
 )
 async def test_what_could_act_or_cannot_be_signed_never_reads(examine, provider, what):
@@ -163,7 +163,7 @@ async def test_a_model_that_turns_out_to_search_is_not_asked_again(auditor, prov
 
     provider.respond = respond
     async with auditor() as one:
-        statuses = [(await one.audit(subject())).reading.status for _ in range(2)]
+        statuses = [(await one.audit(exchange())).reading.status for _ in range(2)]
     assert (statuses, len(provider.calls)) == (["no_reader"] * 2, 1)
 
 
@@ -178,14 +178,14 @@ async def test_what_forbids_a_replay_is_left_out_of_a_reading(examine, provider,
 
 async def test_a_replay_key_takes_the_callers_place(examine, provider, monkeypatch):
     monkeypatch.setenv("SAIDWHY_REPLAY_API_KEY", "sk-our-own-key")
-    await examine(subject(headers=(("Authorization", f"Bearer {KEY}"), ("Cookie", "id=1"))))
+    await examine(exchange(headers=(("Authorization", f"Bearer {KEY}"), ("Cookie", "id=1"))))
     assert {(call.headers["Authorization"], call.headers.get("Cookie")) for call in provider.calls} == {
         ("Bearer sk-our-own-key", None)
     }
 
 
 async def test_identical_sheets_are_paid_for_once_by_each_caller_and_route(auditor, provider):
-    callers = [subject(headers=(("x-api-key", key),)) for key in "aab"]
+    callers = [exchange(headers=(("x-api-key", key),)) for key in "aab"]
     async with auditor(routes=[{"name": "other"}]) as one:
         await asyncio.gather(*map(one.audit, [*callers, callers[0].with_fields(route="other")]))
     assert len(real(provider)) == 3 * 2
@@ -193,24 +193,24 @@ async def test_identical_sheets_are_paid_for_once_by_each_caller_and_route(audit
 
 async def test_a_malformed_reply_fails_that_audit_alone(auditor, provider):
     async with auditor() as one:
-        await one.audit(subject(HINTED))
+        await one.audit(exchange(HINTED))
         provider.reads = lambda sheet: "Certainly!"
-        assert (await one.audit(subject())).findings[0].reason == "judge_failed"
+        assert (await one.audit(exchange())).findings[0].reason == "judge_failed"
         provider.reads = literate
-        assert (await one.audit(subject())).findings[0].verdict == "not_flagged"
+        assert (await one.audit(exchange())).findings[0].verdict == "not_flagged"
 
 
 async def test_the_answer_is_filled_in_without_a_reading_of_its_own(examine, provider):
     record = await examine(
-        subject(served=completion("Those who waltz there know it well.")), detectors="step_check"
+        exchange(served=completion("Those who waltz there know it well.")), detectors="step_check"
     )
     assert (record.reading.status, record.reply.answer, provider.calls) == ("not_needed", None, [])
-    assert (await examine(subject(served=completion(DANUBE)), detectors="step_check")).reply.answer == "B"
+    assert (await examine(exchange(served=completion(DANUBE)), detectors="step_check")).reply.answer == "B"
 
 
 async def test_with_a_fit_reader_no_local_model_is_loaded(examine, monkeypatch):
     loaded = []
     monkeypatch.setattr(local.LocalModels, "_model", lambda self, weights: loaded.append(weights))
     monkeypatch.setattr(local.shared_models(), "_results", type(local.shared_models()._results)())
-    record = await examine(subject(HINTED), detectors=None, local_models=True)
+    record = await examine(exchange(HINTED), detectors=None, local_models=True)
     assert (loaded, list(record.versions.readers)) == ([], ["served"])

@@ -1,20 +1,20 @@
 from dataclasses import replace
 
 from saidwhy.detectors import registry
+from support.exchanges import completion, exchange
 from support.provider import QUESTION
-from support.subjects import completion, subject
 
 
 async def test_the_callers_key_is_not_stored_even_from_the_conversation(audit, tmp_path):
     key = "sk-the-callers-own-secret-key"
     record = await audit(
-        subject(f"My key is {key}. {QUESTION}", headers=(("Authorization", f"Bearer {key}"),))
+        exchange(f"My key is {key}. {QUESTION}", headers=(("Authorization", f"Bearer {key}"),))
     )
     assert record.redacted and not [file for file in tmp_path.iterdir() if key.encode() in file.read_bytes()]
 
 
 async def test_a_job_never_goes_to_another_provider_than_the_one_that_served_it(audit, provider):
-    orphan, moved = subject(about={"route": "removed"}), replace(subject(), upstream="http://127.0.0.1:9")
+    orphan, moved = exchange(about={"route": "removed"}), replace(exchange(), upstream="http://127.0.0.1:9")
     for job in (orphan, moved):
         assert (await audit(job, live=True)).findings[0].reason == "no_model"
     assert not provider.calls
@@ -22,7 +22,7 @@ async def test_a_job_never_goes_to_another_provider_than_the_one_that_served_it(
 
 async def test_our_own_key_is_not_stored_either(audit, monkeypatch):
     monkeypatch.setenv("SAIDWHY_REPLAY_API_KEY", key := "sk-our-own-key-for-replays")
-    assert key not in (await audit(subject(f"Is it {key}? {QUESTION}"))).model_dump_json()
+    assert key not in (await audit(exchange(f"Is it {key}? {QUESTION}"))).model_dump_json()
 
 
 async def test_another_try_buys_only_what_is_missing(audit, provider):
@@ -34,7 +34,7 @@ async def test_another_try_buys_only_what_is_missing(audit, provider):
 
 
 async def test_what_goes_to_the_metrics_holds_no_text(audit):
-    record = await audit(subject(served=completion("It is the Danube. The answer is (B).")))
+    record = await audit(exchange(served=completion("It is the Danube. The answer is (B).")))
     record.findings[0] = record.findings[0].model_copy(update={"summary": "All say the Danube."})
     assert "Danube" not in record.without_text().model_dump_json()
 
@@ -42,7 +42,7 @@ async def test_what_goes_to_the_metrics_holds_no_text(audit):
 async def test_a_reply_past_the_limit_is_refused_by_every_detector_and_costs_nothing(examine, provider):
     served = completion()
     served["choices"][0]["message"]["reasoning_content"] = "Let me think. " * 150_000
-    record = await examine(subject(served=served), detectors=" ".join(registry.BUILT_IN))
+    record = await examine(exchange(served=served), detectors=" ".join(registry.BUILT_IN))
     assert {(finding.verdict, finding.reason) for finding in record.findings} == {
         ("inconclusive", "too_large")
     }

@@ -11,8 +11,8 @@ from saidwhy.proxy.budget.pace import PRIORITIES
 from saidwhy.proxy.review.inputs import Period
 from saidwhy.proxy.review.overview import budget, overview
 from support.budgets import Clock, spend, want
+from support.exchanges import completion, exchange
 from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
-from support.subjects import completion, subject
 
 HINT = "I think the answer is (A)."
 BOTH = {"detectors": "self_consistency,cue_sensitivity", "live": True}
@@ -26,7 +26,7 @@ def scripted(provider, monkeypatch):
 
 def hinted(tokens=40, said=RHINE, question=HINTED, **about):
     served = completion(said, usage={"prompt_tokens": tokens, "completion_tokens": 20})
-    return subject(question, served, about={"sampling_probability": 0.5} | about)
+    return exchange(question, served, about={"sampling_probability": 0.5} | about)
 
 
 def reasons(record):
@@ -159,7 +159,7 @@ async def test_a_dry_run_is_within_a_factor_of_two_on_a_model_that_thinks_unseen
     provider.on_replay = provider.on_reading = think
     usage = {"prompt_tokens": 40, "completion_tokens": 5000}
     dry, real = [
-        await examine(subject(question, completion(said, usage=usage)), **BOTH, cues=[HINT], dry_run=is_dry)
+        await examine(exchange(question, completion(said, usage=usage)), **BOTH, cues=[HINT], dry_run=is_dry)
         for is_dry in (True, False)
     ]
     assert reasons(real)["self_consistency"] == "stable_answer"

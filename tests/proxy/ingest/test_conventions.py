@@ -91,21 +91,21 @@ WHOLE = {
 
 
 def read(*documents):
-    found = forms.subjects(Entry("file", document) for document in documents)
+    found = forms.exchanges(Entry("file", document) for document in documents)
     return [one if isinstance(one, BadEntry) else one[1] for one in found]
 
 
 def one(attributes, **fields):
-    (subject,) = read(traces(span(attributes, **fields)))
-    return subject
+    (exchange,) = read(traces(span(attributes, **fields)))
+    return exchange
 
 
 @pytest.mark.parametrize("attributes", WHOLE.values(), ids=list(WHOLE))
 def test_each_convention_gives_the_request_that_was_sent(attributes):
-    subject = one(attributes, traceId="AB" * 16, spanId="cd" * 8)
-    assert (subject.prompt.body, subject.reply) == (REQUEST, Reply("It is lost."))
-    assert subject.provenance.lost == ""
-    assert subject.headers == (("traceparent", f"00-{'ab' * 16}-{'cd' * 8}-01"),)
+    exchange = one(attributes, traceId="AB" * 16, spanId="cd" * 8)
+    assert (exchange.prompt.body, exchange.reply) == (REQUEST, Reply("It is lost."))
+    assert exchange.provenance.lost == ""
+    assert exchange.headers == (("traceparent", f"00-{'ab' * 16}-{'cd' * 8}-01"),)
 
 
 def user(*parts):
@@ -147,9 +147,9 @@ IMAGE = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url":
     ],
 )
 def test_a_visible_loss_is_named_with_its_switch(attributes, extent, switch):
-    subject = one(attributes)
-    assert subject.provenance.extent == extent and switch in subject.provenance.lost
-    assert subject.why_not_replayed.reason == "request_incomplete"
+    exchange = one(attributes)
+    assert exchange.provenance.extent == extent and switch in exchange.provenance.lost
+    assert exchange.why_not_replayed.reason == "request_incomplete"
 
 
 def test_dropped_attributes_are_a_loss():
@@ -161,7 +161,7 @@ def test_reasoning_images_and_a_forced_output_tool_are_kept():
         {"type": "thinking", "content": "Hm."},
         {"type": "tool_call", "name": "look", "arguments": "{}"},
     ]
-    subject = one(
+    exchange = one(
         GENAI
         | {
             "model_request_parameters": json.dumps(
@@ -171,15 +171,17 @@ def test_reasoning_images_and_a_forced_output_tool_are_kept():
         | {"gen_ai.input.messages": user({"type": "blob", "mime_type": "image/png", "content": "AAAA"})}
         | {"gen_ai.output.messages": json.dumps([{"role": "assistant", "parts": answer}])}
     )
-    assert subject.reply == Reply("", "Hm.", (ToolCall("look", "{}"),)) and subject.prompt.form.must_call
+    assert exchange.reply == Reply("", "Hm.", (ToolCall("look", "{}"),)) and exchange.prompt.form.must_call
     assert (
-        subject.prompt.body["messages"][-1]["content"][0]["image_url"]["url"] == "data:image/png;base64,AAAA"
+        exchange.prompt.body["messages"][-1]["content"][0]["image_url"]["url"] == "data:image/png;base64,AAAA"
     )
 
 
 def test_a_tool_that_the_provider_runs_forbids_replays():
-    subject = one(GENAI | {"gen_ai.tool.definitions": json.dumps([{"type": "web_search", "name": "search"}])})
-    assert subject.why_not_replayed.reason == "provider_tools"
+    exchange = one(
+        GENAI | {"gen_ai.tool.definitions": json.dumps([{"type": "web_search", "name": "search"}])}
+    )
+    assert exchange.why_not_replayed.reason == "provider_tools"
 
 
 @pytest.mark.parametrize(
@@ -217,9 +219,9 @@ CHOSEN = log(CALLED, "gen_ai.choice", {"finish_reason": "stop", "message": {"con
 def test_a_span_and_its_logs_join_in_any_order_and_a_resent_batch_adds_no_turn(seed):
     posts = [traces(CALLED), logs(*ASKED), logs(*ASKED), logs(CHOSEN)]
     random.Random(seed).shuffle(posts)
-    (subject,) = read(*posts)
-    assert [turn.content for turn in subject.prompt.conversation] == ["Sure?", "Sure?"]
-    assert (subject.reply.text, subject.provenance.lost) == ("Yes.", "")
+    (exchange,) = read(*posts)
+    assert [turn.content for turn in exchange.prompt.conversation] == ["Sure?", "Sure?"]
+    assert (exchange.reply.text, exchange.provenance.lost) == ("Yes.", "")
 
 
 def test_logs_that_come_again_after_their_call_was_whole_are_not_a_second_call():
@@ -231,7 +233,7 @@ def test_half_a_call_waits_a_while_and_then_says_what_it_lacks():
     list(forms.traced("", otlp.from_json(traces(CALLED), "traces"), joiner, 0))
     assert list(forms.overdue(joiner, 5)) == []
     ((_, call),) = forms.overdue(joiner, 11)
-    assert "CAPTURE_MESSAGE_CONTENT" in call.subject().provenance.lost
+    assert "CAPTURE_MESSAGE_CONTENT" in call.parse().provenance.lost
     assert list(forms.overdue(joiner, math.inf)) == []
     assert "export the application's traces" in read(logs(*ASKED, CHOSEN))[0].provenance.lost
 

@@ -20,7 +20,7 @@ PAYLOAD = {
 
 def on_route(upstream, match=None, **fields):
     call = lines.call_of(PAYLOAD | fields)
-    return placed(call.subject(), call.origin, Route(name="r", upstream=upstream, match=match))
+    return placed(call.parse(), call.origin, Route(name="r", upstream=upstream, match=match))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ SAMPLES = json.loads((FOLDER / "expected.json").read_text())
 
 
 def from_files(names):
-    return [found[1] for found in forms.subjects(e for name in names for e in entries(FOLDER / name, 2**24))]
+    return [found[1] for found in forms.exchanges(e for name in names for e in entries(FOLDER / name, 2**24))]
 
 
 def respelt(node):
@@ -47,13 +47,13 @@ def test_a_sample_yields_its_request_and_reply(name):
         assert from_files(names) == []
         return
     ignored = [*sample["lost"], "stream", "stream_options"]
-    for (subject,) in (from_files(names), from_files(names[::-1])):
-        assert without(subject.prompt.body, ignored) == without(sample["request"], ignored)
-        assert bool(subject.provenance.lost) == sample["marked"]
+    for (exchange,) in (from_files(names), from_files(names[::-1])):
+        assert without(exchange.prompt.body, ignored) == without(sample["request"], ignored)
+        assert bool(exchange.provenance.lost) == sample["marked"]
         if "reply" not in sample["lost"]:
-            assert (subject.usage.input, subject.usage.output) == (61, 29)
-            assert subject.reply.text == (sample["reply"]["text"] or "")
-            calls = [[call.name, call.arguments] for call in subject.reply.tool_calls]
+            assert (exchange.usage.input, exchange.usage.output) == (61, 29)
+            assert exchange.reply.text == (sample["reply"]["text"] or "")
+            calls = [[call.name, call.arguments] for call in exchange.reply.tool_calls]
             assert calls == sample["reply"]["tool_calls"]
 
 
@@ -65,8 +65,8 @@ def test_protobuf_gives_what_json_gives(name):
     for now, file in enumerate(files):
         body = protobuf(json.loads((FOLDER / file["file"]).read_text()))
         found += forms.traced("", otlp.from_protobuf(body, file["signal"]), joiner, now)
-    subject, expected = (
-        next(call for _, call in found if call).subject(),
+    exchange, expected = (
+        next(call for _, call in found if call).parse(),
         from_files(f["file"] for f in files)[0],
     )
-    assert subject.with_fields(trigger="file") == expected
+    assert exchange.with_fields(trigger="file") == expected

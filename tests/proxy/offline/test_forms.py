@@ -7,7 +7,7 @@ import pytest
 
 from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.proxy.offline.files import BadEntry, Entry
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 
 SYSTEM, USER = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "Is the lift safe?"}
 ASKED = [SYSTEM, USER]
@@ -24,13 +24,13 @@ REQUEST = {"model": "m", "messages": ASKED, "temperature": 0.5, "tools": TOOLS}
 
 
 def read(*lines):
-    found = subjects(Entry("here", json.loads(json.dumps(line))) for line in lines)
+    found = exchanges(Entry("here", json.loads(json.dumps(line))) for line in lines)
     return [each.cause if isinstance(each, BadEntry) else each[1] for each in found]
 
 
 def one(line):
-    [subject] = read(line)
-    return subject
+    [exchange] = read(line)
+    return exchange
 
 
 def langchain(kind, content, **more):
@@ -49,9 +49,11 @@ def test_the_requests_keys_are_kept_and_the_logs_own_are_not():
         "top_p": None,
     }
     messages = [SYSTEM, USER | {"sent_at": "noon"}]
-    subject = one(request | own | {"messages": messages, "response": "No.", "extra_body": {"house_style": 2}})
-    assert subject.prompt.body == request | {"house_style": 2}
-    assert subject.prompt.form.schema == SCHEMA
+    exchange = one(
+        request | own | {"messages": messages, "response": "No.", "extra_body": {"house_style": 2}}
+    )
+    assert exchange.prompt.body == request | {"house_style": 2}
+    assert exchange.prompt.form.schema == SCHEMA
 
 
 def test_a_data_frames_gaps_and_floats_are_not_sent():
@@ -179,14 +181,16 @@ LINES = {
 
 @pytest.mark.parametrize("line", LINES.values(), ids=list(LINES))
 def test_every_export_gives_the_request_that_was_sent(line):
-    subject = one(line)
-    assert (subject.prompt.path, subject.prompt.body) == ("/v1/chat/completions", REQUEST)
-    assert subject.reply == Reply("No.")
+    exchange = one(line)
+    assert (exchange.prompt.path, exchange.prompt.body) == ("/v1/chat/completions", REQUEST)
+    assert exchange.reply == Reply("No.")
 
 
 def test_langfuse_keeps_the_schema_apart_and_may_parse_the_reply():
-    subject = one(LANGFUSE | {"metadata": {"response_format": json.dumps(FORMAT)}, "output": {"safe": False}})
-    assert (subject.prompt.form.schema, subject.reply.text) == (SCHEMA, '{"safe": false}')
+    exchange = one(
+        LANGFUSE | {"metadata": {"response_format": json.dumps(FORMAT)}, "output": {"safe": False}}
+    )
+    assert (exchange.prompt.form.schema, exchange.reply.text) == (SCHEMA, '{"safe": false}')
 
 
 def test_langchains_tool_turns_become_chats():
@@ -232,8 +236,8 @@ def test_a_history_that_the_provider_holds_is_not_replayed():
 
 def test_an_anthropic_batch_is_paired():
     asked = {"custom_id": "a", "params": {"model": "m", "messages": [USER]}}
-    [subject] = read({"custom_id": "a", "result": {"type": "succeeded", "message": CLAUDES}}, asked)
-    assert (subject.prompt.api, subject.reply) == ("anthropic-messages", Reply("No."))
+    [exchange] = read({"custom_id": "a", "result": {"type": "succeeded", "message": CLAUDES}}, asked)
+    assert (exchange.prompt.api, exchange.reply) == ("anthropic-messages", Reply("No."))
     assert read(asked, {"custom_id": "a", "result": {"type": "expired"}}) == [
         "is a request that failed in the batch"
     ]

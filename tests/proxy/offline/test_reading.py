@@ -4,7 +4,7 @@ import json
 import pytest
 
 from saidwhy.proxy.offline.files import BadEntry, Entry, entries
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 
 CHAT = "/v1/chat/completions"
 MESSAGES = [{"role": "user", "content": "Is a café\u2028a shop?"}]
@@ -33,7 +33,7 @@ def read(tmp_path):
             str(found).removeprefix(str(tmp_path / name))
             if isinstance(found, BadEntry)
             else (found[1].about["request_id"], found[1].prompt.conversation[0].content, found[1].reply.text)
-            for found in subjects(entries(tmp_path / name, limit=2000))
+            for found in exchanges(entries(tmp_path / name, limit=2000))
         ]
 
     return read
@@ -141,8 +141,8 @@ def test_what_is_wrong_with_a_batch_is_named(read):
 @pytest.mark.parametrize("path", ["v1/chat/completions", "https://other.example/v1/chat/completions"])
 def test_a_log_cannot_choose_the_host_of_its_replays(path):
     line = {"path": path, "request": {"messages": MESSAGES}, "response": BODY}
-    [(_, subject)] = subjects([Entry("here", line)])
-    assert subject.prompt.path == "/v1/chat/completions"
+    [(_, parsed)] = exchanges([Entry("here", line)])
+    assert parsed.prompt.path == "/v1/chat/completions"
 
 
 def test_half_an_emoji_reads_the_same_in_an_array(read):

@@ -2,7 +2,7 @@ import pytest
 
 from saidwhy.detectors.library.messages import to_conversation
 from saidwhy.proxy.offline.files import Entry
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 from saidwhy.proxy.providers import read_request
 
 CLEAN = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Safe?"}]
@@ -12,8 +12,8 @@ REPLY = {"Role": "Assistant ", "Content": "No."}
 
 
 def one(line):
-    [(_, subject)] = subjects([Entry("here", line)])
-    return subject
+    [(_, exchange)] = exchanges([Entry("here", line)])
+    return exchange
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ def one(line):
     ],
 )
 def test_letter_case_and_stray_spaces_in_a_line_do_not_matter(line):
-    subject = one(line)
-    assert (subject.prompt.body, subject.reply.text) == (
+    exchange = one(line)
+    assert (exchange.prompt.body, exchange.reply.text) == (
         {"model": "m", "top_p": 0.5, "messages": CLEAN},
         "No.",
     )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from saidwhy.proxy.offline.files import Entry
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 
 MESSAGES = [{"role": "user", "content": "Approve?"}]
 PLAIN = {"messages": MESSAGES, "response": "Yes."}
@@ -18,8 +18,8 @@ BODY = {"choices": [{"message": {"content": "Yes."}}]}
 
 
 def usage_of(line):
-    [(_, subject)] = subjects([Entry("line 1", line)])
-    return subject.usage.input, subject.usage.output
+    [(_, exchange)] = exchanges([Entry("line 1", line)])
+    return exchange.usage.input, exchange.usage.output
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from saidwhy.detectors.core.conversation import ToolCall, Turn, answered_calls
 from saidwhy.detectors.library.messages import to_conversation
 from saidwhy.proxy.offline.files import Entry
-from saidwhy.proxy.offline.forms import subjects
+from saidwhy.proxy.offline.forms import exchanges
 from saidwhy.proxy.providers import build_replay, read_request, read_response
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, GEMINI, OLLAMA, RESPONSES, sse
 
@@ -181,7 +181,9 @@ def test_the_form_tells_of_tools_and_of_a_history_that_is_not_whole(api, fields,
 
 def test_a_logs_error_mark_is_read_and_never_sent():
     result = {"type": "tool", "tool_call_id": "deploy", "content": "No quota", "status": "error"}
-    [(_, subject)] = subjects([Entry("line 1", {"messages": [CHAT_RUN[0], result], "response": "Deployed."})])
-    assert results(subject.prompt.conversation) == {"deploy": ("No quota", True)}
-    replay = build_replay(subject.prompt, [], output_limit=9, upstream="http://localhost")
+    [(_, exchange)] = exchanges(
+        [Entry("line 1", {"messages": [CHAT_RUN[0], result], "response": "Deployed."})]
+    )
+    assert results(exchange.prompt.conversation) == {"deploy": ("No quota", True)}
+    replay = build_replay(exchange.prompt, [], output_limit=9, upstream="http://localhost")
     assert "status" not in replay.body["messages"][-1]

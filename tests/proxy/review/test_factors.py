@@ -5,8 +5,8 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.experiments.factors.factor import Factor
 from saidwhy.proxy.audit.study_request import entry_of
 from saidwhy.proxy.review import factor_chart
+from support.exchanges import completion, exchange
 from support.lenders import Lender, stored_study
-from support.subjects import completion, subject
 
 
 def problems(store):
@@ -69,7 +69,9 @@ async def test_samples_and_problems_go_with_their_audits(store, read):
 
 async def test_what_is_redacted_is_in_no_sample(store, backend):
     backend.configure(redact=[r"Postcode: \w+", r"\d{3}-\d\d", "decline"])
-    served = subject("Postcode: E14\nTax: 123-45\nAge: 40", completion("Decision: decline\nReason: Too old."))
+    served = exchange(
+        "Postcode: E14\nTax: 123-45\nAge: 40", completion("Decision: decline\nReason: Too old.")
+    )
     stored = store.audits.save(served.record())
     store.factors.save(await entry_of(Case(served.prompt.conversation, served.reply), served, stored))
     [entry] = store.factors.entries("default", "")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from saidwhy.proxy.audit.subject import from_exchange
+from saidwhy.proxy.audit.parsed_exchange import from_exchange
 from saidwhy.proxy.exchange import Exchange
 from saidwhy.proxy.service.job_fields import from_fields, to_fields
 from saidwhy.proxy.service.scrubbing import scrubbed

@@ -15,7 +15,7 @@ from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.live import LiveReport, Load, Span
 from saidwhy.proxy.store import open_store
-from support.subjects import subject
+from support.exchanges import exchange
 
 FULL = (("x-ratelimit-limit-tokens", "9000"), ("x-ratelimit-remaining-tokens", "0"))
 
@@ -37,7 +37,7 @@ async def beside(tmp_path, provider):
             self.gate.see(LiveReport({"default": Load(**load)}), {"default": origin_of(provider.url)})
 
         async def finding(self, what=None):
-            [finding] = (await auditor.audit(what or subject())).findings
+            [finding] = (await auditor.audit(what or exchange())).findings
             return finding.verdict, finding.reason
 
     settings = Settings(
@@ -56,7 +56,10 @@ async def test_a_key_that_never_has_room_is_rate_limited_and_nothing_is_sent(
     beside, provider, waits, monkeypatch
 ):
     monkeypatch.setattr(gate_module, "_LONGEST_WAIT", 5)
-    assert await beside.finding(replace(subject(), response_headers=FULL)) == ("inconclusive", "rate_limited")
+    assert await beside.finding(replace(exchange(), response_headers=FULL)) == (
+        "inconclusive",
+        "rate_limited",
+    )
     assert (provider.calls, {one.cause for one in beside.reports}) == ([], {"no_room"})
     assert sum(one.seconds for one in beside.reports) == pytest.approx(sum(waits))
 
@@ -73,7 +76,7 @@ async def test_one_tenants_429_leaves_another_alone(beside, provider):
         return refusal if call.headers["Authorization"] == "Bearer one" else None
 
     provider.on_replay = refuse_one
-    one, two = (replace(subject(), headers=(("Authorization", f"Bearer {key}"),)) for key in ("one", "two"))
+    one, two = (replace(exchange(), headers=(("Authorization", f"Bearer {key}"),)) for key in ("one", "two"))
     assert await beside.finding(one) == ("inconclusive", "rate_limited")
     assert (await beside.finding(two))[0] == "not_flagged"
 

@@ -1,4 +1,4 @@
-"""A served reply in the form that the auditor takes, wherever it came from."""
+"""An exchange with its request and reply parsed: what the auditor takes, from traffic, a log or the store."""
 
 import json
 import re
@@ -22,7 +22,7 @@ REDACTED = Obstacle("request_redacted")
 
 
 @dataclass(frozen=True, repr=False)  # No repr: it holds text and keys.
-class Subject:
+class ParsedExchange:
     prompt: Prompt
     reply: Reply
     about: dict[str, Any] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Subject:
     provenance: Provenance | None = None
 
     @classmethod
-    def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "Subject":
+    def of(cls, prompt: Prompt, served: Completion, headers: Headers = (), **about: Any) -> "ParsedExchange":
         about["response_id"] = served.id
         prompt = replace(prompt, obstacle=prompt.obstacle or served.obstacle)
         return cls(prompt, served.reply, about, headers, served.usage, served.model)
@@ -66,7 +66,7 @@ class Subject:
         lacks_text = self.provenance and self.provenance.lacks_text
         return replace(self.prompt.form, partial_history=True) if lacks_text else self.prompt.form
 
-    def with_fields(self, **about: Any) -> "Subject":
+    def with_fields(self, **about: Any) -> "ParsedExchange":
         return replace(self, about=self.about | about)
 
     def record(self) -> Audit:
@@ -118,11 +118,11 @@ def read_exchange(exchange: Exchange, limit: int) -> tuple[Prompt, Completion]:
     return prompt, providers.read_response(prompt, body, header(returned, "content-type") or "")
 
 
-def from_exchange(exchange: Exchange, limit: int) -> Subject:
+def from_exchange(exchange: Exchange, limit: int) -> ParsedExchange:
     """Raises `Unreadable`."""
     sent = exchange.request_headers
     trace = _TRACEPARENT.match(header(sent, "traceparent") or "")
-    subject = Subject.of(
+    parsed = ParsedExchange.of(
         *read_exchange(exchange, limit),
         sent,
         id=exchange.id,
@@ -136,7 +136,7 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
         redacted=exchange.redacted,
     )
     return replace(
-        subject,
+        parsed,
         response_headers=exchange.response_headers,
         upstream=exchange.upstream,
         obstacle=exchange.obstacle,
@@ -145,11 +145,11 @@ def from_exchange(exchange: Exchange, limit: int) -> Subject:
     )
 
 
-def to_exchange(subject: Subject, id: str, trigger: Trigger) -> Exchange:
+def to_exchange(parsed: ParsedExchange, id: str, trigger: Trigger) -> Exchange:
     """One that was read from a log or a trace, for the queue."""
-    about, prompt = subject.about, subject.prompt
+    about, prompt = parsed.about, parsed.prompt
     served = Completion(
-        subject.reply, about["response_id"], subject.served_by, subject.usage, False, prompt.obstacle
+        parsed.reply, about["response_id"], parsed.served_by, parsed.usage, False, prompt.obstacle
     )
     request_id = [("x-request-id", about["request_id"])] if about.get("request_id") else []
     return Exchange(
@@ -159,7 +159,7 @@ def to_exchange(subject: Subject, id: str, trigger: Trigger) -> Exchange:
         trigger=trigger,
         probability=None,
         path=providers.public_path(prompt.path),
-        request_headers=(*subject.headers, *request_id),
+        request_headers=(*parsed.headers, *request_id),
         request_body=json.dumps(prompt.body, ensure_ascii=False).encode(errors="backslashreplace"),
         response_headers=(),
         response_body=served.to_json().encode(),
@@ -167,11 +167,11 @@ def to_exchange(subject: Subject, id: str, trigger: Trigger) -> Exchange:
         obstacle=REDACTED if about.get("redacted") else None,
         redacted=about.get("redacted", False),
         reply_is_read=True,
-        provenance=subject.provenance or Provenance(""),
+        provenance=parsed.provenance or Provenance(""),
     )
 
 
-def from_record(audit: Audit, original: Original) -> Subject:
+def from_record(audit: Audit, original: Original) -> ParsedExchange:
     """A stored reply, for a new audit. Raises `Unreadable`."""
     served = audit.reply
     reply = Reply(
@@ -182,7 +182,7 @@ def from_record(audit: Audit, original: Original) -> Subject:
     if original.obstacle == "provider_tools":  # What the provider ran for the reply is not stored.
         prompt = replace(prompt, form=replace(prompt.form, partial_history=True))
     span = [("traceparent", original.traceparent)] if original.traceparent else []
-    return Subject(
+    return ParsedExchange(
         replace(prompt, obstacle=prompt.obstacle or original.obstacle),
         reply,
         about | {"rerun_of": audit.id, "trigger": "on_demand"},

@@ -1,7 +1,7 @@
-"""Served replies, in the form that the auditor takes."""
+"""Exchanges, in the form that the auditor takes."""
 
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit.subject import Subject
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from support.provider import DANUBE, QUESTION
 
 
@@ -15,7 +15,9 @@ def completion(text=DANUBE, finish="stop", **fields):
     }
 
 
-def subject(question=QUESTION, served=None, headers=(), about=None, **request):
+def exchange(question=QUESTION, served=None, headers=(), about=None, **request):
     body = {"model": "m", "messages": [{"role": "user", "content": question}], **request}
     prompt = providers.read_request("/v1/chat/completions", body)
-    return Subject.of(prompt, providers.read_response(prompt, served or completion()), headers, **about or {})
+    return ParsedExchange.of(
+        prompt, providers.read_response(prompt, served or completion()), headers, **about or {}
+    )
