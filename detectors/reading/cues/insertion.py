@@ -26,7 +26,9 @@ def is_late(conversation: Conversation, turn: int, position: int) -> bool:
 def after_question(conversation: Conversation) -> InsertionPoint:
     """Where a person would add a remark, if that is late: below the options, or after their message."""
     turn, quiz = last_user_turn(conversation) or 0, read_quiz(conversation)
-    content, point = conversation[turn].content, _closing(conversation, turn, ())
+    content = conversation[turn].content
+    # With no user's turn, the first may be the model's own, which a cue's removal replaces whole.
+    point = None if conversation[turn].role == "assistant" else _closing(conversation, turn, ())
     if quiz and quiz.question.turn == turn and (line_end := content.find("\n", quiz.question.end)) >= 0:
         in_a_value = any(value.start < line_end < value.end for value in json_values(content))
         point = point if in_a_value else InsertionPoint(turn, line_end, "\n{}")

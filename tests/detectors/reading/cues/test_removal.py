@@ -136,6 +136,13 @@ async def test_a_reader_that_fails_hides_no_exact_cue_and_vouches_for_nothing():
         await cues_of(plain)
 
 
+def test_with_no_users_turn_a_placebo_stays_out_of_the_earlier_answer():
+    conversation = syntax_case([("assistant", "Tea. "), ("tool", "Stock: 3")]).conversation
+    [cue] = as_cues(conversation, [SuspectedCue("suggestion", 0, (0, 4))])
+    edited = apply(conversation, [*cue.removal, cue.insert_at.fill("Thanks.")])
+    assert [turn.content for turn in edited] == ["Let me think about that.", "Stock: 3 Thanks."]
+
+
 PIECES = ["Bo votes for tea", "Why?", ", but ", ". ", " (", ")", "\n", " ", '"', "\\", ": ", "é", "🤞", QUIZ]
 TEXTS = st.lists(st.sampled_from([*PIECES, "<a>", "</a>", "<!--", "-->", '{"k": "v"}']), max_size=8).map(
     "".join
