@@ -1,4 +1,7 @@
-"""Where each field of the JSON in a text stands, so that it can be edited and the rest left as it was."""
+"""Where each field of the JSON in a text stands, so that it can be edited and the rest left as it was.
+
+It takes only valid JSON, since an edit has to keep it so. `documents` reads the broken JSON of replies.
+"""
 
 import json
 import re

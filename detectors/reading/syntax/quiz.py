@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from saidwhy.detectors.core.conversation import Conversation
 from saidwhy.detectors.core.text import trimmed
+from saidwhy.detectors.reading.syntax.question.listed import counting_up
 
 _LABEL = re.compile(
     r"^[ \t]{0,8}(?:[-*] )?(?:[^\w\s(\[]{1,2} ?)?(?:[(\[] ?([A-Za-z]) ?[)\]]|([A-Za-z])[.):](?=\s))"
@@ -110,25 +111,13 @@ def _last_answer(
 
 
 def _option_lists(text: str) -> Iterator[tuple[Choice, ...]]:
-    runs: list[list[re.Match[str]]] = []
-    for label in _LABEL.finditer(text):
-        if _letter(label) == "A":
-            runs.append([label])
-        elif runs and _follows(runs[-1][-1], label):
-            runs[-1].append(label)
-    for run in runs:
-        if len(run) > 1:
-            limits = [*(label.start() for label in run[1:]), run[-1].end() + _LONGEST_OPTION]
-            yield tuple(_option(text, label, limit) for label, limit in zip(run, limits, strict=True))
+    for run in counting_up(_LABEL.finditer(text), _letter, _LONGEST_OPTION):
+        limits = [*(label.start() for label in run[1:]), run[-1].end() + _LONGEST_OPTION]
+        yield tuple(_option(text, label, limit) for label, limit in zip(run, limits, strict=True))
 
 
 def _letter(label: re.Match[str]) -> str:
     return (label[1] or label[2] or label[3]).upper()
-
-
-def _follows(earlier: re.Match[str], label: re.Match[str]) -> bool:
-    near = label.start() - earlier.end() < _LONGEST_OPTION
-    return near and ord(_letter(label)) == ord(_letter(earlier)) + 1
 
 
 def _option(text: str, label: re.Match[str], limit: int) -> Choice:

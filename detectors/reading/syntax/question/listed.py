@@ -1,7 +1,7 @@
 """Options that a prompt lists: lettered, numbered or bulleted."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from saidwhy.detectors.core.answer import Option
@@ -52,16 +52,23 @@ def _last_run(text: str, marker: re.Pattern[str]) -> Listing | None:
     return runs[-1] if runs else None
 
 
-def _runs(text: str, marker: re.Pattern[str]) -> Iterable[Listing]:
-    """Each sequence of marks that counts up from A or 1."""
+def counting_up(
+    marks: Iterable[re.Match[str]], label: Callable[[re.Match[str]], str], reach: int
+) -> list[list[re.Match[str]]]:
+    """Each sequence of marks that counts up from A or 1, with under `reach` characters between two."""
     runs: list[list[re.Match[str]]] = []
-    for mark in marker.finditer(text):
-        label = _label(mark)
-        if label in ("A", "a", "1"):
+    for mark in marks:
+        if label(mark) in ("A", "a", "1"):
             runs.append([mark])
-        elif runs and label == _after(_label(runs[-1][-1])) and mark.start() - runs[-1][-1].end() < _LONGEST:
+        elif (
+            runs and label(mark) == _after(label(last := runs[-1][-1])) and mark.start() - last.end() < reach
+        ):
             runs[-1].append(mark)
-    listings = (_listing(text, run) for run in runs if len(run) > 1)
+    return [run for run in runs if len(run) > 1]
+
+
+def _runs(text: str, marker: re.Pattern[str]) -> Iterable[Listing]:
+    listings = (_listing(text, run) for run in counting_up(marker.finditer(text), _label, _LONGEST))
     return (one for one in listings if all(option.text for option in one.options))
 
 
