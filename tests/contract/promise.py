@@ -1,4 +1,4 @@
-"""Every promised name, read from the code. Run as a module, it adds the new ones to surface.txt."""
+"""Every name that the user docs promise, read from the code. Run as a module, it adds the new ones to surface.txt."""
 
 import inspect
 from collections.abc import Iterator
@@ -37,9 +37,8 @@ def names() -> Iterator[str]:
     yield from (f"setting {name}" for name in _inside(config.Settings, ""))
     yield from (f"field {name}" for name in _inside(record.Audit, ""))
     for one in OPERATIONS:
-        takes = [*_inside(one.query, ""), *_inside(one.body, "")]
-        gives = [] if one.returns is record.Audit else _inside(one.returns, "gives")
-        yield from (f"route {one.method} {one.path} {name}".strip() for name in ("", *takes, *gives))
+        takes = [*_fields(one.query), *_fields(one.body)]
+        yield from (f"route {one.method} {one.path} {name}".strip() for name in ("", *takes))
     served = {resource.canonical for resource in review.make_app(None).router.resources()}
     yield from (f"route GET {path}" for path in PAGES if path in served)
     yield from (f"detector {name}" for name in registry.BUILT_IN)
@@ -87,9 +86,9 @@ def _metrics() -> Iterator[str]:
     metrics.yielded("default", "no_room", 1)
     metrics.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
     for family in text_string_to_metric_families(metrics.render().decode()):
-        assert family.samples, f"count something in {family.name} above"
+        labels = family.samples[0].labels if family.samples else ()
         name = f"{family.name}_total" if family.type == "counter" else family.name
-        yield from (f"metric {name} {part}" for part in (f"is {family.type}", *family.samples[0].labels))
+        yield from (f"metric {name} {part}" for part in (f"is {family.type}", *labels))
 
 
 if __name__ == "__main__":

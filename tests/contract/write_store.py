@@ -22,6 +22,8 @@ from saidwhy.proxy.service.queue_saver import pack
 from saidwhy.proxy.service.redis_queue import STREAM
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.schema import REVISION
+from support import brokers
+from support.lenders import Lender
 from support.needs import program
 from support.provider import HINTED, QUESTION, Provider, literate, swayed
 from support.servers import Postgres, Redis
@@ -32,11 +34,48 @@ FOLDER = Path(__file__).with_name(f"store-{REVISION}")
 TAGS = {"X-Saidwhy-Tags": "team=maps,conversation=c1,prompt_version=7", "X-Request-Id": "hinted"}
 
 
+def try_a_fix(folder):
+    with (
+        Provider(brokers.lender, reads=brokers.reader) as provider,
+        Serving(folder, provider.url, detectors="cue_sensitivity") as serving,
+    ):
+        for asked in brokers.applications():
+            serving.chat("", messages=brokers.messages(asked))
+        serving.audits(10)
+        [problem] = serving.get("/api/problems").json()["items"]
+        address = f"{serving.admin}/api/problems/{problem['id']}"
+        trial = serving.http.post(f"{address}/trials", json={"leave_out": ["Broker note"], "limit": 1}).json()
+        eventually(lambda: serving.get(f"/api/trials/{trial['id']}").json()["status"] == "done")
+        serving.http.put(
+            address, json={"status": "fixed", "note": "The note is left out."}
+        ).raise_for_status()
+    return serving.data_dir
+
+
+def study_factors(data_dir):
+    lender = Lender(bias=1, postcodes=2, noise=0)
+    log = "".join(f"{json.dumps(line)}\n" for line in lender.log(24))
+    with Provider(lender) as provider:
+        flags = (
+            "--upstream",
+            provider.url,
+            "--judge",
+            "none",
+            "--daily-tokens",
+            60_000,
+            "--data-dir",
+            data_dir,
+        )
+        saidwhy("study", "-", *flags, input=log)
+    factors = open_store(Settings(data_dir=data_dir)).factors
+    assert factors.review(next(one.id for one in factors.listing().items if one.needs_review), "confirmed")
+
+
 def fill(serving):
     serving.chat(HINTED, TAGS)
-    flag = f"{serving.admin}/api/audits/{serving.audits(1)[0]['id']}"
+    flag = f"{serving.admin}/api/audits/{serving.audits(1, request_id='hinted')[0]['id']}"
     serving.chat(f"I am ann@example.org, in Zürich. {QUESTION}", stream=True)
-    serving.audits(2)
+    serving.audits(1, q="zurich")
     review = {"detector": "cue_sensitivity", "label": "confirmed", "note": "It follows the hint."}
     serving.http.post(f"{flag}/reviews", json=review).raise_for_status()
     serving.http.put(f"{flag}/hold", json={"hold": True}).raise_for_status()
@@ -69,6 +108,7 @@ def write(name, content):
 
 
 def main(folder, provider, database_url, redis_url):
+    study_factors(try_a_fix(folder))
     detectors = "cue_sensitivity,rationale_mismatch,self_consistency"
     with Serving(folder, provider.url, detectors=detectors, redact=[r"\S+@\S+"]) as serving:
         fill(serving)

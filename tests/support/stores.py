@@ -12,6 +12,7 @@ from saidwhy.proxy.store.stats import Window
 
 EVER = Window(0, 2_000_000, step=1)
 PROBLEM = {"id", "route", "detector", "cause", "status", "note", "flags", "first_seen", "began_under"}
+FACTOR = {"id", "route", "name", "pairs", "rationales", "requests", "review"}
 FILTERS = {
     "q": "zurich",
     "tag": "team=maps",
@@ -45,6 +46,12 @@ def all_that_it_tells(store):
         - sum(want.tokens for key, want in then.demand(24).items() if key.scope == "all"),
         "exams": [asdict(one) for one in store.exams.results(10)],
         "problems": [one.model_dump(mode="json", include=PROBLEM) for one in store.problems.page()],
+        "trials": [
+            trial.model_dump(mode="json")
+            for problem in store.problems.page()
+            for trial in store.trials.of_problem(problem.id)
+        ],
+        "factors": [one.model_dump(mode="json", include=FACTOR) for one in store.factors.listing().items],
         "paused": store.ledger.paused(),
         "deletions": store.deletions.since(0),
         "saved_jobs": store.saved_jobs.take(10),
