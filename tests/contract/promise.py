@@ -1,4 +1,4 @@
-"""Every name that the user docs promise, read from the code. Run as a module, it adds the new ones to surface.txt."""
+"""The names that the user docs promise. Run as a module, it adds the new ones to surface.txt."""
 
 import inspect
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from docs.surface import MEMBERS, commands, python_names, reasons
+from docs.surface import MEMBERS, RECORD, SETTINGS, commands, python_names, reasons
 from prometheus_client.parser import text_string_to_metric_families
 
 from saidwhy import detectors
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import FirstPair
-from saidwhy.proxy import config, record, review
+from saidwhy.proxy import review
 from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding import headers
@@ -34,8 +34,8 @@ def names() -> Iterator[str]:
     yield from _calls()
     for name, (_, flags) in commands().items():
         yield from (f"command {name} {flag}".strip() for flag in ("", *flags))
-    yield from (f"setting {name}" for name in _inside(config.Settings, ""))
-    yield from (f"field {name}" for name in _inside(record.Audit, ""))
+    yield from (f"setting {name}" for name in _listed(SETTINGS))
+    yield from (f"field {name}" for name in _listed(RECORD))
     for one in OPERATIONS:
         takes = [*_fields(one.query), *_fields(one.body)]
         yield from (f"route {one.method} {one.path} {name}".strip() for name in ("", *takes))
@@ -59,16 +59,13 @@ def _calls() -> Iterator[str]:
                 yield f"call {name} {position} {parameter.name}"
 
 
-def _inside(kind: Any, at: str) -> Iterator[str]:
-    """Each field within a type, as a dotted path, and each value of a field that has a fixed list."""
-    if get_origin(kind) is Literal:
-        yield from (f"{at}={choice}" for choice in get_args(kind))
-    for inner in get_args(kind):
-        yield from _inside(inner, at)
-    for name, inner in _fields(kind).items():
-        yield (path := f"{at}.{name}".lstrip("."))
-        if record.Audit not in (inner, *get_args(inner)):  # It is listed once.
-            yield from _inside(inner, path)
+def _listed(tables: dict[str, Any]) -> Iterator[str]:
+    """Each field in the reference's tables, and its values if they are a fixed list."""
+    for prefix, model in tables.items():
+        for name, kind in _fields(model).items():
+            yield prefix + name
+            if get_origin(kind) is Literal:
+                yield from (f"{prefix}{name}={choice}" for choice in get_args(kind))
 
 
 def _fields(kind: Any) -> dict[str, Any]:
