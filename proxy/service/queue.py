@@ -76,10 +76,11 @@ class MemoryQueue:
             self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
             return False
         self._bytes += _size(job)
-        if _is_awaited(claim := Claim(job)):
-            self._waiting.insert(sum(1 for _ in takewhile(_is_awaited, self._waiting)), claim)
+        if is_awaited(job):
+            ahead = takewhile(is_awaited, (claim.job for claim in self._waiting))
+            self._waiting.insert(len(list(ahead)), Claim(job))
         else:
-            self._waiting.append(claim)
+            self._waiting.append(Claim(job))
         self._arrived.set()
         return True
 
@@ -131,9 +132,9 @@ def room_for(job: Job) -> float:
     return 0.5 if job.trigger == "kept" else 1.0
 
 
-def _is_awaited(claim: Claim) -> bool:
+def is_awaited(job: Job) -> bool:
     """An application may be waiting for its verdict before it acts, so it goes before the samples."""
-    return isinstance(claim.job, Exchange) and claim.job.trigger == "on_demand"
+    return isinstance(job, Exchange) and job.trigger == "on_demand"
 
 
 def _size(job: Job) -> int:

@@ -21,7 +21,7 @@ from saidwhy.proxy.audit.messages import Job
 from saidwhy.proxy.config import DEFAULT_ROUTE, Settings
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.service.job_fields import from_fields, to_fields
-from saidwhy.proxy.service.queue import Claim, Dropped, room_for
+from saidwhy.proxy.service.queue import Claim, Dropped, is_awaited, room_for
 from saidwhy.proxy.service.redis_connection import FAILURES, RedisConnection
 from saidwhy.proxy.service.redis_news import RedisNews
 from saidwhy.proxy.service.scrubbing import scrubbed
@@ -29,6 +29,8 @@ from saidwhy.proxy.service.scrubbing import scrubbed
 log = logging.getLogger(__name__)
 
 STREAM, GROUP = "saidwhy:audits", "auditors"
+_AWAITED = f"{{{STREAM}}}:awaited"
+"""A list of the entries that go before the others. The braces put it in the stream's slot of a cluster."""
 TAKEOVER_SECONDS = 15
 _POLL_SECONDS = 0.2
 _CALL_SECONDS = 5
@@ -36,23 +38,39 @@ _CALL_SECONDS = 5
 # A put that timed out may still have happened, so each job leaves a marker against its own repeat.
 # A full Redis refuses only a script's first write, so the stream is never without its group.
 _PUT = """
-local stream, marker, group, most, lifetime = KEYS[1], KEYS[2], unpack(ARGV, 1, 3)
+local stream, awaited, marker = unpack(KEYS)
+local group, most, lifetime, is_awaited = unpack(ARGV, 1, 4)
 if redis.call('EXISTS', marker) == 1 then return 1 end
 if redis.call('XLEN', stream) >= tonumber(most) then return 0 end
-redis.call('XADD', stream, '*', unpack(ARGV, 4))
+local id = redis.call('XADD', stream, '*', unpack(ARGV, 5))
+if is_awaited == '1' then redis.call('RPUSH', awaited, id); redis.call('EXPIRE', awaited, lifetime) end
 redis.pcall('XGROUP', 'CREATE', stream, group, '0')
 redis.call('EXPIRE', stream, lifetime)
 redis.call('SET', marker, '', 'EX', 300)
 return 1
 """
 
-# Gives an entry's id, its fields and how often it has been delivered. Abandoned entries come first.
+# Gives an entry's id, its fields and how often it has been delivered.
+# Abandoned entries come first, then awaited ones. Those are taken out of turn, so the group steps over them.
 _CLAIM = """
-local stream, group, worker, quiet_ms, take_over = KEYS[1], unpack(ARGV)
+local stream, awaited, group, worker, quiet_ms, take_over = KEYS[1], KEYS[2], unpack(ARGV)
+local function is_held(id) return redis.call('XPENDING', stream, group, id, id, 1)[1] end
 if redis.call('EXISTS', stream) == 0 then return false end
 local quiet = take_over == '1' and redis.call('XPENDING', stream, group, 'IDLE', quiet_ms, '-', '+', 1)[1]
 local old = quiet and redis.call('XCLAIM', stream, group, worker, 0, quiet[1])[1]
 if old then return {old[1], old[2], quiet[4] + 1} end
+for id in function() return redis.call('LPOP', awaited) or nil end do
+  local first = not is_held(id)
+    and redis.call('XCLAIM', stream, group, worker, 0, id, 'RETRYCOUNT', 1, 'FORCE')[1]
+  if first then return {first[1], first[2], 1} end
+end
+local last = redis.call('XINFO', 'GROUPS', stream)[1][8]  -- last-delivered-id
+while true do
+  local following = redis.call('XRANGE', stream, '(' .. last, '+', 'COUNT', 1)[1]
+  if not (following and is_held(following[1])) then break end
+  last = following[1]
+  redis.call('XGROUP', 'SETID', stream, group, last)
+end
 local read = redis.call('XREADGROUP', 'GROUP', group, worker, 'COUNT', 1, 'STREAMS', stream, '>')
 local new = read and read[1][2][1]
 return new and {new[1], new[2], 1}
@@ -112,8 +130,9 @@ class RedisQueue:
             job = replace(clean, upstream=None)  # With no key left, a worker may use another address.
         most = self._settings.queue_size * room_for(job)
         fields = itertools.chain.from_iterable(to_fields(job).items())
-        marker = f"{{{STREAM}}}:put:{job.id}"  # The braces put it in the stream's slot of a cluster.
-        if await self._persist(_PUT, 2, STREAM, marker, GROUP, most, self._lifetime, *fields):
+        marker = f"{{{STREAM}}}:put:{job.id}"
+        terms = (GROUP, most, self._lifetime, int(is_awaited(job)))
+        if await self._persist(_PUT, 3, STREAM, _AWAITED, marker, *terms, *fields):
             self.length += 1
         else:
             self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
@@ -163,7 +182,7 @@ class RedisQueue:
             while True:
                 # After an outage every claim looks abandoned, until its worker has had time to renew it.
                 take_over = time.monotonic() - self._failed_at > TAKEOVER_SECONDS / 2
-                entry = await self._attempt(_CLAIM, 1, STREAM, *self._who, int(take_over))
+                entry = await self._attempt(_CLAIM, 2, STREAM, _AWAITED, *self._who, int(take_over))
                 if entry and entry[0] not in self._claimed:
                     self._claimed.add(entry[0])
                     return tuple(entry)

@@ -202,3 +202,14 @@ def test_a_url_that_cannot_work_is_refused_without_its_password(url):
     with pytest.raises(UserError, match="Redis URL") as refusal:
         RedisQueue(url, Settings(), print)
     assert "sesame" not in str(refusal.value)
+
+
+async def test_an_awaited_job_goes_first_and_only_once(queue, client):
+    one, other = queue(), queue()
+    for id, trigger in (("a", "sampled"), ("b", "on_demand"), ("c", "sampled"), ("d", "on_demand")):
+        await one.put(replace(JOB, id=id, trigger=trigger))
+    claims = [await claimed(worker) for worker in (one, one, other, other)]
+    assert [(claim.job.id, claim.attempt) for claim in claims] == [(id, 1) for id in "bdac"]
+    await has_nothing(other)
+    age_claims(client, TAKEOVER_SECONDS + 1)
+    assert {(await claimed(queue())).job.id for _ in claims} == set("abcd")
