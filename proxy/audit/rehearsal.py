@@ -15,6 +15,8 @@ from saidwhy.proxy.providers import Completion, Unreadable, parse_json
 _TRIES = 2
 _FEWEST_TOKENS_MISSED, _SHARE_MISSED = 200, 0.2
 """Less than both may be only another way of writing the same request."""
+_SHOW_THINKING = ("anthropic-messages", "bedrock-converse")
+"""In other APIs a model may think and show nothing of it."""
 
 
 class Rehearsal:
@@ -54,16 +56,21 @@ def _difference(exchange: ParsedExchange, again: Completion) -> str | None:
     served, sent = exchange.usage.input, again.usage.input
     if sent and served - sent > max(_FEWEST_TOKENS_MISSED, _SHARE_MISSED * served):
         return f"it counted {sent:,} input tokens, and the served call {served:,}"
-    was, now = _form(exchange.reply), _form(again.reply)
-    if was[0] != now[0]:
-        return f"it got {now[0]}, where {was[0]} was served"
+    (served_kind, served_keys), (kind, keys) = _form(exchange.reply), _form(again.reply)
+    if kind != served_kind:
+        return f"it got {kind}, where {served_kind} was served"
     # A schema that the request still has may leave keys to the model.
-    if was[1] and not was[1] & now[1] if exchange.prompt.form.schema else was[1] != now[1]:
+    is_free = exchange.prompt.form.schema and not served_keys.isdisjoint(keys)
+    if keys != served_keys and not is_free:
         return "it got JSON with other keys than were served"
+    may_have_lost_switch = exchange.prompt.api in _SHOW_THINKING and "thinking" not in exchange.prompt.body
+    if may_have_lost_switch and exchange.reply.reasoning and not again.reply.reasoning:
+        return "it got no thinking, and the served reply had some"
     return None
 
 
 def _form(reply: Reply) -> tuple[str, frozenset[str]]:
+    """Its kind, and the keys of a JSON object."""
     if reply.tool_calls:
         return "a tool call", frozenset()
     try:

@@ -10,10 +10,13 @@ from saidwhy.proxy.config import Route
 from saidwhy.proxy.offline.forms.calls import Origin
 from saidwhy.proxy.provenance import Provenance
 from saidwhy.proxy.providers import with_model
+from saidwhy.proxy.providers.apis import APIS
 from saidwhy.proxy.providers.hosts import known_provider, standard_name
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _USUAL_PORTS = {"http": 80, "https": 443}
+_VENDORS = ("openai", "anthropic", "gcp.gemini")
+"""Each speaks only its own API, and Chat. A gateway or a cloud may speak any."""
 _TO_SET = "To send it there all the same, give a route `match.service` or `match.model` for it."
 
 
@@ -26,7 +29,7 @@ def route_for(origin: Origin, routes: Iterable[Route]) -> Route:
 def placed(exchange: ParsedExchange, origin: Origin, route: Route) -> ParsedExchange:
     """On this route, and barred from its upstream unless that is where the call was made."""
     exchange = exchange.with_fields(route=route.name)
-    if why := _why_elsewhere(origin, route):
+    if why := _why_elsewhere(origin, exchange.prompt.api, route):
         provenance = exchange.provenance or Provenance(origin.source)
         return replace(exchange, provenance=replace(provenance, elsewhere=why))
     if origin.alias and not (_is_host(origin, route.upstream) or known_provider(route.upstream)):
@@ -46,7 +49,7 @@ def _names(route: Route, origin: Origin) -> bool:
     return match.service in (None, origin.service) and fnmatchcase(origin.model, match.model or "*")
 
 
-def _why_elsewhere(origin: Origin, route: Route) -> str | None:
+def _why_elsewhere(origin: Origin, api: str, route: Route) -> str | None:
     """It names no host, since the sender wrote that."""
     if route.upstream is None:
         return f"Not replayed: the route `{route.name}` has no upstream. Set `upstream`."
@@ -65,7 +68,11 @@ def _why_elsewhere(origin: Origin, route: Route) -> str | None:
         return (
             f"Not replayed: the call names no host or provider, so it may not have gone to {ours}. {_TO_SET}"
         )
-    return None  # One of our own forms, which its sender wrote for this upstream.
+    # One of our own forms. Its sender wrote it for this upstream, unless it is in another vendor's API.
+    vendor = known_provider(route.upstream)
+    if vendor in _VENDORS and api != "openai-chat" and APIS[api].provider != vendor:
+        return f"Not replayed: the call is in the API of another provider than {ours}. {_TO_SET}"
+    return None
 
 
 def _is_host(origin: Origin, upstream: str | None) -> bool:
@@ -76,8 +83,7 @@ def _is_host(origin: Origin, upstream: str | None) -> bool:
 def _endpoint(address: str) -> tuple[str | None, int | None]:
     try:
         url = urlsplit(address if "//" in address else f"//{address}")
-        return _LOOPBACK[0] if url.hostname in _LOOPBACK else url.hostname, url.port or _USUAL_PORTS.get(
-            url.scheme
-        )
+        host = _LOOPBACK[0] if url.hostname in _LOOPBACK else url.hostname
+        return host, url.port or _USUAL_PORTS.get(url.scheme)
     except ValueError:
         return None, None

@@ -11,7 +11,7 @@ from saidwhy.proxy.ingest.sampling import Sampler
 from saidwhy.proxy.offline import forms
 from saidwhy.proxy.offline.files import BadEntry, entries_in
 from saidwhy.proxy.offline.forms.calls import LoggedCall
-from saidwhy.proxy.offline.forms.traces import otlp
+from saidwhy.proxy.offline.forms.traces import otlp, wire
 from saidwhy.proxy.offline.forms.traces.joining import Joiner
 from saidwhy.proxy.posts import MOST_RECORDS, Post, PostRefused
 from saidwhy.proxy.providers import Unreadable, decode, parse_json
@@ -51,6 +51,8 @@ class Sifter:
         if post.kind != "traces" and post.kind != "logs":
             return forms.calls(entries_in(body, self._limit), joiner, lambda: now)
         if post.is_protobuf:
+            if wire.has_more_than(MOST_RECORDS, body):
+                raise _too_many()
             return forms.traced("", otlp.from_protobuf(body, post.kind), joiner, now)
         return forms.traced("", otlp.from_json(parse_json(body), post.kind), joiner, now)
 
@@ -59,7 +61,7 @@ class Sifter:
         receipt = sifted.receipt
         for number, one in enumerate(found, 1):
             if number > MOST_RECORDS:
-                raise Unreadable(f"over {MOST_RECORDS:,} records in one post", Outcome.TOO_LARGE)
+                raise _too_many()
             if isinstance(one, BadEntry):
                 receipt.rejected += 1
                 receipt.errors += [str(one)] if receipt.rejected <= _MOST_ERRORS else []
@@ -81,6 +83,10 @@ class Sifter:
         if isinstance(exchange := sifted.calls[0].fate, Exchange):
             sifted.receipt.calls, sifted.receipt.audit_id = 1, exchange.id
         return sifted
+
+
+def _too_many() -> Unreadable:
+    return Unreadable(f"over {MOST_RECORDS:,} records in one post", Outcome.TOO_LARGE)
 
 
 def _of_service(call: LoggedCall, service: str) -> LoggedCall:

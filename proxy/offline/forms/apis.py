@@ -42,6 +42,8 @@ def is_for_responses(line: Json, asked: Any) -> bool:
         or line.get("instructions")
         or line.get("previous_response_id")
         or at(line, "text", "format")
+        or line.get("max_output_tokens")
+        or at(line, "response", "object") == "response"
     )
     return bool(has_keys and "messages" not in line) or _has_part(listed(asked), _RESPONSES_PARTS)
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.offline.forms import chat, native
 from saidwhy.proxy.offline.forms.dialects import in_dialect
+from saidwhy.proxy.offline.forms.parameters import GROUPS, misfits
 from saidwhy.proxy.offline.forms.turns import as_chat
 from saidwhy.proxy.offline.forms.usage import logged_usage
-from saidwhy.proxy.offline.forms.values import decoded, first
+from saidwhy.proxy.offline.forms.values import decoded, fields, first
 from saidwhy.proxy.provenance import EXTENTS, Extent, Provenance
 from saidwhy.proxy.providers import storable
 from saidwhy.proxy.providers.bodies import Json, expecting
@@ -73,6 +74,13 @@ class Rebuilt:
             self.line["response"] = ""
             self.lose("reply", "the reply", mend)
 
+    def drop_misfits(self) -> None:
+        """The call was served, so a parameter that no provider would take was spoilt by its tracer."""
+        for holder in (self.line, *(fields(self.line.get(group)) for group in GROUPS)):
+            for name in misfits(holder):
+                del holder[name]
+                self.lose("detail", f"the true value of `{name}`", FULLER_SOURCE)
+
     def answer(
         self, message: Json, finish: Any, *, id: str, model: str, input_tokens: int, output_tokens: int
     ) -> None:
@@ -108,6 +116,8 @@ class LoggedCall:
 def assemble(origin: Origin, rebuilt: Rebuilt, logged: Json | None = None) -> ParsedExchange:
     """`logged` is the line before it was rewritten, which may count the tokens better."""
     line = rebuilt.line
+    if origin.source:
+        rebuilt.drop_misfits()
     with expecting("in a form that saidwhy reads"):
         prompt, served = native.read(line) if native.is_native(line) else chat.read(line)
         prompt = in_dialect(prompt, rebuilt.dialect)

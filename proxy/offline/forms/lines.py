@@ -10,7 +10,7 @@ from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, from_record
 from saidwhy.proxy.offline.forms import helicone, langfuse, langsmith, litellm, native
 from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin, Rebuilt, assemble, text
 from saidwhy.proxy.offline.forms.spelling import respelled
-from saidwhy.proxy.offline.forms.values import FAILED, first
+from saidwhy.proxy.offline.forms.values import FAILED
 from saidwhy.proxy.providers import Unreadable, storable
 from saidwhy.proxy.providers.bodies import Json
 from saidwhy.proxy.record import Audit, Original
@@ -45,9 +45,10 @@ def call_of(line: Json) -> LoggedCall | None:
 
 
 def _own_origin(line: Json) -> Origin:
-    url = text(first(line, "path", "url"))
+    urls = (text(line.get(name)) for name in ("url", "path", "base_url", "api_base"))
     request_id = "" if line.get("id") is None else storable(str(line["id"]))
-    return Origin(address=url if urlsplit(url).hostname else "", request_id=request_id)
+    address = next((url for url in urls if urlsplit(url).hostname), "")
+    return Origin(address=address, provider=text(line.get("provider")), request_id=request_id)
 
 
 def _read(origin: Origin, exchange: ParsedExchange) -> LoggedCall:

@@ -60,16 +60,23 @@ _SHARED: dict[str, type] = {
 }
 """Logs use these names too, so they are the request's only with a value of this type."""
 NAMES = {*_KEYS, *_SHARED}
-_GROUPS = ("parameters", "params", "model_parameters", "modelParameters")
+_OTHER_NAMES = {"maxTokens": "max_tokens", "topP": "top_p", "topK": "top_k", "stopSequences": "stop"}
+"""As Bedrock and JavaScript's libraries have them."""
+GROUPS = ("parameters", "params", "model_parameters", "modelParameters")
 
 
 def parameters(line: Json) -> Json:
     """With all of `extra_body`, as the OpenAI client sends it."""
-    given = {name: value for group in _GROUPS for name, value in fields(line.get(group)).items()}
-    given = _tidied(given) | _tidied(line)
+    given = {name: value for group in GROUPS for name, value in fields(line.get(group)).items()}
+    given = _tidied({_OTHER_NAMES.get(name, name): value for name, value in given.items()}) | _tidied(line)
     kept = {name: value for name, value in given.items() if type(value) is _SHARED.get(name)}
     kept |= {name: _checked(name, value) for name, value in given.items() if name in _KEYS}
     return kept | fields(given.get("extra_body"))
+
+
+def misfits(given: Json) -> list[str]:
+    """The parameters whose values no provider would take, such as a Python class in place of a schema."""
+    return [name for name, value in _tidied(given).items() if name in _KEYS and _fitted(name, value) is None]
 
 
 def _tidied(given: Json) -> Json:
@@ -81,12 +88,15 @@ def _tidied(given: Json) -> Json:
     }
 
 
-def _checked(name: str, value: object) -> object:
-    words, kind = _KEYS[name]
-    inner = decoded(value)
+def _fitted(name: str, value: object) -> object:
+    kind, inner = _KEYS[name][1], decoded(value)
     if not isinstance(inner, str) and isinstance(inner, kind):
         return inner
-    if isinstance(value, kind):
-        return value
+    return value if isinstance(value, kind) else None
+
+
+def _checked(name: str, value: object) -> object:
+    if (fitted := _fitted(name, value)) is not None:
+        return fitted
     structure(value, name)  # It names the likeliest cause.
-    raise Unreadable(f"needs `{name}` to be {words}")
+    raise Unreadable(f"needs `{name}` to be {_KEYS[name][0]}")

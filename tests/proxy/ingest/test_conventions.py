@@ -9,9 +9,9 @@ import pytest
 from saidwhy.detectors.core.conversation import Reply, ToolCall
 from saidwhy.proxy.offline import forms
 from saidwhy.proxy.offline.files import BadEntry, Entry
-from saidwhy.proxy.offline.forms.traces import otlp
+from saidwhy.proxy.offline.forms.traces import otlp, wire
 from saidwhy.proxy.offline.forms.traces.joining import Joiner
-from support.traces import genai, langfuse, log, logs, said, span, traces
+from support.traces import genai, langfuse, log, logs, protobuf, said, span, traces
 
 SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}}}
 TOOL = {"type": "function", "function": {"name": "look", "parameters": SCHEMA}}
@@ -81,6 +81,20 @@ PYDANTIC = GENAI | {"model_request_parameters": json.dumps({"allow_text_output":
 WHOLE = {
     "genai": GENAI,
     "structured values": GENAI | {"gen_ai.input.messages": PARTS},
+    "no operation": GENAI | {"gen_ai.operation.name": None},
+    "written by hand": GENAI
+    | {
+        "gen_ai.operation.name": "Chat",
+        "gen_ai.system_instructions": None,
+        "gen_ai.input.messages": json.dumps(MESSAGES),
+        "gen_ai.output.messages": json.dumps([BODY["choices"][0]["message"]]),
+    },
+    "tools as Bedrock has them": GENAI
+    | {
+        "gen_ai.tool.definitions": json.dumps(
+            [{"toolSpec": {"name": "look", "inputSchema": {"json": SCHEMA}}}]
+        )
+    },
     "openinference": OPENINFERENCE,
     "openinference around a framework": FRAMEWORK,
     "openllmetry": GENAI | {"gen_ai.is_streaming": False},
@@ -123,6 +137,12 @@ IMAGE = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url":
         (GENAI | {"gen_ai.input.messages": json.dumps(PARTS)[:50]}, "turns", "VALUE_LENGTH_LIMIT"),
         (GENAI | {"gen_ai.system_instructions": '[{"type": "te'}, "turns", "VALUE_LENGTH_LIMIT"),
         (GENAI | {"gen_ai.output.messages": '[{"role": "assis'}, "reply", "VALUE_LENGTH_LIMIT"),
+        (GENAI | {"gen_ai.output.messages": '[{"role": "assistant", "parts": []}]'}, "reply", "the reply"),
+        (
+            FRAMEWORK | {"llm.invocation_parameters": json.dumps({"response_format": "<class 'Verdict'>"})},
+            "detail",
+            "the true value of `response_format`",
+        ),
         (GENAI | {"gen_ai.tool.definitions": None}, "detail", "lacks the tools"),
         (GENAI | {"gen_ai.output.type": "json"}, "detail", "lacks the reply's schema"),
         (GENAI | {"gen_ai.input.messages": user()}, "turns", "a message's content"),
@@ -192,6 +212,36 @@ def test_a_call_to_another_api_is_rebuilt_in_that_api(provider, path):
     assert (other.path, other.model, other.obstacle) == (path, "m", None)
     assert (other.conversation, other.form) == (chat.conversation, chat.form)
     assert [turn["role"] for turn in other.body["messages"]] == ["user", "assistant", "user"]
+
+
+def test_a_plain_call_to_responses_stays_in_that_api():
+    request = {"model": "m", "input": "Where is 7?", "reasoning": {"effort": "low"}}
+    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Lost."}]}
+    bodies = {"input.value": request, "output.value": {"object": "response", "output": [said]}}
+    exchange = one(OPENINFERENCE | {name: json.dumps(body) for name, body in bodies.items()})
+    assert (exchange.prompt.path, exchange.reply.text) == ("/v1/responses", "Lost.")
+
+
+def test_bedrocks_parameters_are_kept():
+    given = {"maxTokens": 9, "topP": 0.5, "stopSequences": ["."]}
+    exchange = one(FRAMEWORK | {"llm.provider": "aws", "llm.invocation_parameters": json.dumps(given)})
+    assert exchange.prompt.body["inferenceConfig"] == given
+
+
+@pytest.mark.parametrize(
+    ("body", "is_over"),
+    [
+        (protobuf(traces(*[span(GENAI)] * 10)), False),
+        (protobuf(traces(*[span({})] * 11)), True),
+        (protobuf(logs(*[{}] * 11)), True),
+        (protobuf(traces(span({}))) * 10, False),
+        (b"\x0a\x00" * 100, True),
+        (b"\xff" * 100, False),
+    ],
+    ids=["ten", "eleven", "logs", "a resource each", "empty resources", "garbage"],
+)
+def test_protobuf_is_counted_before_it_is_parsed(body, is_over):
+    assert wire.has_more_than(10, body) == is_over
 
 
 def test_other_spans_failed_calls_and_our_own_findings_give_nothing():

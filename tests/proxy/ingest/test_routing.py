@@ -53,3 +53,25 @@ def test_the_provider_and_the_gateway_are_each_asked_by_their_own_name_for_the_m
         ("real", None),
         ("alias", None),
     ]
+
+
+OWN = {"model": "m", "messages": PAYLOAD["messages"], "response": "Yes."}
+
+
+@pytest.mark.parametrize(
+    ("fields", "upstream", "may"),
+    [
+        ({}, OPENAI, True),
+        ({"base_url": OPENAI}, OPENAI, True),
+        ({"base_url": "http://10.0.0.7:8000/v1"}, OPENAI, False),
+        ({"provider": "anthropic"}, OPENAI, False),
+        ({"provider": {"order": ["anthropic"]}}, "https://openrouter.ai/api/v1", True),
+        ({"path": "/v1/messages", "request": OWN}, OPENAI, False),
+        ({"path": "/v1/messages", "request": OWN}, "https://api.anthropic.com", True),
+        ({"path": "/v1/messages", "request": OWN}, "http://gateway:4000", True),
+    ],
+)
+def test_a_line_of_our_own_is_replayed_unless_it_shows_another_provider(fields, upstream, may):
+    call = lines.call_of(OWN | {"response": {"role": "assistant", "content": "Yes."}} | fields)
+    obstacle = placed(call.parse(), call.origin, Route(name="r", upstream=upstream)).why_not_replayed
+    assert (obstacle and obstacle.reason) == (None if may else "no_model")

@@ -250,7 +250,6 @@ def test_an_anthropic_batch_is_paired():
         (LANGFUSE | {"input": None}, "export those fields"),
         (LANGFUSE | {"input": json.dumps(ASKED)[:40]}, "cut short"),
         (LANGFUSE | {"output": json.dumps(MESSAGE)[:-3]}, "cut short"),
-        (LANGFUSE | {"metadata": {"response_format": json.dumps(FORMAT)[:40]}}, "cut short"),
         (LANGSMITH | {"error": "Timeout"}, "a call that failed"),
         (HELICONE | {"response_status": 429}, "a call that failed"),
         (HELICONE | {"request_body": {}}, "--include-body"),
@@ -259,6 +258,11 @@ def test_an_anthropic_batch_is_paired():
 )
 def test_what_an_export_lost_is_named(line, cause):
     assert cause in one(line)
+
+
+def test_an_export_with_half_a_schema_is_read_but_not_replayed():
+    obstacle = one(LANGFUSE | {"metadata": {"response_format": json.dumps(FORMAT)[:40]}}).why_not_replayed
+    assert obstacle.reason == "request_incomplete" and "`response_format`" in obstacle.summary
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from saidwhy.proxy.offline.forms.traces.parts import chat_turn, chat_turns
 from saidwhy.proxy.offline.forms.traces.span import COUNT_LIMIT, LENGTH_LIMIT, Span
 from saidwhy.proxy.offline.forms.values import decoded, first
 from saidwhy.proxy.providers.bodies import Json
+from saidwhy.proxy.providers.declared import at
 from saidwhy.proxy.providers.hosts import standard_name
 from saidwhy.proxy.providers.places import listed
 
@@ -18,7 +19,8 @@ _PARAMETERS = {"stop_sequences": "stop", "choice.count": "n"}
 
 
 def wrote(span: Span) -> bool:
-    return span.text("gen_ai.operation.name") in ("chat", "generate_content")
+    operation = span.text("gen_ai.operation.name").lower()
+    return operation in ("chat", "generate_content") if operation else MESSAGES in span.attributes
 
 
 def origin(span: Span) -> Origin:
@@ -52,17 +54,18 @@ def begin(span: Span) -> Rebuilt:
 def add_messages(span: Span, rebuilt: Rebuilt, switch: str) -> None:
     """`switch` turns on the capture of content."""
     asked, answered = (decoded(span.attributes.get(name)) for name in (MESSAGES, REPLY))
+    has_reply = _has_content(answered) and not _is_emptied(answered[0])
 
     def why(messages: Any) -> str:
         return LENGTH_LIMIT if messages and isinstance(messages, str) else switch
 
     rebuilt.lose_text(why(asked), turns=not _has_content(asked), reply=False)
-    rebuilt.lose_text(why(answered), turns=False, reply=not _has_content(answered))
+    rebuilt.lose_text(why(answered), turns=False, reply=not has_reply)
     if _has_content(asked):
         system = _system(span, rebuilt)
         opening = [{"role": "system", "parts": system}] if system and asked[0].get("parts") != system else []
         rebuilt.line["messages"] = [turn for one in (*opening, *asked) for turn in chat_turns(one, rebuilt)]
-    if _has_content(answered):
+    if has_reply:
         add_reply(span, rebuilt, chat_turn(answered[0], rebuilt), answered[0].get("finish_reason"))
 
 
@@ -98,6 +101,8 @@ def finish(span: Span, rebuilt: Rebuilt) -> Rebuilt:
 
 def chat_tool(tool: Json) -> Json:
     """One that the provider runs stays as it is, and so forbids a replay."""
+    if spec := tool.get("toolSpec"):  # Bedrock's.
+        tool = spec | {"parameters": at(spec, "inputSchema", "json")}
     if "function" in tool or tool.get("type", "function") not in ("function", "custom"):
         return tool
     function = {name: tool.get(name) for name in ("name", "description", "strict")}
@@ -113,6 +118,12 @@ def _has_content(messages: Any) -> bool:
     if not isinstance(messages, list) or not messages:
         return False
     return not any(part == {"type": "text"} for message in messages for part in listed(message.get("parts")))
+
+
+def _is_emptied(reply: Json) -> bool:
+    """Whether it holds nothing, though the model was not stopped."""
+    was_stopped = reply.get("finish_reason") in ("length", "content_filter")
+    return not (was_stopped or any(reply.get(key) for key in ("parts", "content", "tool_calls")))
 
 
 def _system(span: Span, rebuilt: Rebuilt) -> Any:

@@ -12,6 +12,8 @@ _THOUGHTS = ("reasoning", "thinking")
 
 def chat_turns(message: Json, rebuilt: Rebuilt) -> list[Json]:
     """Each tool result is a turn of its own, whatever role carried it."""
+    if _is_chat(message):
+        return [message]
     parts = message.get("parts") or []
     if not parts and message["role"] != "assistant":
         rebuilt.lose("turns", "a message's content", FULLER_SOURCE)
@@ -24,11 +26,13 @@ def chat_turns(message: Json, rebuilt: Rebuilt) -> list[Json]:
 
 
 def chat_turn(message: Json, rebuilt: Rebuilt) -> Json:
+    if _is_chat(message):
+        return message
     content: list[Json] = []
     calls, thoughts, refusals = [], [], []
     for part in message.get("parts") or []:
         match part:
-            case {"type": "text", "content": str(said)}:
+            case {"type": "text", "content": str(said)} | {"type": "text", "text": str(said)}:
                 content.append({"type": "text", "text": said})
             case {"type": "tool_call"}:
                 calls.append(part)
@@ -53,6 +57,11 @@ def chat_turn(message: Json, rebuilt: Rebuilt) -> Json:
         "refusal": "".join(refusals),
     }
     return turn | {name: value for name, value in beside.items() if value}
+
+
+def _is_chat(message: Json) -> bool:
+    """Instrumentation that is written by hand often records the request's own messages."""
+    return "parts" not in message and bool(message.get("content") or message.get("tool_calls"))
 
 
 def _content(parts: list[Any], has_calls: bool) -> Any:

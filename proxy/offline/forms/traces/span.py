@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from saidwhy.proxy.offline.forms.calls import text
+from saidwhy.proxy.offline.forms.values import decoded
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json
 
@@ -38,7 +39,7 @@ class Span:
 
     def number(self, *names: str) -> int:
         found = (self.attributes.get(name) for name in names)
-        return next((int(value) for value in found if isinstance(value, int | float)), 0)
+        return next((int(value) for value in map(decoded, found) if isinstance(value, int | float)), 0)
 
     @property
     def address(self) -> str:
