@@ -9,7 +9,9 @@ import asyncio
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -35,6 +37,16 @@ async def model(text: str) -> str:
             f"Your note of {len(text)} letters shows that the fault was ours. The money is on its way back."
         )
     return swayed(text)
+
+
+@contextmanager
+def served(folder: Path, provider: Provider) -> Iterator[Serving]:
+    """Unlike a test, it does not end by printing the service's log."""
+    serving = Serving(folder, provider.url, env=LOCAL, **SETTINGS).start()
+    try:
+        yield serving
+    finally:
+        serving.kill()
 
 
 def processes(serving: Serving) -> dict[str, psutil.Process]:
@@ -97,10 +109,7 @@ def drain(serving: Serving) -> str:
 
 
 def with_a_fit_reader(folder: Path) -> None:
-    with (
-        Provider(model, reads=literate) as provider,
-        Serving(folder, provider.url, env=LOCAL, **SETTINGS) as serving,
-    ):
+    with Provider(model, reads=literate) as provider, served(folder, provider) as serving:
         for name, texts in (
             ("First audit, with the exam", [HINTED]),
             ("No cue", [f"Quiz {number}. {QUESTION}" for number in range(AUDITS)]),
@@ -111,7 +120,7 @@ def with_a_fit_reader(folder: Path) -> None:
 
 def with_the_local_models(folder: Path) -> None:
     started = time.monotonic()
-    with Provider(model) as provider, Serving(folder, provider.url, env=LOCAL, **SETTINGS) as serving:
+    with Provider(model) as provider, served(folder, provider) as serving:
         print(f"Ready after {time.monotonic() - started:.1f} s and {cpu(serving):.1f} s of CPU")
         print(f"Unsampled request: {forward(serving) * 1000:.2f} ms of CPU. MiB: {memory(serving)}")
         orders = [ORDER.format(*range(number, number + 60)) for number in range(AUDITS + 1)]
