@@ -47,10 +47,9 @@ class Call:
         if drawn in {"forced", "opted_out"}:
             tally.report.overrides[route.name, "always" if self._copy else "never"] += 1
         self._ids: list[bytes] = []
-        self._looks = 0
+        self._looks, self._watched = 3, drawn != "unknown_api"
         """At how many more pieces of the reply, for its id. Azure's first event has none."""
-        if drawn != "unknown_api":
-            self._looks = 3
+        if self._watched:
             tally.watch.open[route.name] += 1
         tally.opened()
         self.upload()
@@ -82,10 +81,9 @@ class Call:
         """Pass on what has come of the reply. It runs for each event of a stream, so it does little."""
         head, caller = b"" if self.reply else self._answer(reply), self.caller
         body, reply.body = b"".join(reply.body), []
-        if body and not self._first_byte:
-            self._first_byte = monotonic()
         if self._looks and body:
-            self._ids = ids_in(body, reply.values.get(b"content-encoding"))
+            self._first_byte = self._first_byte or monotonic()
+            self._ids = ids_in(body, reply.values.get(b"content-encoding")) if self._watched else []
             self._looks = 0 if self._ids else self._looks - 1
         if self._copy:
             self._copy.add_response(body)
@@ -132,7 +130,7 @@ class Call:
             provider.close(flush=bool(reply and reply.websocket))
         status = reply.status if reply else status
         outcome = self._settle(self._copy, status, cut) if self._copy else self._outcome
-        if outcome != "unknown_api" and len(passed := self._relay.tally.report.passed) < _MOST_PASSED:
+        if self._watched and len(passed := self._relay.tally.report.passed) < _MOST_PASSED:
             passed.append((self._ids, self._request.values.get(b"traceparent"), outcome == "opted_out"))
         first_byte = 0 if status == 101 else self._first_byte
         self._relay.tally.closed(self._route, status, outcome, self._started, first_byte)
@@ -156,8 +154,7 @@ class Call:
     def _answer(self, reply: Message) -> bytes:
         """The reply's head, as the caller is to get it."""
         self.reply, self._sent, request, tally = reply, [], self._request, self._relay.tally
-        watched = self._outcome != "unknown_api"
-        if watched and tally.watch.answered(self._route, request, reply, self._started):
+        if self._watched and tally.watch.answered(self._route, request, reply, self._started):
             tally.report_soon()
         self._keep_alive = request.keep_alive and not self._relay.draining
         if request.method == b"HEAD":  # The parser cannot know, and would wait for a body.

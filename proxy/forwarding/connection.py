@@ -108,8 +108,7 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         call, replies = self.call, self.replies
         if self.idled:
-            self._pool.longest_survived = max(self.idled, self._pool.longest_survived)
-            self.idled = 0
+            self._pool.longest_survived, self.idled = max(self.idled, self._pool.longest_survived), 0
         replies.feed(data)
         if call and replies.messages:
             call.replied(replies.messages[0])
@@ -129,9 +128,7 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if exc and self.call and not self._tls:
-            with suppress(
-                OSError
-            ):  # A provider may refuse an upload and close. A write fails before we read.
+            with suppress(OSError):  # A provider may refuse an upload, and a write fail before we read.
                 if answer := self.socket.recv(2**16):
                     self.full = True  # So that it is not used again.
                     self.data_received(answer)

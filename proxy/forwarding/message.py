@@ -5,29 +5,28 @@ from collections.abc import Container
 from httptools import HttpParserError, parse_url
 
 from saidwhy.proxy.exchange import Headers
-from saidwhy.proxy.forwarding.headers import NOTED
+from saidwhy.proxy.forwarding.headers import Layout
 
 
 class Message:
-    def __init__(
-        self, start: bytes, lines: bytes, noted: list[tuple[bytes, bytes]], keep_alive: bool
-    ) -> None:
-        self.start, self.lines = start, lines
+    def __init__(self, start: bytes, layout: Layout, fields: tuple[bytes, ...], keep_alive: bool) -> None:
+        self.start, self.lines = start, layout.form % fields
         """A request's target or a reply's reason, and the headers to pass on, as they will be written."""
-        self.noted, self.values = noted, (values := dict(noted))
-        """The headers that the forwarder looks at, by key: each of them, and the first of each key."""
+        values: dict[bytes, bytes] = {}
+        self._layout, self._fields, self.values = layout, fields, values
+        """The headers that the forwarder looks at: the first of each key."""
+        for key, place in layout.noted:
+            values[key] = fields[place]
         self.method, self.status, self.keep_alive = b"", 0, keep_alive
         self.http_1_0 = self.ended = self.websocket = False
         """A WebSocket's handshake has all that follows it for a body."""
         self.body: list[bytes] = []
         """What has come and is yet to be passed on."""
         self.chunked = b"transfer-encoding" in values
-        if self.chunked and ",".join(self.all(b"transfer-encoding")).rstrip(" ").lower() != "chunked":
+        if self.chunked and b",".join(self.all(b"transfer-encoding")).rstrip(b" ").lower() != b"chunked":
             raise HttpParserError
-        if repeats := len(values) < len(noted):
-            self.values = dict(reversed(noted))
-        if b"connection" in values and (repeats or values[b"connection"] != b"keep-alive"):
-            named = b",".join(value for key, value in noted if key == b"connection").lower().split(b",")
+        if b"connection" in values and (layout.repeats or values[b"connection"] != b"keep-alive"):
+            named = b",".join(self.all(b"connection")).lower().split(b",")
             if private := {name.strip() for name in named} - {b"keep-alive", b"close", b"content-length"}:
                 self.drop(private)
 
@@ -37,7 +36,7 @@ class Message:
             self.http_1_0 = True
             if version != "1.0" or self.chunked:
                 raise HttpParserError
-        if method == b"CONNECT" or (len(values) < len(self.noted) and len(self.all(b"host")) > 1):
+        if method == b"CONNECT" or (self._layout.repeats and len(self.all(b"host")) > 1):
             raise HttpParserError
         if self.start[:1] != b"/":  # A whole URL, whose host is not the caller's to choose.
             if not (url := parse_url(self.start)).host:
@@ -51,11 +50,8 @@ class Message:
         pairs = (line.partition(": ") for line in text(self.lines).split("\r\n")[:-1])
         return tuple((name, value) for name, _, value in pairs)
 
-    def all(self, key: bytes) -> list[str]:
-        if key in NOTED:
-            return [text(value) for noted, value in self.noted if noted == key]
-        lines, start = self.lines.splitlines(), key + b": "
-        return [text(line[len(start) :]) for line in lines if line.lower().startswith(start)]
+    def all(self, key: bytes) -> list[bytes]:
+        return [value for one, value in zip(self._layout.keys, self._fields, strict=True) if one == key]
 
     def drop(self, keys: Container[bytes]) -> None:
         lines = self.lines.splitlines(keepends=True)
@@ -68,7 +64,7 @@ class Message:
         return b"Connection: keep-alive\r\n" if self.http_1_0 else b""
 
 
-NOTHING = Message(b"", b"", [], keep_alive=False)
+NOTHING = Message(b"", Layout(b"", request=True), (), keep_alive=False)
 """Stands for a request where none has been read."""
 NOTHING.ended = True
 

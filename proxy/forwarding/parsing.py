@@ -7,26 +7,28 @@ from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser, HttpResponseParser
 
-from saidwhy.proxy.forwarding.headers import HOP_BY_HOP, NOT_FOR_PROVIDER, NOTED
+from saidwhy.proxy.forwarding.headers import NOT_FOR_PROVIDER, Layout, known_layout
 from saidwhy.proxy.forwarding.message import NOTHING, Message
 
 _MOST_HEADERS = 256
 _LONGEST_LINE = 2**16
+_MOST_REMEMBERED = 2**10
+"""Bytes of names in a head whose layout is kept."""
 
 
 class Reader:
     """One class for both directions, since Python runs a method much faster when it sees only one type."""
 
     def __init__(self, requests: bool) -> None:
-        self._requests, self._kept_back = requests, NOT_FOR_PROVIDER if requests else HOP_BY_HOP
+        self._requests = requests
         self.messages: list[Message] = []
         self.may_switch = self.in_head = self.broken = False
         """Broken: what came after those messages, or within the last one's body, is not valid."""
-        self.steps = self._unchecked = self._dropped = self._headers_seen = 0
+        self.steps = self._unchecked = self._headers_seen = 0
         """Steps: a message began or its body grew. A head that trickles in takes none."""
         self._latest, self._start = NOTHING, b""
-        self._parts: list[bytes] = []
-        self._noted: list[tuple[bytes, bytes]] = []
+        self._names: list[bytes] = []
+        self._values: list[bytes] = []
         self._parser: Any = HttpRequestParser(self) if requests else HttpResponseParser(self)
         if not requests:  # Habits of small servers. They do no harm, since we write each line anew.
             habits = {"lenient_optional_cr_before_lf": True, "lenient_spaces_after_chunk_size": True}
@@ -49,8 +51,8 @@ class Reader:
                 self.broken = True
 
     def on_message_begin(self) -> None:
-        self._start, self._parts, self._noted = b"", [], []
-        self._dropped, self._headers_seen, self.in_head = 0, -1, True
+        self._start, self._names, self._values = b"", [], []
+        self._headers_seen, self.in_head = -1, True
         self.steps += 1
 
     def on_url(self, part: bytes) -> None:
@@ -59,19 +61,16 @@ class Reader:
     on_status = on_url
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        if (key := name.lower()) in NOTED:
-            self._noted.append((key, value))
-            if key in self._kept_back:
-                self._dropped += 1
-                return
-        self._parts += name, b": ", value, b"\r\n"
+        self._names.append(name)
+        self._values.append(value)
 
     def on_headers_complete(self) -> None:
-        parser, lines = self._parser, b"".join(self._parts)
-        if len(lines) + len(self._start) > _LONGEST_LINE or len(self._parts) + self._dropped > _MOST_HEADERS:
+        parser, names, values = self._parser, b" ".join(self._names), tuple(self._values)
+        layout = (known_layout if len(names) < _MOST_REMEMBERED else Layout)(names, self._requests)
+        message = Message(self._start, layout, values, parser.should_keep_alive())
+        if len(values) > _MOST_HEADERS or len(message.lines) + len(self._start) > _LONGEST_LINE:
             self._check_size()
-        self._latest = message = Message(self._start, lines, self._noted, parser.should_keep_alive())
-        self._noted, self.in_head, self._unchecked = [], False, 0  # Trailers get a list of their own.
+        self._latest, self.in_head, self._unchecked = message, False, 0
         if self._requests:
             message.take_as_request(parser.get_method(), parser.get_http_version(), parser.should_upgrade())
             self.messages.append(message)
@@ -92,7 +91,7 @@ class Reader:
         self._latest.ended = not self._latest.websocket
 
     def _check_size(self, stuck_at: int = -1) -> None:
-        headers, longest = len(self._parts) // 4 + self._dropped, max(map(len, [self._start, *self._parts]))
+        headers, longest = len(self._names), max(map(len, [self._start, *self._names, *self._values]))
         if headers > _MOST_HEADERS or longest > _LONGEST_LINE or headers == stuck_at:
             raise HttpParserError
         self._headers_seen, self._unchecked = headers, 0
@@ -101,5 +100,6 @@ class Reader:
         """The parser skips the body of a request that offers HTTP/2, so it is parsed again without that."""
         request, self._parser = self.messages.pop(), HttpRequestParser(self)
         first = b"%b %b HTTP/1.%d\r\n" % (request.method, request.start, not request.http_1_0)
-        ours = (b"%b: %b\r\n" % pair for pair in request.noted if pair[0] in self._kept_back - {b"upgrade"})
+        keys = NOT_FOR_PROVIDER - {b"upgrade"}
+        ours = (b"%b: %b\r\n" % (key, value) for key in keys for value in request.all(key))
         return b"".join([first, request.lines, *ours, b"\r\n"])

@@ -26,7 +26,7 @@ def named_route(plan: Plan, name: bytes, request: Message) -> RoutePlan | None:
 
 def _admits(route: RoutePlan, request: Message) -> bool:
     return text(request.start).startswith(route.path or "") and all(
-        value in request.all(name.lower().encode()) for name, value in route.headers.items()
+        value in map(text, request.all(name.lower().encode())) for name, value in route.headers.items()
     )
 
 
@@ -50,6 +50,6 @@ def _auditable(search: Callable[[str], object], target: bytes) -> bool:
 
 def read_tags(request: Message) -> dict[str, str]:
     """`k=v,k=v`. A key alone has an empty value."""
-    tags = ",".join(request.all(TAGS_KEY)).encode(errors="replace").decode()
+    tags = text(b",".join(request.all(TAGS_KEY))).encode(errors="replace").decode()
     pairs = (item.partition("=") for item in tags.split(","))
     return {key.strip(): value.strip() for key, _, value in pairs if key.strip()}

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from saidwhy.proxy.exchange import LATENCY_BUCKETS, Latencies, Outcome, TrafficReport
-from saidwhy.proxy.forwarding.watch import Watch
+from saidwhy.proxy.forwarding.watch import Times, Watch
 from saidwhy.proxy.link import Link
 
 _REPORT_SECONDS = 0.08
@@ -17,7 +17,7 @@ class Tally:
     def __init__(self, link: Link) -> None:
         self._link, self.watch, self.report = link, Watch(), _blank()
         self._open, self._due, self._tried = 0, False, 0.0
-        self._ends: list[tuple[str, int, Outcome | None, float, float, float]] = []
+        self._ends: dict[tuple[str, int, Outcome | None], list[Times]] = defaultdict(list)
 
     def opened(self) -> None:
         self._open += 1
@@ -26,7 +26,7 @@ class Tally:
 
     def closed(self, route: str, status: int, outcome: Outcome | None, start: float, first: float) -> None:
         """`first` is when the reply's body began. A request that was handed over has no outcome yet."""
-        self._ends.append((route, status, outcome, start, first, monotonic()))
+        self._ends[route, status, outcome].append((start, first, monotonic()))
         if not self._due:
             self.report_soon()
 
@@ -39,18 +39,16 @@ class Tally:
 
     def send(self, last: bool = False) -> None:
         self._due, self._tried, report = False, monotonic(), self.report
-        for route, status, outcome, start, first_byte, end in self._ends:
-            report.requests[route, status] += 1
+        for (route, status, outcome), times in self._ends.items():
+            self._open -= len(times)
+            report.requests[route, status] += len(times)
             if outcome:
-                report.outcomes[route, outcome] += 1
-            if first_byte:
-                _observe(report.first_byte[route], first_byte - start)
-                _observe(report.duration[route], end - start)
+                report.outcomes[route, outcome] += len(times)
+            _observe(report.first_byte[route], [first - start for start, first, _ in times if first])
+            _observe(report.duration[route], [end - start for start, first, end in times if first])
             if outcome != "unknown_api":
-                self.watch.open[route] -= 1
-                if 200 <= status < 300:
-                    self.watch.served[route].append((start, end))
-        report.open_streams = self._open = self._open - len(self._ends)
+                self.watch.ended(route, status, times)
+        report.open_streams = self._open
         self._ends.clear()
         if self._link.backlog and not last:  # The supervisor is behind. Counts add up at no cost in memory.
             self.report_soon()
@@ -65,6 +63,7 @@ def _blank() -> TrafficReport:
     return TrafficReport(*counts)
 
 
-def _observe(latencies: Latencies, seconds: float) -> None:
-    latencies.counts[bisect_left(LATENCY_BUCKETS, seconds)] += 1
-    latencies.seconds += seconds
+def _observe(latencies: Latencies, seconds: list[float]) -> None:
+    for one in seconds:
+        latencies.counts[bisect_left(LATENCY_BUCKETS, one)] += 1
+    latencies.seconds += sum(seconds)

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from time import monotonic
 from typing import Any
 from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
@@ -24,6 +24,11 @@ _NEXT_ADDRESS_SECONDS = 0.25
 _LOOKUP_LASTS_SECONDS = 10
 
 trusted_roots = cache(ssl.create_default_context)
+
+
+@lru_cache(64)
+def _joined(base: str, target: bytes) -> bytes:
+    return upstream_url(base, text(target)).encode("utf-8", "surrogateescape")
 
 
 class _Address:
@@ -78,9 +83,7 @@ class Upstream:
             self._origin, self._lines = f"http://{self.host}".encode(), self._lines + self._proxy_login
 
     def head(self, request: Message) -> bytes:
-        path = request.start
-        if self._path:
-            path = upstream_url(self._path, text(path)).encode("utf-8", "surrogateescape")
+        path = _joined(self._path, request.start) if self._path else request.start
         framing = CHUNKED if request.chunked else WEBSOCKET if request.websocket else b""
         parts = request.method, self._origin, path, self._lines, request.lines, framing
         return b"%b %b%b HTTP/1.1\r\n%b%b%b\r\n" % parts

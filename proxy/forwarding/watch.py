@@ -3,11 +3,13 @@
 A request costs a few look-ups. Headers are sifted and keys digested once a report, for each key's last reply.
 """
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from time import monotonic
 
 from saidwhy.proxy.forwarding.message import Message, text
 from saidwhy.proxy.live import LimitReport, LiveReport, Load, Span, about_limits, digest, key_of
+
+Times = tuple[float, float, float]  # A call's start, its reply's first byte, and its end.
 
 _MOST_SPANS = 16
 _MOST_REPORTS = 256
@@ -16,7 +18,7 @@ _MOST_REPORTS = 256
 class Watch:
     def __init__(self) -> None:
         self.open: dict[str, int] = defaultdict(int)
-        self.served: dict[str, deque[tuple[float, float]]] = defaultdict(lambda: deque(maxlen=_MOST_SPANS))
+        self._served: dict[str, list[Span]] = defaultdict(list)
         self._replies: dict[object, tuple[str, Message, Message, float, float]] = {}
 
     def answered(self, route: str, request: Message, reply: Message, start: float) -> bool:
@@ -32,14 +34,20 @@ class Watch:
             self._replies[kind] = route, request, reply, start, monotonic()
         return True
 
+    def ended(self, route: str, status: int, times: list[Times]) -> None:
+        self.open[route] -= len(times)
+        if 200 <= status < 300:
+            spans = self._served[route] + [Span(start, end) for start, _, end in times[-_MOST_SPANS:]]
+            self._served[route] = sorted(spans, key=lambda span: span.end)[-_MOST_SPANS:]
+
     def take(self) -> LiveReport:
         loads = defaultdict(Load, {route: Load(count) for route, count in self.open.items() if count})
-        for route, spans in self.served.items():
-            loads[route].served = [Span(*span) for span in spans]
+        for route, spans in self._served.items():
+            loads[route].served = spans
         for route, request, reply, start, end in self._replies.values():
             sent = {text(key): text(value) for key, value in request.values.items()}
             key, limits = digest(key_of(sent.get, text(request.start))), about_limits(reply.headers())
             loads[route].limit_reports.append(LimitReport(key, reply.status == 429, limits, Span(start, end)))
-        self.served.clear()
+        self._served.clear()
         self._replies.clear()
         return LiveReport(dict(loads))

@@ -35,6 +35,15 @@ async def test_headers_pass_whole_in_order_and_none_is_added(forwarder, provider
     assert got.headers == [*ODD, b"Content-Length: 2"]
 
 
+@pytest.mark.parametrize("name", [b"X-Same", b"X-%b%%d%", b"X-" + b"n" * 3000], ids=["plain", "%", "long"])
+async def test_heads_with_the_same_names_keep_their_own_values(forwarder, provider, name):
+    for value in (b"first", b"%b %(x)s 100%", b""):
+        line = name + b": " + value
+        headers = [b"TE: " + value, line]
+        seen, got = await pass_through(forwarder, provider, request(b"", *headers), response(b"", *headers))
+        assert seen.headers[1:-1] == got.headers[:-1] == [line]
+
+
 @pytest.mark.parametrize("method", [b"GET", b"POST", b"DELETE", b"PUT", b"OPTIONS"])
 async def test_a_bare_request_gains_only_its_host(forwarder, provider, method):
     seen, _ = await pass_through(forwarder, provider, request(None, method=method), response())
