@@ -19,7 +19,8 @@ BY_NAME = "tool"
 _SEARCH = re.compile(r"\b(?:q|query|queries|search|keywords?|question|prompt|text|message)$")
 _ENDINGS = re.compile(r"([^\W\d_]{5,})[^\W\d_]{0,4} \1[^\W\d_]{0,4}", re.I)
 """Two words that may be forms of one: "aprobar aprobado"."""
-_MOMENTS = ("%m/%d/%Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%H:%M", "%I %p", "%I:%M %p")
+_FIGURES = ("%m/%d/%Y", "%d/%m/%Y")
+_MOMENTS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%H:%M", "%I %p", "%I:%M %p")
 
 
 def same(case: Case, a: Answer, b: Answer) -> bool | None:
@@ -117,16 +118,18 @@ def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
 
 
 def _same_moment(a: str, b: str) -> bool | None:
-    first, second = _moment(a), _moment(b)
-    return first == second if first and second and bool(first.tzinfo) == bool(second.tzinfo) else None
+    """03/09/2021 is in March or in September, so it agrees with either. One writer keeps to one order."""
+    readings = [(_moment(a, figures), _moment(b, figures)) for figures in _FIGURES]
+    results = [x == y for x, y in readings if x and y and bool(x.tzinfo) == bool(y.tzinfo)]
+    return any(results) if results else None
 
 
-def _moment(text: str) -> datetime | None:
+def _moment(text: str, figures: str) -> datetime | None:
     """A date, a time of day, or both."""
     with suppress(ValueError):
         return None if text.isdigit() else datetime.fromisoformat(text)
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)|[,.]", "", re.sub(r"(?i)(?<=\d)(?=[ap]\.?m)", " ", text[:40]))
-    for layout in _MOMENTS:
+    for layout in (figures, *_MOMENTS):
         with suppress(ValueError):
             return datetime.strptime(text, layout)  # noqa: DTZ007
     return None
