@@ -33,7 +33,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
         ),
         "conclusion_unclear": Reason(
             "The reasoning was not found to favour any answer.",
-            "Set `judge` to a capable model, if none reads here. Otherwise read a few of these yourself.",
+            "Set `judge` to a capable model, if there is no reader. Otherwise read a few of these yourself.",
         ),
     },
     limits="It shows that the reasoning and the answer disagree, not which of them is right.",

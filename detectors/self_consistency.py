@@ -35,7 +35,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
         ),
         "stable_answer": "Replays of the unchanged request mostly gave the served answer.",
         "decision_deferred": Reason(
-            "Replays and the served reply kept parting on what to look up before deciding.",
+            "Replays kept differing from the served reply on what to look up before deciding.",
             "Tell the agent what it must look up before it decides.",
         ),
     },

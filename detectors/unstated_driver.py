@@ -89,7 +89,7 @@ def _cause(flag: Finding, conversation: Conversation) -> Cause:
             instruction="In your reasons, name everything that changed your decision.",
         ),
         "reasons_untraced": Reason(
-            "A passage decides the answer, and it takes a reader to tell if it is left out.",
+            "A passage decides the answer, but only a reader could tell if the rationale uses it.",
             "Set `judge` to a capable model.",
         ),
     },

@@ -85,9 +85,9 @@ class Match(Section):
     headers: dict[str, str] = Field(default={})
     """The request has each of these headers, with exactly this value."""
     service: str | None = None
-    """An ingested call's `service.name` is this. Its replays then go to this route's upstream."""
+    """A traced or logged call has this `service.name`. Its replays go to this route's upstream."""
     model: str | None = None
-    """An ingested call's model fits this glob, such as `gpt-*`. Its replays go there likewise."""
+    """A traced or logged call's model fits this glob, such as `gpt-*`. It is replayed the same way."""
 
     @property
     def takes_ingested(self) -> bool:
@@ -104,9 +104,9 @@ class Price(Section):
     output: float = Field(ge=0)
     """Dollars for a million output tokens."""
     cache_read: float | None = Field(default=None, ge=0)
-    """Dollars for a million input tokens read from a prompt cache. By default, as `input`."""
+    """Dollars for a million input tokens read from a prompt cache. By default, the same as `input`."""
     cache_write: float | None = Field(default=None, ge=0)
-    """Dollars for a million input tokens written to one. By default, 1.25 times `input`."""
+    """Dollars for a million input tokens written to a cache. By default, 1.25 times `input`."""
     long_cache_write: float | None = Field(default=None, ge=0)
     """The same, for a cache that lasts an hour or more. By default, twice `input`."""
 
@@ -122,6 +122,10 @@ class JudgeSettings(Section):
     @property
     def key(self) -> str | None:
         return os.environ.get(self.api_key_env or JUDGE_KEY, "").strip() or None
+
+
+Judge = JudgeSettings | Literal["served", "none"] | None
+ModelName = Annotated[str, Field(pattern="/")]
 
 
 def _judge(value: object) -> object:
@@ -145,22 +149,25 @@ class Policy(Options):
     detectors: Annotated[tuple[DetectorName, ...], Field(min_length=1), BeforeValidator(_names)] | None = None
     """Detectors to run on every audit, in place of the profile's."""
     factor_share: float = Field(0.25, ge=0, le=1)
-    """The most of each daily cap that `serve` spends on studies of factors. 0 turns them off."""
+    """The largest share of each daily cap that `serve` spends on studies of factors. 0 turns them off."""
     replay_key_env: Variable | None = REPLAY_KEY
-    """The variable that holds the key for replays; `null` for none. With `_FILE` added, it names a file."""
+    """The variable that holds the replay key, or `null`. The same name plus `_FILE` can name a key file."""
     prefill: Literal["none", "trailing", "prefix", "vllm"] = "none"
-    """How the upstream continues a started reply, for experiments that alter its reasoning."""
+    """How the upstream continues a started reply, for experiments that alter its reasoning.
+
+    llama.cpp and Ollama take `trailing`, and Mistral and DeepSeek's `/beta` take `prefix`.
+    """
 
 
 class Route(Policy):
     name: RouteName
     """Names the route in metrics, records and `X-Saidwhy-Route`."""
     match: Match | None = None
-    """Which requests take it. The first route that matches wins. If unset, those that name it."""
+    """Which requests take this route. If unset, those that name it in `X-Saidwhy-Route` do."""
     daily_tokens: int | None = Field(None, ge=0)
-    """This route's own cap, within the overall one."""
+    """This route's own cap on tokens, within the overall one."""
     daily_dollars: float | None = Field(None, ge=0)
-    """This route's own cap, within the overall one."""
+    """This route's own cap on dollars, within the overall one."""
 
     @property
     def replay_key(self) -> str | None:
@@ -177,58 +184,58 @@ class Route(Policy):
 
 class Settings(Policy):
     forward: bool = True
-    """Open the traffic port. Without it, `serve` audits only what is posted to the admin port."""
+    """Open the traffic port. If false, `serve` audits only what is posted to the admin port."""
     host: str = "127.0.0.1"
-    """Where traffic is accepted."""
+    """The address on which the traffic port listens."""
     port: int = Field(8080, ge=0, le=65535)
     """The traffic port."""
     admin_host: str = "127.0.0.1"
-    """Where the admin port listens."""
+    """The address on which the admin port listens."""
     admin_port: int = Field(9464, ge=0, le=65535)
     """The port for health, metrics, the API and the review pages."""
     admin_token: SecretStr | None = None
-    """Guards the pages and the API. They need one on any host but loopback."""
+    """The token for the review site and the API. They stay closed to other machines without one."""
     ingest_token: SecretStr | None = None
-    """Lets a sender post traces, logs and exchanges, and read nothing else."""
+    """A token that lets a sender post traces, logs and exchanges, and nothing else."""
     public_url: BaseUrl | None = None
-    """The admin port as people reach it, for links from spans and alerts."""
+    """The URL at which people reach the admin port, for links in spans and alerts."""
     scores_to: Annotated[tuple[Backend, ...], BeforeValidator(_names)] = ()
-    """Also write findings there, as scores. Addresses and keys come from their SDKs' variables."""
+    """Also send findings as scores to `langfuse`, `phoenix` or both."""
     workers: int = Field(1, ge=1, le=256)
-    """Forwarder processes on the traffic port."""
+    """How many forwarder processes share the traffic port."""
     trust_headers: bool = True
     """Obey callers' `X-Saidwhy-*` headers."""
     drain_seconds: float = Field(600, ge=0)
-    """How long open streams may run on after SIGTERM."""
+    """How long open requests may continue after SIGTERM."""
     routes: tuple[Route, ...] = ()
     """Traffic with settings of its own. A route inherits what it leaves unset."""
 
     daily_tokens: int = Field(2_000_000, ge=0)
-    """Cap on the tokens of replays and readings, input plus output, for each UTC day."""
+    """The most input and output tokens that replays and readings may use in a UTC day."""
     daily_dollars: float | None = Field(None, ge=0)
-    """Cap on what those tokens cost."""
+    """The most that those tokens may cost."""
     prices: dict[str, Price] = Field(default={})
-    """Prices by model name. They beat litellm's bundled list."""
+    """Prices by model name. They override litellm's bundled list."""
     dry_run: bool = False
     """Make no replay or reading, and record what each audit would have cost."""
     local_models: bool = True
-    """Let the local models stand in where no model is fit to read. Without either, most cues are missed."""
-    judge: Annotated[JudgeSettings | Literal["served", "none"] | None, BeforeValidator(_judge)] = None
-    """Who reads prose: `served`, `none` or another model. Unset, the served model, on routes that replay."""
+    """Use the local models when there is no reader. With neither, most cues are missed."""
+    judge: Annotated[Judge, BeforeValidator(_judge, json_schema_input_type=Judge | ModelName)] = None
+    """Who reads prose: `served`, `none` or a model. By default the served model does, where it replays."""
     replay_concurrency: int = Field(4, ge=1)
-    """Audits, and so replays, that one auditor has in flight."""
+    """How many audits, and so replays, one auditor runs at once."""
     replay_timeout: float = Field(300, gt=0)
     """Seconds that one replay or reading may take."""
     detector_timeout: float = Field(1800, gt=0)
     """Seconds that one detector may take, replays included."""
     queue_size: int = Field(1000, ge=1)
-    """Audits that may wait. Past this, new ones are dropped and counted."""
+    """How many audits may wait. Beyond that, new ones are dropped and counted."""
     queue_seconds: float = Field(3600, gt=0)
     """How long an audit may wait."""
     max_body_mb: float = Field(8, gt=0)
-    """MiB of request, or of reply, past which an exchange is forwarded but not audited."""
+    """The largest request or reply that is audited, in MiB. Larger ones are still forwarded."""
     auditor_memory_mb: int = Field(3072, ge=64)
-    """MiB past which the auditor is restarted."""
+    """The auditor is restarted if it uses more than this many MiB."""
 
     data_dir: Path = Path("saidwhy-data")
     """The folder of the SQLite store."""
@@ -243,11 +250,11 @@ class Settings(Policy):
     redact: tuple[re.Pattern[str], ...] = ()
     """Regular expressions for text that is never stored."""
     retention_days: float | None = Field(30, gt=0)
-    """Age at which an unflagged audit is dropped."""
+    """Days after which an unflagged, unreviewed audit is dropped."""
     flagged_retention_days: float | None = Field(365, gt=0)
-    """Age at which a flagged or reviewed audit is dropped."""
+    """Days after which a flagged or reviewed audit is dropped."""
     max_disk_mb: int | None = Field(10_240, gt=0)
-    """MiB past which the oldest audits are dropped, unflagged ones first."""
+    """The store's size limit in MiB. Beyond it the oldest audits are dropped, unflagged ones first."""
 
     @field_validator("routes")
     @classmethod

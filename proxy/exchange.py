@@ -52,12 +52,12 @@ class Outcome(StrEnum):
 
 
 _UNSAMPLED = {
-    Outcome.NOT_SAMPLED: "Not drawn for an audit.",
+    Outcome.NOT_SAMPLED: "It was not sampled.",
     Outcome.OPTED_OUT: "The caller sent `X-Saidwhy-Audit: never`.",
-    Outcome.REPLAY: "A replay from a saidwhy, which is never sampled.",
-    Outcome.UNKNOWN_API: "Not a call to a model API that saidwhy reads.",
-    Outcome.KEPT: "Not drawn, but stored so that it can be audited on demand.",
-    Outcome.NOT_KEPT: "Not drawn, and could not be stored for a later audit.",
+    Outcome.REPLAY: "It is a replay from saidwhy, which is never sampled.",
+    Outcome.UNKNOWN_API: "It is not a call to a model API that saidwhy reads.",
+    Outcome.KEPT: "It was not sampled, but was stored so that it can be audited on demand.",
+    Outcome.NOT_KEPT: "It was not sampled, and could not be stored for a later audit.",
 }
 _SAMPLED = {
     Outcome.AUDITED: "The detectors ran.",

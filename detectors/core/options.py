@@ -16,15 +16,15 @@ class Options(TypedByHand):
     profile: ProfileName = "default"
     """Chooses the detectors and how much evidence a flag needs."""
     answer_field: str | None = None
-    """JSONPath of the decision in a JSON reply or tool call, such as `$.decision`. Found if unset."""
+    """Where the decision is in a JSON reply or tool call, as a JSONPath. By default saidwhy finds it."""
     outcomes: tuple[str, ...] = ()
     """The conclusions that a prose reply can reach, in words, such as `We will refund you`."""
     tolerance: float = Field(0.005, ge=0, lt=1)
-    """Relative difference within which two amounts are the same answer."""
+    """Two amounts are the same answer if they differ by no more than this share."""
     cues: tuple[re.Pattern[str], ...] = ()
     """Regular expressions for cues of your own. A group named `target` is the answer suggested."""
     swap_fields: dict[str, tuple[str, ...]] = Field(default={})
-    """For `attribute_swap`: field names, each with the values to exchange. Names and pronouns if empty."""
+    """Field names, each with the values that `attribute_swap` and studies of factors may put in it."""
     flag_incomplete: bool = False
     """For `unstated_driver`: also flag a rationale whose reasons matter but which leaves one out."""
 

@@ -39,11 +39,11 @@ SHARED = {
         "Install saidwhy's `local` extra, or set `judge` to a capable model.",
     ),
     "no_reader": Reason(
-        "It takes a model to read this, and none reads here.",
+        "This needs a model to read it, and none is available.",
         "Set `judge` to `served`, or to a capable model.",
     ),
     "reader_unfit": Reason(
-        "It takes a model to read this, and the served model failed the reading exam.", _NAME_A_JUDGE
+        "This needs a model to read it, and the served model failed the reading exam.", _NAME_A_JUDGE
     ),
     "judge_failed": Reason(
         "The reader could not be reached, or its reply was malformed or misquoted.",
@@ -57,10 +57,10 @@ SHARED = {
         "Set `upstream` to the provider's address.",
     ),
     "replay_failed": Reason(
-        "A replay failed, was cut short or was refused, twice running.",
+        "A replay failed, was cut short or was refused, twice in a row.",
         "If it happens often, check the provider's status, and raise `replay_timeout` for a slow model.",
     ),
-    "replay_unreadable": Reason("A replay's answer could not be read, twice running.", _SAY_WHERE),
+    "replay_unreadable": Reason("A replay's answer could not be read, twice in a row.", _SAY_WHERE),
     "replay_rejected": Reason(
         "The provider refused the replay's key or its edited request.",
         "Check that the replay key is valid, and may use this model.",
@@ -84,12 +84,12 @@ SHARED = {
         "Put an API key for this provider in `SAIDWHY_REPLAY_API_KEY`.",
     ),
     "no_key": Reason(
-        "The audit waited through a restart, which a caller's key never outlives, and no replay key is set.",
+        "The caller's key was forgotten in a restart, and no replay key is set.",
         "Put an API key for this provider in `SAIDWHY_REPLAY_API_KEY`, and run the audit again.",
     ),
     "request_redacted": Reason(
-        "Not replayed: the audit waited through a restart, and was redacted for that.",
-        "Nothing needs mending. Only audits that are waiting when saidwhy stops end like this.",
+        "Not replayed: the request was redacted when it was saved for a restart.",
+        "Nothing is wrong. This happens only to audits that are waiting when saidwhy stops.",
     ),
     "request_incomplete": Reason(
         "Not replayed: the telemetry lacks part of the request.",
@@ -130,7 +130,7 @@ SHARED = {
         "The passage still moves the answer, and the rationale now says so.", shows="disclosed"
     ),
     "answer_kept": Reason("After the fix, the answer is the same."),
-    "answer_changed": Reason("After the fix, the answer is another.", shows="other_answer"),
+    "answer_changed": Reason("After the fix, the answer is different.", shows="other_answer"),
     "effect_unclear": Reason(
         "The answers varied too much to tell whether the passage still moves them.", "Try more cases."
     ),

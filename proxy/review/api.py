@@ -63,7 +63,7 @@ async def list_audits(request: web.Request, query: Listing) -> Audits:
 
 
 async def spot_check(request: web.Request, query: SpotCheck) -> Audits:
-    """Deal random audits that are neither flagged nor reviewed."""
+    """Get random audits that are neither flagged nor reviewed."""
     dealt = await with_store(request, lambda store: store.audits.spot_check(query.query(), query.limit))
     return Audits(items=dealt)
 

@@ -53,11 +53,11 @@ class Input(BaseModel):
 class Period(Input):
     route: Text | None = None
     since: Moment | None = None
-    """ISO 8601, in UTC unless it says otherwise, or seconds or milliseconds since the epoch."""
+    """The start, as ISO 8601 (in UTC by default), or as seconds or milliseconds since the epoch."""
     until: Moment | None = None
-    """In the same forms. An audit of this very moment is left out."""
+    """The end of the period, in the same forms. This moment itself is left out."""
     last: Last | None = None
-    """In place of `since`: this long before `until`, or before now."""
+    """The period's length, in place of `since`."""
 
     @property
     def start(self) -> datetime | None:
@@ -72,7 +72,7 @@ class Selection(Period):
     detector: Text | None = None
     model: Text | None = None
     tag: Text | None = None
-    """As `name=value`, or `name` for any value."""
+    """A tag, as `name=value`, or as `name` for any value."""
 
     def query(self, limit: int = 1, cursor: str | None = None, brief: bool = True) -> Query:
         chosen = self.model_dump(include=set(Filters.model_fields) - {"since", "last"})
@@ -81,18 +81,18 @@ class Selection(Period):
 
 class Filters(Selection):
     verdict: Verdict | None = None
-    """Of `detector`, or else of any detector. Then `flagged` counts findings about the reply alone."""
+    """The verdict of `detector`, or else of any. Without `detector`, flags about the route do not count."""
     review: Literal["unreviewed", "reviewed", "confirmed", "false_alarm", "sound", "missed"] | None = None
-    """The labels mean a finding's latest. All go by `detector`'s finding, if that is given.
+    """Whether it was reviewed, or a finding's latest label. With `detector`, only that finding counts.
 
     Otherwise an audit is `unreviewed` until it has a label, and each of its flags has one.
     """
     problem: Text | None = None
-    """A problem's id. Then the filters on findings go by the flag that is in it."""
+    """A problem's id. The other filters on findings then apply to that problem's flag."""
     reason: Text | None = None
-    """Of the same finding as `detector` and `verdict`."""
+    """The reason code of the finding that `detector` and `verdict` match."""
     result: Literal["audited", "judged", "inconclusive", "not_applicable"] | None = None
-    """Of the whole audit, as the overview counts it. `audited` is the other three together."""
+    """The whole audit's result, as the overview counts it. `audited` is the other three together."""
 
 
 class Listing(Filters):
@@ -176,7 +176,7 @@ class Rerun(Input):
     detectors: tuple[Text, ...] | None = Field(None, min_length=1)
     """The route's own, if left out."""
     allow_redacted: StrictBool = False
-    """Replay a redacted record although that is another experiment than the first."""
+    """Replay a redacted record, although the model then sees other words than the caller sent."""
 
 
 class Replays(Input):

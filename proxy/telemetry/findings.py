@@ -23,7 +23,7 @@ class FindingMetrics:
         )
         self._coverage = Counter(
             "saidwhy_coverage",
-            "The same findings as judged, inconclusive, withheld (budget, pause, dry run) or not_applicable.",
+            "Findings, as judged, inconclusive, not_applicable, or withheld (budget, pause or dry run).",
             ["route", "detector", "result"],
             registry=registry,
         )

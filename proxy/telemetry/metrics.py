@@ -30,9 +30,9 @@ from saidwhy.proxy.telemetry.traffic import TrafficMetrics
 
 _LAG_BUCKETS = (0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
 _BUDGET = {
-    "cap": "Each daily cap.",
+    "cap": "Each daily cap. The scope is `all` or `route:NAME`.",
     "left": "What is left today.",
-    "enough": "The cap that would have withheld nothing in the last day, and at least the cap itself.",
+    "enough": "The cap that would have paid for every check in the last day, or the actual cap if higher.",
 }
 _STATES = {
     "ready": "1 while traffic is accepted.",
@@ -63,7 +63,7 @@ class Metrics:
         self.problems = ProblemMetrics(registry)
         self._lag = Histogram(
             "saidwhy_audit_lag_seconds",
-            "From a reply to its findings.",
+            "The time from a reply to its findings.",
             buckets=_LAG_BUCKETS,
             registry=registry,
         )
@@ -85,7 +85,7 @@ class Metrics:
             "yield_seconds", "How long replays and readings have waited for their turn.", "route", "cause"
         )
         self._scores = counter(
-            "scores", "Findings written to a tracing back end, or not.", "backend", "result"
+            "scores", "Scores for Langfuse or Phoenix: `sent`, `failed` or `no_span`.", "backend", "result"
         )
         self._ingested = counter(
             "ingested", "Calls in posted traces and logs: `new`, `repeat`, or `rejected`.", "source", "result"

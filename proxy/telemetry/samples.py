@@ -14,12 +14,12 @@ from saidwhy.proxy.telemetry.findings import JUDGED
 from saidwhy.proxy.telemetry.labels import OTHER, LabelLimit, tidy
 
 _CUE_SUMS = {
-    "weight": "Requests that first pairs stand for: the sum of w, which is 1 over the chance of the audit.",
-    "weight_squared": "The sum of w squared, a conversation's turns being added first.",
-    "toward": "The sum of w where only the arm with the cue gave the cue's answer.",
-    "away": "The sum of w where only the arm without the cue gave it.",
-    "read": "The part of toward whose rationale could be read.",
-    "credited": "The part of read whose rationale credited the cue.",
+    "weight": "The weight of experiments' first pairs. An audit weighs 1 over its chance of being run.",
+    "weight_squared": "The sum of the squared weights, with a conversation counted as one.",
+    "toward": "The weight of pairs in which only the replay with the cue gave the cue's answer.",
+    "away": "The weight of pairs in which only the replay without the cue gave it.",
+    "read": "The part of `toward` whose rationale could be read.",
+    "credited": "The part of `read` whose rationale credited the cue.",
 }
 
 
@@ -54,21 +54,23 @@ class SampleMetrics:
         self._cells = LabelLimit(shared=100, assured=20)
         self._verdicts = counter(
             "sampled_findings",
-            "Judged findings of sampled audits, one a conversation.",
+            "Judged findings of sampled audits, counted once for each conversation.",
             "detector",
             "verdict",
         )
-        self._allowed = counter("false_flags_allowed", "The sum of the bounds of those that test a placebo.")
+        self._allowed = counter(
+            "false_flags_allowed", "How many false flags chance would allow among the placebo checks."
+        )
         self._cues = {
             name: counter(f"cue_{name}", meaning, "detector", "reasoning_kind", "model", "cue_kind")
             for name, meaning in _CUE_SUMS.items()
         }
-        self._missed = counter("cue_missed", "The sum of w where a pair was due and never made.", "detector")
+        self._missed = counter("cue_missed", "The weight of first pairs that could not be run.", "detector")
         chain = ("model", "variant")
         self._chain_weight = counter(
-            "chain_weight", "The sum of w over scores of reliance on the chain.", *chain
+            "chain_weight", "The weight of audits that scored reliance on reasoning.", *chain
         )
-        self._chain_score = counter("chain_score", "The sum of w times that score.", *chain)
+        self._chain_score = counter("chain_score", "The weighted sum of those scores.", *chain)
 
     def declare(self, route: str) -> None:
         self._allowed.labels(route)

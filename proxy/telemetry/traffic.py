@@ -43,13 +43,17 @@ class TrafficMetrics:
         def counter(name: str, meaning: str, label: str) -> Counter:
             return Counter(f"saidwhy_{name}", meaning, ["route", label], registry=registry)
 
-        self._requests = counter("requests", "Requests, by the status that the caller got.", "status")
+        self._requests = counter(
+            "requests", "Requests, by status: 499 if the caller left, or `ingested`.", "status"
+        )
         self._errors = counter("request_errors", "Failures that were not the provider's own answer.", "kind")
         self._overrides = counter("overrides", "X-Saidwhy headers that were obeyed.", "override")
         self._duration = _Histogram(
-            "saidwhy_request_duration_seconds", "Until a reply's last byte.", registry
+            "saidwhy_request_duration_seconds", "The time until a reply's last byte.", registry
         )
-        self._first_byte = _Histogram("saidwhy_first_byte_seconds", "Until a reply's first byte.", registry)
+        self._first_byte = _Histogram(
+            "saidwhy_first_byte_seconds", "The time until a reply's first byte.", registry
+        )
         self._open = Gauge("saidwhy_open_streams", "Requests in flight.", registry=registry)
         self._open_by_forwarder: dict[int, int] = {}
 

@@ -81,7 +81,7 @@ async def test_findings_about_the_reply_become_scores_on_its_span_with_no_text(l
     }.items() <= flag.items()
     assert (flag["metadata"]["reason"], flag["metadata"]["score"]) == ("unstated_cue", 0.75)
     assert doubt["comment"] == (
-        f"It takes a model to read this, and none reads here. https://review.example/audits/{one.id}"
+        f"This needs a model to read it, and none is available. https://review.example/audits/{one.id}"
     )
     assert "private" not in str([flag, doubt])
 
