@@ -80,7 +80,7 @@ async def one_day(totals, provider, folder, tokens, judge, random):
             else:
                 totals.false_flags += audit.flagged
             provider.calls.clear()
-    pace = standing(store.ledger, settings)[None]
+    pace = standing(store, settings)[None]
     totals.tokens.append(pace.spent.tokens)
     totals.enough.append(pace.enough("tokens") or settings.daily_tokens)
 

@@ -70,4 +70,5 @@ async def _uninstalled(*_: object) -> Finding:
 def in_order(chosen: Iterable[str | Detector]) -> list[Detector]:
     """Routine checks last, and otherwise the cheapest first: a budget that runs out then costs the least."""
     detectors = [load(one) if isinstance(one, str) else one for one in chosen]
-    return sorted({one.name: one for one in detectors}.values(), key=lambda one: (one.routine, one.replays))
+    distinct = {one.name: one for one in detectors}.values()
+    return sorted(distinct, key=lambda one: (one.routine, one.replays, not one.skims))

@@ -54,6 +54,8 @@ class Detector:
     """Whether every flag is false by design. They measure the method, and are no problem of the route's."""
     averages: Mapping[str, str] = field(default_factory=dict)
     """Reasons whose scores mean something only as a route's average, each with its variant's name."""
+    skims: bool = False
+    """Whether it reads only a small part of a long run. It is then paid for before those that read it all."""
 
     def reason(self, code: str) -> Reason:
         found = self.reasons.get(code) or SHARED.get(code, "")
@@ -124,9 +126,10 @@ def detector(
     explains: bool = False,
     control: bool = False,
     averages: Mapping[str, str] | None = None,
+    skims: bool = False,
 ) -> Callable[[Examine], Detector]:
     """Make a detector of an async function, under the function's name."""
     shown = (title, question, cause, rate, explains, control, averages or {})
     return lambda examine: Detector(
-        examine.__name__, examine, replays, scope, reasons or {}, limits, routine, *shown
+        examine.__name__, examine, replays, scope, reasons or {}, limits, routine, *shown, skims
     )

@@ -20,7 +20,6 @@ class Profile:
 
 
 _FREE = ("unsupported_claim", "rationale_mismatch", "step_check")
-"""The first reads a small part of a long run, so it goes before those that read all of it."""
 _LEADS = (*_FREE, "cue_sensitivity", "order_sensitivity")
 _CORE = (*_LEADS, "self_consistency", "contradiction")
 _OCCASIONAL = {"unstated_driver": 0.1, "cue_susceptibility": 0.1, "placebo_check": 0.03}

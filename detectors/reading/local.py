@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.reading.reader.asking import is_withheld
 
 if TYPE_CHECKING:
     import numpy as np
@@ -108,9 +109,16 @@ class LocalModels:
         """For each (premise, hypothesis). A pair is cut to 512 tokens, from the end of its longer text."""
         return await self._run(self._infer, [(_fit(a), _fit(b)) for a, b in pairs])
 
-    async def _run(self, compute: Callable[[list[T]], Sequence[Any]], inputs: list[T]) -> list[Any]:
+    def require(self) -> None:
+        """Raises `Inconclusive` if they are off or not installed."""
         if not self.installed:
-            raise _not_installed()
+            raise Inconclusive(
+                "reader_unavailable",
+                "Reading this needs the local models, which are off or not installed (the `local` extra).",
+            )
+
+    async def _run(self, compute: Callable[[list[T]], Sequence[Any]], inputs: list[T]) -> list[Any]:
+        self.require()
         return await asyncio.wrap_future(self._thread.submit(self._remembered, compute, inputs))
 
     def _remembered(self, compute: Callable[[list[T]], Sequence[Any]], inputs: list[T]) -> list[Any]:
@@ -136,8 +144,7 @@ class LocalModels:
         return [Inference(*row[columns].tolist()) for row in rows]
 
     def _model(self, weights: Weights) -> Any:
-        if not self.installed:
-            raise _not_installed()
+        self.require()
         if weights not in self._models:
             # A download that has just failed would hold up every audit if each tried it again.
             retry_at, message = self._failures.get(weights, (0.0, ""))
@@ -159,13 +166,6 @@ class LocalModels:
 def _fit(text: str) -> str:
     """JSON can carry half a surrogate pair, which the tokenisers refuse."""
     return text[:_CHARACTERS].encode(errors="replace").decode()
-
-
-def _not_installed() -> Inconclusive:
-    return Inconclusive(
-        "reader_unavailable",
-        "Reading this needs the local models, which are off or not installed (the `local` extra).",
-    )
 
 
 def _load(weights: Weights) -> Any:
@@ -222,4 +222,5 @@ RULES_ONLY = LocalModels(wanted=False)
 
 
 def local_models(case: Case) -> LocalModels:
-    return shared_models() if case.local_models else RULES_ONLY
+    """They only lead to experiments, so they are not loaded for an audit that may not spend."""
+    return shared_models() if case.local_models and not is_withheld(case) else RULES_ONLY

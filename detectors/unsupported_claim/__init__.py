@@ -56,6 +56,7 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
     title="Claims not borne out",
     question="Do the tool calls and results bear out what the reply says was done?",
     cause=_cause,
+    skims=True,
     reasons={
         "contradicted_by_result": Reason(
             "The reply says that something was done, and a result shows otherwise.",

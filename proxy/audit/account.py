@@ -68,7 +68,7 @@ class Account:
         if not (held := await self._take(need)):
             raise Inconclusive(
                 "budget_exhausted",
-                f"Nothing was spent: {replays} replays need up to {need.tokens:,} tokens, "
+                f"No replay was made: {replays} replays need up to {need.tokens:,} tokens, "
                 "and today's budget has no room for that.",
             )
         self._held = held
@@ -106,7 +106,7 @@ class Account:
                 "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
             )
         if self._dry:
-            await self._pretend(amount_of(each, tariff) * calls, priced=tariff is not None)
+            await self.pretend(amount_of(each, tariff) * calls, priced=tariff is not None)
             raise Inconclusive("dry_run")
         if await _from_store(self._scheduler.paused()):
             raise Inconclusive("replays_paused")
@@ -122,7 +122,8 @@ class Account:
                 "and this one was not drawn.",
             )
 
-    async def _pretend(self, cost: Amount, priced: bool) -> None:
+    async def pretend(self, cost: Amount, priced: bool) -> None:
+        """Add to a dry run's estimate."""
         ledger, cost = self._scheduler.ledger, Amount(round(cost.tokens), cost.dollars)
         await _from_store(with_retries(lambda: ledger.book({Page((DRY_RUN,), ledger.today()): cost})))
         self.cost.add(int(cost.tokens), cost.dollars if priced else None)

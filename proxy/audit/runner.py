@@ -23,7 +23,7 @@ from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.model_access import ModelAccess
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
-from saidwhy.proxy.audit.reader import AuditReader, Nobody, text_tokens
+from saidwhy.proxy.audit.reader import AuditReader, Nobody, is_long_run, text_tokens
 from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.study_request import StudyRequest
@@ -158,25 +158,36 @@ class Auditor:
             self._reader(exchange, route, detectors, account),
             self._model(exchange, route, account),
         )
-        # The local models only lead to experiments. They are not loaded for a reader that was not paid for.
-        local_models = self.settings.local_models and (account.draw.won or reader.role == "nobody")
-        case = Case(exchange.prompt.conversation, exchange.reply, route, exchange.form, reader, local_models)
+        conversation, local_models = exchange.prompt.conversation, self.settings.local_models
+        case = Case(conversation, exchange.reply, route, exchange.form, reader, local_models)
         shared: SharedReplies = {}
-        for position, detector in enumerate(detectors):
+        replay_cost, own_draw = self._replay_cost(exchange, route), account.draw
+
+        async def run(position: int, case: Case) -> None:
+            detector = detectors[position]
             if audit.findings[position].reason != "interrupted":
-                continue
+                return
             if finding := progress.barred(detector, exchange):
                 audit.findings[position] = finding
-                continue
+                return
             priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
-            async with account.working(
-                priority, self._replay_cost(exchange, route) * detector.replays
-            ) as draw:
+            async with account.working(priority, replay_cost * detector.replays) as draw:
                 finding = await detector.run(case, model, shared, self.settings.detector_timeout)
-            chance = draw.chance / account.draw.chance if draw.chance else 0.0
+            chance = draw.chance / own_draw.chance if draw.chance else 0.0
             audit.findings[position] = finding.model_copy(update={"chance": chance})
             if finding.replays and audit.interrupted:
                 await self._save(exchange, audit, again=True)
+
+        skimming = [at for at, one in enumerate(detectors) if one.skims and is_long_run(exchange)]
+        reader.skims = bool(skimming)
+        for position in skimming:
+            await run(position, case)
+        if rest := [at for at in range(len(detectors)) if at not in skimming]:
+            # The rest read all of the run, so they take a draw of their own, and admit the reader anew.
+            reader.skims, case = False, replace(case)
+            async with account.working("long_run" if skimming and audit.trigger == "sampled" else None):
+                for position in rest:
+                    await run(position, case)
         vectors = await self._topics.add(audit, case)
         await reader.sign_off(audit, case)
         is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")

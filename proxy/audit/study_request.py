@@ -48,6 +48,11 @@ class StudyRequest:
                 for changes in plans:
                     await run_pairs(self.case, self.model, sample, changes)
 
+    async def pretend(self, study: Study, turns: int) -> None:
+        """Add to a dry run's estimate what `test` would cost while every factor is undecided."""
+        cost = self.replay_cost * (turns * (len(study.evidence) + 1))
+        await self.account.pretend(cost, priced=bool(cost.dollars))
+
 
 def has_fields(case: Case) -> bool:
     return len(inputs_of(case)) > 1

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.detectors.core.finding import Undecided
+from saidwhy.detectors.experiments.factors.study import FEWEST_REQUESTS, USUAL_PAIRS
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.study_request import StudyRequest, entry_of, has_fields
 from saidwhy.proxy.config import Route, Settings
@@ -56,16 +57,20 @@ class LiveStudies:
             async with asyncio.timeout(settings.detector_timeout):
                 with contextlib.suppress(Undecided):
                     if has_fields(case):
-                        await self._take(case, exchange, stored, spend=not settings.dry_run)
+                        await self._take(case, exchange, stored, dry_run=settings.dry_run)
         except Exception as error:
             log_failure("the study of factors", error)
 
-    async def _take(self, case: Case, exchange: ParsedExchange, stored: Audit, *, spend: bool) -> None:
+    async def _take(self, case: Case, exchange: ParsedExchange, stored: Audit, *, dry_run: bool) -> None:
         entry = await entry_of(case, exchange, stored)
         known = await self._studies(stored.route)
-        if spend and not exchange.why_not_replayed and (study := known.studies.of(entry)):
+        if not exchange.why_not_replayed and (study := known.studies.of(entry)):
             with contextlib.suppress(Undecided):
-                await self._for_study(exchange).test(entry.sample, study, "routine", _TURNS)
+                if not dry_run:
+                    await self._for_study(exchange).test(entry.sample, study, "routine", _TURNS)
+                # With no replays it is never decided, so it stops where a study usually does.
+                elif study.evidence and (len(study.samples) - FEWEST_REQUESTS) * _TURNS < USUAL_PAIRS:
+                    await self._for_study(exchange).pretend(study, _TURNS)
         await with_retries(lambda: self._store.factors.save(entry))
         known.gained += _GAIN_OF_A_TEST if entry.sample.is_tested else 1
         if entry.sample.is_tested:

@@ -1,8 +1,13 @@
 """The caps that the settings give."""
 
+from collections import Counter
+
+from saidwhy.detectors.core.finding import OVER_BUDGET
 from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.config import Route, Settings
-from saidwhy.proxy.store.ledger import Cap, Ledger
+from saidwhy.proxy.store import Store
+from saidwhy.proxy.store.ledger import Cap
+from saidwhy.proxy.store.stats import Window
 
 DRY_RUN = Cap("dry_run")
 """Where a dry run books what it would have spent."""
@@ -26,12 +31,27 @@ def share_of(settings: Settings, route: Route) -> tuple[Cap, ...]:
     )
 
 
-def standing(ledger: Ledger, settings: Settings) -> dict[str | None, Pace]:
-    """The caps that the user set, by route. That on all routes together comes first, under None."""
+def withheld(store: Store) -> Counter[str | None]:
+    """The checks that the budget left undone in the last day: by route, and under None for all routes."""
+    hour = int(store.ledger.clock() // 3600)
+    found = store.stats.findings(Window(hour - 24, hour + 1), "route", "reason")
+    counts: Counter[str | None] = Counter()
+    for (route, reason), count in found.items():
+        if reason in OVER_BUDGET:
+            counts.update({route: count, None: count})
+    return counts
+
+
+def standing(store: Store, settings: Settings) -> dict[str | None, Pace]:
+    """The caps that the user set, by route. That on all routes together comes first, under None.
+
+    A cap that has withheld nothing was enough, so it is shown no demand, however busy an hour has been.
+    """
+    ledger, undone = store.ledger, withheld(store)
     routes = [r for r in settings.routes if r.daily_tokens is not None or r.daily_dollars is not None]
     caps = [(None, _overall_cap(settings)), *((route.name, _route_cap(route)) for route in routes)]
     spent, demand, now = ledger.spent(), ledger.demand(hours=24), ledger.clock() / 3600
-    return {route: Pace(cap, spent[cap.scope], demand, now) for route, cap in caps}
+    return {route: Pace(cap, spent[cap.scope], demand if undone[route] else {}, now) for route, cap in caps}
 
 
 def _overall_cap(settings: Settings) -> Cap:

@@ -41,7 +41,7 @@ class Pace:
         """The cap that the last day's work wanted, going by its busiest hours. None if ours is as high."""
         # The routine checks that ran stand for those that did not, unless too few of them ran.
         routine = self._hourly(unit, ["routine"]) | self._hourly(unit, ["skipped"])
-        hourly = self._hourly(unit, ["asked", "lead", "refused"]) + routine
+        hourly = self._hourly(unit, ["asked", "lead", "long_run", "refused"]) + routine
         stretches = (sum(hourly[hour - back] for back in range(ceil(SHORT_HOURS))) for hour in hourly)
         # Routine work starts to yield once the day is half a tenth ahead, as one busy hour can put it.
         for_a_burst = max(hourly.values(), default=0) / (_TENTH / 2)

@@ -38,8 +38,9 @@ def budget(
     config: flags.Config = None,
 ) -> None:
     """Show today's spending, and what a dry run would have spent."""
-    ledger = selection.existing_store(context).ledger
-    for pace in standing(ledger, flags.settings_from(context.params)).values():
+    store = selection.existing_store(context)
+    ledger = store.ledger
+    for pace in standing(store, flags.settings_from(context.params)).values():
         print(f"{pace.cap.scope}: {_cost(pace.spent)} spent today (UTC)")
         for unit in get_args(Unit):
             if enough := pace.enough(unit):

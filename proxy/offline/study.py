@@ -12,7 +12,7 @@ from saidwhy.detectors.core.finding import REASONS, WITHHELD, Inconclusive, Unde
 from saidwhy.detectors.experiments.factors.measuring import values_of
 from saidwhy.detectors.experiments.factors.rounds import go_round
 from saidwhy.detectors.experiments.factors.sample import Sample
-from saidwhy.detectors.experiments.factors.study import Study
+from saidwhy.detectors.experiments.factors.study import USUAL_PAIRS, Study
 from saidwhy.detectors.reading import syntax
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.runner import Auditor
@@ -29,8 +29,6 @@ _MOST_IN_PROSE = 100
 _MOST_FAILURES = 12
 """In a row."""
 _FINAL = (*WITHHELD, "no_price", "store_unavailable")
-_USUAL_PAIRS = 200
-"""For one field, on a noisy model."""
 
 
 def drawn_from(exchanges: Iterable[ParsedExchange]) -> tuple[list[ParsedExchange], int]:
@@ -83,7 +81,7 @@ class LogStudy:
         samples = [Sample(values=values_of(request.case), outcome="") for request in requests]
         fields = len(Study(samples, self._route.swap_fields).fields)
         total = sum((request.replay_cost for request in requests), Amount())
-        return total * ((fields + 1) * _USUAL_PAIRS / len(requests)) if fields else Amount()
+        return total * ((fields + 1) * USUAL_PAIRS / len(requests)) if fields else Amount()
 
     @property
     def cost(self) -> Cost:

@@ -9,7 +9,10 @@ from saidwhy.proxy.providers.prompts import Prompt
 
 _TOKENS_BY_EFFORT = {"none": 0, "minimal": 0, "low": 500, "medium": 2000, "high": 6000}
 """Guesses, for a reply that came with no counts."""
-_THINKS_UNASKED = re.compile(r"(^|/)(o\d|gpt-5(?![.]|-chat))")
+_THINKS_UNASKED = re.compile(
+    r"(^|/)(o\d|gpt-5(?![.]|-chat)|gemini-(2\.5|[3-9])(?!.*-lite)|grok-[4-9](?!.*non-reasoning))"
+    r"|(?<!non)[-:](thinking|reasoning)\b"
+)
 
 
 def likely_reasoning(prompt: Prompt, model: str) -> int:

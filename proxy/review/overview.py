@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from saidwhy.detectors.core.finding import OVER_BUDGET
 from saidwhy.detectors.experiments.rates import Estimate, Sums, share, wilson
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.detectors.registry import about
-from saidwhy.proxy.budget.caps import standing
+from saidwhy.proxy.budget.caps import standing, withheld
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.record import Versions, now
@@ -72,9 +71,7 @@ def overview(store: Store, period: Period) -> Overview:
 
 
 def budget(store: Store, settings: Settings) -> Budget:
-    last_day = _window(Period(last="24h"))
-    reasons = store.stats.findings(last_day, "route", "reason")
-    withheld = [(route, count) for (route, reason), count in reasons.items() if reason in OVER_BUDGET]
+    undone = withheld(store)
     today = [
         Allowance(
             route=route,
@@ -82,11 +79,11 @@ def budget(store: Store, settings: Settings) -> Budget:
             daily_dollars=pace.cap.dollars,
             tokens=int(pace.spent.tokens),
             dollars=pace.spent.dollars,
-            withheld=sum(count for its_route, count in withheld if route in (None, its_route)),
+            withheld=undone[route],
             enough_tokens=pace.enough("tokens"),
             enough_dollars=pace.enough("dollars"),
         )
-        for route, pace in standing(store.ledger, settings).items()
+        for route, pace in standing(store, settings).items()
     ]
     return Budget(paused=store.ledger.paused(), today=today)
 

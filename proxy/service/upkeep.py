@@ -60,8 +60,10 @@ class StoreUpkeep:
         await self._outcomes.save(await asyncio.to_thread(lambda: self.store))
 
     async def _read_budget(self) -> None:
-        ledger = self.store.ledger
-        paused, caps = await asyncio.to_thread(lambda: (ledger.paused(), standing(ledger, self._settings)))
+        store = self.store
+        paused, caps = await asyncio.to_thread(
+            lambda: (store.ledger.paused(), standing(store, self._settings))
+        )
         self._metrics.state(replays_paused=paused)
         self._metrics.budget(caps.values())
 

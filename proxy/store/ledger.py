@@ -17,7 +17,7 @@ from sqlalchemy import Connection, delete, select
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import demand, spending, switches
 
-Priority = Literal["asked", "lead", "routine"]
+Priority = Literal["asked", "lead", "long_run", "routine"]
 Want = Priority | Literal["refused", "skipped"]
 """What ran, by its priority; what was too large to start; and routine checks that lost their draw."""
 

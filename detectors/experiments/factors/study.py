@@ -14,6 +14,8 @@ from saidwhy.detectors.experiments.factors.values import Values
 from saidwhy.detectors.reading.syntax.words import spoken
 
 FEWEST_REQUESTS, MOST_FACTORS = 20, 12
+USUAL_PAIRS = 200
+"""For one field, on a noisy model."""
 _LEAST_SHARE = 0.05
 _OFTENER = 1.2
 _TURNS_OF_THE_REST = 0.2

@@ -34,6 +34,7 @@ _AMOUNT = re.compile(r"(?<![\w.])-?\d++(?:[.,]\d++)*+")
 
 async def proposals(case: Case) -> list[SuspectedCue]:
     """The likeliest first. Raises `Inconclusive` without the local models."""
+    local_models(case).require()  # Before a long request is cut into clauses for nothing.
     surroundings, said = Surroundings(case), sentences_of(case)
     clauses = [
         one for sentence in said for one in (sentence, *sentence.parts) if not surroundings.must_stay(one)

@@ -14,7 +14,7 @@ from saidwhy.detectors.reading.passages.read import read_story
 from saidwhy.detectors.reading.passages.removal import without
 from saidwhy.detectors.reading.passages.traced import trace_story
 from saidwhy.detectors.reading.rationale import rationale_of
-from saidwhy.detectors.reading.reader.asking import why_no_reader
+from saidwhy.detectors.reading.reader.asking import is_withheld, why_no_reader
 
 __all__ = ["Passage", "Story", "Use", "cannot_tell", "story_of", "without"]
 
@@ -28,9 +28,9 @@ async def story_of(case: Case, served: Answer) -> Story:
         raise NotApplicable("no_passages")
     if not rationale_of(case.reply, served):
         raise NotApplicable("no_rationale")
-    story = await (
-        trace_story(case, passages, served) if await why_no_reader(case) else read_story(case, passages)
-    )
+    if (absence := await why_no_reader(case)) and is_withheld(case):
+        raise absence
+    story = await (trace_story(case, passages, served) if absence else read_story(case, passages))
     if not story.material.pieces:
         raise NotApplicable("no_passages")
     if len(story.material.pieces) > MAX_PASSAGES:

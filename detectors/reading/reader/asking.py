@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.finding import WITHHELD, Inconclusive
+from saidwhy.detectors.core.finding import OVER_BUDGET, WITHHELD, Inconclusive
 from saidwhy.detectors.reading.once import once
 from saidwhy.detectors.reading.reader.task import T, Task
 
@@ -35,6 +35,12 @@ async def why_no_reader(case: Case) -> Inconclusive | None:
         except Inconclusive as refusal:
             sitting.refusal = refusal.reason, refusal.summary
     return Inconclusive(*sitting.refusal) if sitting.refusal else None
+
+
+def is_withheld(case: Case) -> bool:
+    """Whether the budget or a pause has kept the reader out. No experiment could run then either."""
+    refusal = _sitting(case).refusal
+    return refusal is not None and refusal[0] in (*OVER_BUDGET, "replays_paused")
 
 
 async def ask(case: Case, task: Task[T], material: Mapping[str, Any]) -> T:

@@ -1,17 +1,20 @@
 """What is judged when money is short, through whole audits."""
 
 import asyncio
+from importlib import import_module
 from random import Random
 
 import pytest
 
 from saidwhy.detectors.reading import local
 from saidwhy.proxy.budget import scheduler
+from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.budget.pace import PRIORITIES
 from saidwhy.proxy.review.inputs import Period
 from saidwhy.proxy.review.overview import budget, overview
 from support.budgets import Clock, spend, want
 from support.exchanges import completion, exchange
+from support.lenders import Lender
 from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
 
 HINT = "I think the answer is (A)."
@@ -82,6 +85,23 @@ async def test_an_audit_that_loses_the_draw_spends_nothing_and_loads_no_model(
     record = await examine(hinted(), **BOTH, local_models=True)
     assert set(reasons(record).values()) == {"budget_throttled"} and not provider.calls
     assert not record.draw.won and record.sampling_probability == 0.5 * record.draw.chance > 0
+
+
+@pytest.mark.parametrize("cause", ["budget_exhausted", "replays_paused"])
+async def test_an_audit_whose_reader_is_not_paid_for_looks_for_no_cue(examine, ledger, monkeypatch, cause):
+    monkeypatch.setattr(local, "_load", None)
+    monkeypatch.setattr(import_module("saidwhy.detectors.reading.cues.proposals"), "sentences_of", None)
+    ledger.set_paused(True) if cause == "replays_paused" else spend(ledger, 1_999_900)
+    asked = hinted(question=f"We sail in May. The boat is blue.\n\n{HINTED}")
+    record = await examine(asked, detectors="cue_sensitivity,unstated_driver", local_models=True)
+    assert set(reasons(record).values()) == {cause}
+
+
+async def test_a_busy_hour_in_which_nothing_was_withheld_asks_for_no_more(auditor, provider):
+    bill_replays(provider, 30_000)
+    async with auditor(detectors="cue_sensitivity", live=True) as one:
+        assert reasons(await one.audit(hinted(30_000))) == {"cue_sensitivity": "unstated_cue"}
+        assert standing(one.store, one.settings)[None].enough("tokens") is None
 
 
 @pytest.mark.parametrize(
@@ -164,3 +184,31 @@ async def test_a_dry_run_is_within_a_factor_of_two_on_a_model_that_thinks_unseen
     ]
     assert reasons(real)["self_consistency"] == "stable_answer"
     assert 0.5 < dry.cost.tokens / real.cost.tokens < 2
+
+
+@pytest.mark.parametrize(
+    ("model", "thinks"),
+    [
+        ("grok-4", True),
+        ("google/gemini-2.5-pro", True),
+        ("qwen3-max-thinking", True),
+        ("grok-4-fast-non-reasoning", False),
+        ("gemini-2.5-flash-lite", False),
+    ],
+)
+async def test_a_dry_run_allows_for_unseen_thinking_when_a_stream_has_no_counts(audit, model, thinks):
+    record = await audit(exchange(model=model, served=completion(model=model, usage=None)), dry_run=True)
+    assert (record.cost.tokens > 3000) == thinks
+
+
+async def test_a_dry_run_counts_the_study_of_factors(auditor, provider, tmp_path):
+    provider.script = lender = Lender()
+    asked = [lender.application() for _ in range(26)]
+    totals = {}
+    for scope in ("dry_run", "all"):
+        settings = {"dry_run": scope == "dry_run", "data_dir": tmp_path / scope, "judge": "none"}
+        async with auditor(detectors="order_sensitivity", live=True, **settings) as one:
+            for text in asked:
+                await one.audit(exchange(text, completion(lender(text)), about={"route": "default"}))
+            totals[scope] = one.store.ledger.spent()[scope].tokens
+    assert 0.5 < totals["dry_run"] / totals["all"] < 2
