@@ -8,8 +8,12 @@ from typing import Any, Literal, get_args, get_origin
 from docs import surface
 from pydantic.fields import FieldInfo
 
+from saidwhy.detectors import registry
+from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.proxy.config import Policy, Settings
 from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.review.api import OPERATIONS
+from saidwhy.proxy.review.inputs import Filters
 
 HERE = Path(__file__).parent
 
@@ -17,9 +21,8 @@ _PAGE = """\
 <!-- Written by `make docs`. -->
 # Reference
 
-Every later release keeps the names on this page, the [API's routes](api.md), the
-[request headers](forwarding.md) and the [metrics](telemetry.md), and may add more.
-All else is internal: `saidwhy.proxy`, the modules within `saidwhy.detectors`, and the wording of summaries.
+Every later release keeps the names on this page and the [request headers](forwarding.md#request-headers).
+Everything else may change: `saidwhy.proxy`, the modules inside `saidwhy.detectors`, and all wording.
 
 ## Commands
 
@@ -33,13 +36,36 @@ See [Configuration](configuration.md). These can be set at the top level, and ag
 
 {policy}
 
-These belong to one place:
+These can be set only where they are shown:
 
 {settings}
 
+## Detectors
+
+A profile runs each [detector](detectors.md) on this share of audits. Setting `detectors` replaces its choice.
+
+{detectors}
+
+## The API
+
+Every call may answer 400 for a wrong parameter, 401 or 403 for a missing token, and 503 if the store is down.
+An error's body is `{{"error": "a sentence"}}`. `/api/openapi.json` gives each field's type.
+
+{api}
+
+An audit must match all the filters that are given. The review site's lists take the same ones.
+
+{filters}
+
+## Metrics
+
+See [Monitoring](telemetry.md).
+
+{metrics}
+
 ## The audit record
 
-`schema_version` is 1. The [API's description](api.md) gives each field's type.
+`schema_version` is 1.
 
 {record}
 
@@ -47,7 +73,7 @@ These belong to one place:
 audits enter rates. A `verdict` is `flagged`, `not_flagged`, `inconclusive` or `not_applicable`.
 A finding whose `scope` is `route` never makes its audit flagged.
 
-These keys of `evidence` are kept too. Any others may change.
+These keys of `evidence` stay in later releases. Any others may change.
 
 | Detector | Keys |
 | --- | --- |
@@ -62,7 +88,7 @@ These keys of `evidence` are kept too. Any others may change.
 
 ## Outcomes
 
-Every request ends in exactly one.
+Every request ends in exactly one outcome.
 
 {outcomes}
 
@@ -76,7 +102,8 @@ From `saidwhy.detectors`; see [the library](library.md).
 
 def _table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     head = list(head)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+    lines = (f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def _code(names: Iterable[str]) -> str:
@@ -104,6 +131,29 @@ def _placed_settings() -> Iterator[list[str]]:
         )
 
 
+def _detectors() -> Iterator[list[str]]:
+    for name in registry.BUILT_IN:
+        one = registry.load(name)
+        shares = (1 if name in each.always else each.occasional.get(name, 0) for each in PROFILES.values())
+        yield [f"`{name}`", one.title, one.question, *(f"{share:.0%}" for share in shares)]
+
+
+def _calls() -> Iterator[list[str]]:
+    for one in OPERATIONS:
+        names = [name for model in (one.query, one.body) if model for name in model.model_fields]
+        has_filters = Filters.model_fields.keys() <= set(names)
+        own = _code(name for name in names if not has_filters or name not in Filters.model_fields)
+        takes = f"{own}, and the filters" if has_filters else own
+        yield [f"`{one.method} {one.path}`", takes, str(one.status), one.handler.__doc__ or ""]
+
+
+def _reasons() -> Iterator[list[str]]:
+    for name, codes in surface.reasons().items():
+        for code in codes:
+            reason = registry.about(name).reason(code)
+            yield [name, f"`{code}`", reason.meaning, reason.remedy]
+
+
 def page() -> str:
     setting = ("Setting", "Default", "Meaning")
     commands = ([f"`{name}`", does, _code(flags)] for name, (does, flags) in surface.commands().items())
@@ -111,10 +161,13 @@ def page() -> str:
         [f"`{at.rstrip('.')}`" if at else "the record", _code(m.model_fields)]
         for at, m in surface.RECORD.items()
     )
-    reasons = (
-        [name, f"`{code}`", meaning]
-        for name, own in surface.reasons().items()
-        for code, meaning in own.items()
+    filters = (
+        [f"`{name}`", field.description or "This value, exactly."]
+        for name, field in Filters.model_fields.items()
+    )
+    metrics = (
+        [f"`{name}`", ", ".join(surface.labels(one)), one.documentation]
+        for name, one in surface.metrics().items()
     )
     outcomes = ([f"`{one}`", "yes" if one.sampled else "no", one.meaning] for one in Outcome)
     python = ([f"`{name}`", _code(members)] for name, members in surface.python_names().items())
@@ -123,7 +176,11 @@ def page() -> str:
         policy=_table(setting, (_setting(*item) for item in Policy.model_fields.items())),
         settings=_table(setting, _placed_settings()),
         record=_table(("In", "Fields"), record),
-        reasons=_table(("Detector", "Code", "Meaning"), reasons),
+        detectors=_table(("Detector", "On the site", "Asks", *(f"`{n}`" for n in PROFILES)), _detectors()),
+        api=_table(("Call", "Takes", "Status", "Does"), _calls()),
+        filters=_table(("Filter", "Matches"), filters),
+        metrics=_table(("Metric", "Labels", "Meaning"), metrics),
+        reasons=_table(("Detector", "Code", "Meaning", "What to do"), _reasons()),
         outcomes=_table(("Outcome", "Sampled", "Meaning"), outcomes),
         python=_table(("Name", "Parameters and members"), python),
     )

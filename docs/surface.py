@@ -4,13 +4,19 @@ import inspect
 from typing import Any
 
 import typer
+from prometheus_client.metrics_core import Metric
+from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel
 
 from saidwhy import detectors
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.finding import REASONS, Finding, FirstPair
 from saidwhy.proxy import config, record
+from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.cli import make_app
+from saidwhy.proxy.store.ledger import Amount, Cap
+from saidwhy.proxy.store.problems import Arrival
+from saidwhy.proxy.telemetry.metrics import Metrics
 
 SETTINGS: dict[str, type[BaseModel]] = {
     "": config.Settings,
@@ -62,3 +68,28 @@ def reasons() -> dict[str, dict[str, str]]:
     built_in = map(registry.load, registry.BUILT_IN)
     own = {one.name: {code: one.reason(code).meaning for code in one.reasons} for one in built_in}
     return {"any": REASONS} | own
+
+
+def metrics() -> dict[str, Metric]:
+    """Each family by its exported name. Labels show only once it has counted something, so each is fed."""
+    fed = Metrics(["default"], registry.BUILT_IN)
+    finding = Finding(
+        detector="chain_reliance",
+        verdict="not_flagged",
+        reason="chain_quoted",
+        summary="",
+        score=1,
+        first_pair=FirstPair(cue_kind="any", shift=1),
+    )
+    reply = record.ServedReply(text="", reasoning_kind="visible")
+    fed.audit(record.Audit(reply=reply, findings=[finding], sampling_probability=1), lag=0)
+    fed.spend("default", "m", "replay", 1, 1, 1)
+    fed.yielded("default", "no_room", 1)
+    fed.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
+    fed.problems.set({}, [Arrival("default", "any", "id", reopened=False, moment=0)])
+    families = text_string_to_metric_families(fed.render().decode())
+    return {f"{one.name}_total" if one.type == "counter" else one.name: one for one in families}
+
+
+def labels(family: Metric) -> list[str]:
+    return list(family.samples[0].labels) if family.samples else []

@@ -6,21 +6,14 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from docs.surface import MEMBERS, RECORD, SETTINGS, commands, python_names, reasons
-from prometheus_client.parser import text_string_to_metric_families
+from docs.surface import MEMBERS, RECORD, SETTINGS, commands, labels, metrics, python_names, reasons
 
 from saidwhy import detectors
 from saidwhy.detectors import registry
-from saidwhy.detectors.core.finding import FirstPair
 from saidwhy.proxy import review
-from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.forwarding import headers
 from saidwhy.proxy.review.api import OPERATIONS
-from saidwhy.proxy.store.ledger import Amount, Cap
-from saidwhy.proxy.telemetry.metrics import Metrics
-from support.records import finding
-from support.records import record as audit
 
 PROMISED = Path(__file__).with_name("surface.txt")
 PAGES = ("/healthz", "/readyz", "/metrics", "/", "/audits/{id}")
@@ -45,7 +38,8 @@ def names() -> Iterator[str]:
     yield from (f"reason {name} {code}" for name, codes in reasons().items() for code in codes)
     yield from (f"outcome {outcome}" for outcome in Outcome)
     yield from (f"header {name}" for name in (headers.AUDIT, headers.ROUTE, headers.TAGS, headers.REPLAY))
-    yield from _metrics()
+    for name, family in metrics().items():
+        yield from (f"metric {name} {part}" for part in (f"is {family.type}", *labels(family)))
 
 
 def _calls() -> Iterator[str]:
@@ -72,20 +66,6 @@ def _fields(kind: Any) -> dict[str, Any]:
     if isinstance(kind, type) and is_dataclass(kind):
         return {field.name: field.type for field in fields(kind)}
     return {name: field.annotation for name, field in getattr(kind, "model_fields", {}).items()}
-
-
-def _metrics() -> Iterator[str]:
-    """Each family with its type and its labels, which show only once it has counted something."""
-    metrics = Metrics(["default"], registry.BUILT_IN)
-    findings = [finding(detector="chain_reliance", score=1, first_pair=FirstPair(cue_kind="any", shift=1))]
-    metrics.audit(audit(findings=findings, sampling_probability=1), lag=0)
-    metrics.spend("default", "m", "replay", 1, 1, 1)
-    metrics.yielded("default", "no_room", 1)
-    metrics.budget([Pace(Cap("all", 1, 1), Amount(), {}, 0)])
-    for family in text_string_to_metric_families(metrics.render().decode()):
-        labels = family.samples[0].labels if family.samples else ()
-        name = f"{family.name}_total" if family.type == "counter" else family.name
-        yield from (f"metric {name} {part}" for part in (f"is {family.type}", *labels))
 
 
 if __name__ == "__main__":

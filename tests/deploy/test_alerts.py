@@ -57,7 +57,7 @@ def test_each_series_that_a_rule_reads_is_there_from_the_start():
 
 def test_each_metric_is_documented_and_is_read_by_a_dashboard():
     names = re.findall(r"^# TYPE (\w+)", Metrics([], []).render().decode(), re.MULTILINE)
-    page = (ROOT / "docs/telemetry.md").read_text()
+    page = (ROOT / "docs/reference.md").read_text()
     boards = "".join(path.read_text() for path in (ROOT / "grafana/dashboards").iterdir())
     assert names and [name for name in names if f"`{name}`" not in page or name not in boards] == []
 

@@ -57,7 +57,7 @@ async def test_it_lists_exactly_the_routes_that_are_served_and_documented(client
     assert described == {
         (method, path) for method, path in served if path.startswith(("/api/", "/v1/")) and method != "HEAD"
     }
-    manual = (ROOT / "docs/api.md").read_text()
+    manual = (ROOT / "docs/reference.md").read_text()
     assert [route for route in described if "`{} {}`".format(*route) not in manual] == []
 
 
