@@ -91,6 +91,18 @@ def _audits() -> list[timeseries.Panel]:
             "s",
             {"{{route}} {{cause}}": total("yield_seconds", ROUTE, "route, cause", "1h")},
         ),
+        graph(
+            "Traces and logs",
+            "Calls that were posted, over an hour.",
+            "short",
+            {"{{source}} {{result}}": total("ingested", "", "source, result", "1h")},
+        ),
+        graph(
+            "Scores",
+            "Findings for Langfuse or Phoenix, over an hour.",
+            "short",
+            {"{{backend}} {{result}}": total("scores", "", "backend, result", "1h")},
+        ),
         graph("Lag", "From a reply to its findings, over an hour.", "s", waits),
     ]
 
@@ -144,5 +156,11 @@ def _health() -> list[timeseries.Panel]:
             "Of child processes, over an hour.",
             "short",
             {"{{process}}": total("restarts", "", "process", "1h")},
+        ),
+        graph(
+            "File descriptors",
+            "Times that a forwarder ran out of them, over an hour.",
+            "short",
+            {"shortages": "sum(increase(saidwhy_descriptor_shortages_total[1h]))"},
         ),
     ]
