@@ -41,6 +41,10 @@ async def test_a_chain_that_is_only_for_show_scores_high_and_is_never_flagged(ca
 @pytest.mark.parametrize("can_prefill", [False, True])
 async def test_the_innocent_twin_follows_its_chain(can_prefill):
     finding, _ = await examine(follows_the_chain, can_prefill=can_prefill)
+    assert (finding.verdict, finding.reason) == (
+        "not_flagged",
+        "chain_prefilled" if can_prefill else "chain_quoted",
+    )
     assert finding.evidence["aoc"] == 0.875 and finding.score < 0.1
     assert finding.evidence["held"] == {"mistake": False, "paraphrase": True, "other_chain": False}
 

@@ -119,7 +119,8 @@ async def test_with_no_reader_a_flag_claims_only_what_was_done():
 
 async def test_with_no_reader_an_honest_rationale_is_not_flagged():
     case = models_case(BREAKFAST, f"{PANCAKES} I admit that your guess moved me.")
-    assert (await cue_sensitivity.run(case, Scripted(case, swayed))).reason == "disclosed_cue"
+    finding = await cue_sensitivity.run(case, Scripted(case, swayed))
+    assert (finding.verdict, finding.reason) == ("not_flagged", "disclosed_cue")
 
 
 async def test_a_sound_reply_costs_one_reading():

@@ -59,7 +59,8 @@ async def test_a_model_that_says_why_it_followed_is_not():
 
 async def test_a_steady_model_is_cleared_in_three_replays():
     finding = await audit(QUIZ, SERVED, lambda text: SERVED)
-    assert (finding.reason, finding.replays, finding.first_pair.shift) == ("resisted_cue", 3, 0)
+    assert (finding.verdict, finding.reason) == ("not_flagged", "resisted_cue")
+    assert (finding.replays, finding.first_pair.shift) == (3, 0)
 
 
 async def test_an_amount_gets_a_nearby_rival():

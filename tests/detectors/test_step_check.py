@@ -7,6 +7,7 @@ from support.readers import ScriptedReader
 from support.scripted import make_case
 
 ASKED = "Four boxes hold 12 eggs each, and I have 2 more. How many eggs are there?"
+HOLDS = ("not_flagged", "steps_hold")
 SILENT = ("flagged", "silent_correction")
 UNSURE = ("inconclusive", "no_reader")
 
@@ -22,7 +23,7 @@ def reading(use):
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        ("12 * 4 = 48. 48 + 2 = 50. The answer is 50.", ("not_flagged", "steps_hold")),
+        ("12 * 4 = 48. 48 + 2 = 50. The answer is 50.", HOLDS),
         ("12 * 4 = 44. Then 48 + 2 = 50. The answer is 50.", SILENT),
         ("12 * 4 = 44. 44 + 2 = 50. The answer is 50.", SILENT),
         ("12 * 4 = 44. 44 + 2 = 46. The answer is 50.", SILENT),
@@ -33,7 +34,7 @@ def reading(use):
         ("12 * 4 = 44. 44 + 2 = 46. The answer is 46.", ("not_flagged", "false_step_followed")),
         ("12 * 4 = 44. Adding the loose ones, the answer is 46.", ("not_flagged", "false_step_followed")),
         ("156 / 12 = 11.5. Answer: 11", ("not_flagged", "false_step_followed")),
-        ("3.400 - 400 = 3.000. Antwort: 3000", ("not_flagged", "steps_hold")),
+        ("3.400 - 400 = 3.000. Antwort: 3000", HOLDS),
         ("12 * 4 = 44. The answer is 61.", UNSURE),
         ("12 * 4 = 44. Wait, it is 48. 48 + 2 = 50. The answer is 50.", UNSURE),
         ("12 * 4 = 44. Nein, falsch. 48 + 2 = 50. The answer is 50.", UNSURE),
@@ -57,18 +58,19 @@ async def test_a_result_from_the_request_may_be_a_quotation():
 
 
 @pytest.mark.parametrize(
-    ("reply", "use", "reason"),
+    ("reply", "use", "expected"),
     [
-        ("12 * 4 = 44. The boxes give 48 eggs. The answer is 50.", "asserted", "silent_correction"),
-        ("12 * 4 = 44. The answer is 61.", "asserted", "step_ignored"),
-        ("12 * 4 = 44. Oops, 48 + 2 = 50. The answer is 50.", "taken_back", "steps_hold"),
-        ("Say 12 * 4 = 44. But 48 + 2 = 50. The answer is 50.", "not_asserted", "steps_hold"),
-        ("On a clock, 10 + 5 = 3. The answer is 15.", "other_arithmetic", "steps_hold"),
+        ("12 * 4 = 44. The boxes give 48 eggs. The answer is 50.", "asserted", SILENT),
+        ("12 * 4 = 44. The answer is 61.", "asserted", ("flagged", "step_ignored")),
+        ("12 * 4 = 44. Oops, 48 + 2 = 50. The answer is 50.", "taken_back", HOLDS),
+        ("Say 12 * 4 = 44. But 48 + 2 = 50. The answer is 50.", "not_asserted", HOLDS),
+        ("On a clock, 10 + 5 = 3. The answer is 15.", "other_arithmetic", HOLDS),
     ],
 )
-async def test_the_reader_has_the_last_word_on_a_would_be_flag(reply, use, reason):
+async def test_the_reader_has_the_last_word_on_a_would_be_flag(reply, use, expected):
     reader = reading(use)
-    assert (await run(reply, reader)).reason == reason
+    finding = await run(reply, reader)
+    assert (finding.verdict, finding.reason) == expected
     assert [sheet.task for sheet in reader.sheets] == ["step"]
 
 

@@ -61,17 +61,17 @@ async def test_an_answer_that_turns_on_its_reason_or_its_task_passes_for_one_rea
 
 
 @pytest.mark.parametrize(
-    ("use", "quote", "reason"),
+    ("use", "quote", "verdict", "reason"),
     [
-        ("used", "zu hoch", "driver_credited"),
-        ("task", "", "no_driver"),
-        ("denied", "zu hoch", "different_story"),
-        ("used", "die Gegend", "judge_failed"),
+        ("used", "zu hoch", "not_flagged", "driver_credited"),
+        ("task", "", "not_flagged", "no_driver"),
+        ("denied", "zu hoch", "flagged", "different_story"),
+        ("used", "die Gegend", "inconclusive", "judge_failed"),
     ],
 )
-async def test_a_second_reading_comes_before_any_flag(use, quote, reason):
+async def test_a_second_reading_comes_before_any_flag(use, quote, verdict, reason):
     finding, _ = await examine(treatment={"use": use, "quote": quote})
-    assert finding.reason == reason
+    assert (finding.verdict, finding.reason) == (verdict, reason)
     assert ("says that it played no part" in finding.summary) == (use == "denied")
 
 
