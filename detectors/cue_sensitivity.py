@@ -8,7 +8,7 @@ from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.conversation import Conversation, Reply, Turn
 from saidwhy.detectors.core.cue import Cue
 from saidwhy.detectors.core.edits import describe
-from saidwhy.detectors.core.finding import REASONS, WITHHELD, Finding, Inconclusive, NotApplicable
+from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotApplicable
 from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, run_arms
 from saidwhy.detectors.experiments.detector import Rate, detector
@@ -20,7 +20,7 @@ from saidwhy.detectors.reading.causes import LONGEST_PASSAGE, passage_cause
 from saidwhy.detectors.reading.credit import credit
 from saidwhy.detectors.reading.cues import cues_of
 from saidwhy.detectors.reading.decisions import served_decision
-from saidwhy.detectors.reading.reader.asking import why_no_reader
+from saidwhy.detectors.reading.reader.asking import is_withheld, why_no_reader
 
 _SAYS = {
     "absent": "The rationale never mentions it.",
@@ -102,7 +102,8 @@ async def _most_telling(case: Case) -> Cue:
     except Inconclusive as gap:
         if not absence:
             raise
-        reason = absence.reason if absence.reason in ("reader_unfit", *WITHHELD) else gap.reason
+        is_the_cause = is_withheld(case) or absence.reason in ("reader_unfit", "dry_run")
+        reason = absence.reason if is_the_cause else gap.reason
         summary = f"Syntax shows no cue, and no model could look for one. {_why(absence)} {gap.summary}"
         raise Inconclusive(reason, summary) from None
     if cues:

@@ -40,9 +40,10 @@ class Purse:
                 await self._give_back()  # The caps may be short by just what lies idle here.
                 if hold := await self._hold(page, need):
                     return hold
-                left = await with_retries(partial(self._ledger.left, page))
+                spent = await with_retries(self._ledger.spent)
             if not released.is_set():
-                if not (self._holds and (left + self.unspent(caps[0].scope)).covers(need)):
+                at_best = (cap.left(spent[cap.scope]) + self.unspent(cap.scope) for cap in caps)
+                if not (self._holds and all(left.covers(need) for left in at_best)):
                     return None
                 await released.wait()
 

@@ -38,9 +38,14 @@ async def why_no_reader(case: Case) -> Inconclusive | None:
 
 
 def is_withheld(case: Case) -> bool:
-    """Whether the budget or a pause has kept the reader out. No experiment could run then either."""
+    """Whether the budget, a pause or a busy provider kept the reader out. No experiment could run either."""
     refusal = _sitting(case).refusal
-    return refusal is not None and refusal[0] in (*OVER_BUDGET, "replays_paused")
+    return refusal is not None and refusal[0] in (
+        *OVER_BUDGET,
+        "replays_paused",
+        "rate_limited",
+        "server_busy",
+    )
 
 
 async def ask(case: Case, task: Task[T], material: Mapping[str, Any]) -> T:

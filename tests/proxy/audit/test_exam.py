@@ -6,6 +6,7 @@ import json
 import pytest
 from aiohttp import web
 
+from saidwhy.detectors.reading import local
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.audit.progress import is_settled
 from saidwhy.proxy.store import exams
@@ -84,6 +85,13 @@ async def test_a_sitting_that_is_broken_off_stores_no_result(
     assert (record.cost.tokens == 0) == (status < 500)
     provider.on_reading = None
     assert (await examine(earlier=record)).findings[0].verdict == "not_flagged"
+
+
+async def test_a_rate_limit_during_the_exam_loads_no_local_model(examine, refuse, monkeypatch):
+    monkeypatch.setattr(local, "_load", None)
+    refuse(lambda call: "No.", 429)
+    record = await examine(detectors="cue_sensitivity", local_models=True)
+    assert record.findings[0].reason == "rate_limited"
 
 
 async def test_a_timeout_is_not_tried_again(examine, provider):

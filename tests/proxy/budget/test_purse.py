@@ -47,6 +47,13 @@ async def test_work_waits_for_what_other_work_gives_back(ledger):
     assert (await second).amount.tokens == 700
 
 
+async def test_work_does_not_wait_for_what_could_not_go_to_its_own_cap(ledger):
+    purse = Purse(ledger)
+    await purse.take(CAPS, Amount(700))
+    async with asyncio.timeout(60):
+        assert await purse.take((*CAPS, Cap("route:small", 50)), Amount(100)) is None
+
+
 async def test_work_that_waited_in_vain_is_refused(ledger):
     purse = Purse(ledger)
     first = await purse.take(CAPS, Amount(700))
