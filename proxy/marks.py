@@ -3,6 +3,7 @@
 A forwarder leaves them for every call to a model, drawn or not, so that its decision is the only one.
 """
 
+import json
 import re
 import sys
 import zlib
@@ -16,13 +17,17 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-Passed = tuple[list[bytes], bytes | None, bool]
-"""Of a forwarded call: the ids in its reply, its `traceparent`, and whether it opted out."""
+Passed = tuple[list[bytes], int, bytes | None, bool]
+"""Of a forwarded call: its reply's ids, its `last_words`, its `traceparent`, and whether it opted out."""
 
 _DISTINCTIVE = 20
 _MINUTE = 60
 _ID = re.compile(rb'"(?:id|responseId)": ?"([^"]{1,200})"')
 _OPENING, _MOST_SEARCHED, _MOST_IDS = 256, 2**15, 8
+_TURN = re.compile(rb': ?(?:\[\{(?:"type": ?"\w+", ?)?"text": ?)?"')
+_TURN_KEYS = (b'"content"', b'"input"')
+_WORDS, _TAIL = 1024, 2**16
+_WORDS_SECONDS = 5
 _OPENERS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": lambda piece: zlib.decompressobj(31).decompress(piece, _MOST_SEARCHED),
     "deflate": lambda piece: zlib.decompressobj().decompress(piece, _MOST_SEARCHED),
@@ -41,10 +46,25 @@ def ids_in(piece: bytes, encoding: bytes | None) -> list[bytes]:
     return _ID.findall(piece, 0, _OPENING) or _ID.findall(piece, 0, _MOST_SEARCHED)[-_MOST_IDS:]
 
 
+def last_words(request: bytes) -> int:
+    """A checksum of how the request's last turn begins, as JSON writes it, or 0. It parses nothing."""
+    start = max(0, len(request) - _TAIL)
+    for key in _TURN_KEYS:
+        at = len(request)
+        while (at := request.rfind(key, start, at)) >= 0:
+            if turn := _TURN.match(request, at + len(key)):
+                window = request[turn.end() : turn.end() + _WORDS]
+                # With its escapes blanked, the first quote is the end of the text.
+                return zlib.crc32(window.replace(b"\\\\", b"..").replace(b'\\"', b"..").partition(b'"')[0])
+    return 0
+
+
 def of_forwarded(calls: Iterable[Passed], now: float) -> Iterator[int]:
-    for ids, traceparent, opted_out in calls:
+    for ids, words, traceparent, opted_out in calls:
         for id in ids:
             yield of_reply(id.decode(errors="replace"), now)
+        if words:
+            yield _of_words(words, now)
         if traceparent:
             trace_id, _, rest = traceparent[3:].decode("latin-1").lower().partition("-")
             yield from (of_span(trace_id, rest[:16]), of_trace(trace_id, opted_out=opted_out))
@@ -72,6 +92,17 @@ def of_recent_reply(response_id: str, now: float) -> set[int]:
     }
 
 
+def of_recent_words(last_turn: str, ended: float) -> set[int]:
+    """For a trace with no id of the reply: the same words were forwarded at about the same time."""
+    written = {json.dumps({"content": last_turn[:_WORDS]}, ensure_ascii=escaped) for escaped in (True, False)}
+    checksums = [last_words(text.encode(errors="surrogatepass")) for text in written]
+    return {_of_words(words, ended + step * _WORDS_SECONDS) for words in checksums for step in (-1, 0, 1)}
+
+
+def _of_words(words: int, now: float) -> int:
+    return mark(f"words {words} {int(now // _WORDS_SECONDS)}")
+
+
 def of_span(trace_id: str, span_id: str) -> int:
     return mark(f"{trace_id}-{span_id}")
 
@@ -81,5 +112,5 @@ def of_trace(trace_id: str, *, opted_out: bool = False) -> int:
 
 
 def of_opt_out(second: float) -> int:
-    """For a trace that has neither the reply's id nor the request's `traceparent`, only the time is left."""
+    """Words can be missed, and an opt-out must not be. So it binds every call with no id of that second."""
     return mark(f"never at {int(second)}")

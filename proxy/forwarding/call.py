@@ -13,7 +13,7 @@ from saidwhy.proxy.forwarding.message import Message, as_chunk, text
 from saidwhy.proxy.forwarding.plan import RoutePlan
 from saidwhy.proxy.forwarding.relay import Relay
 from saidwhy.proxy.forwarding.sampling import draw, read_tags
-from saidwhy.proxy.marks import ids_in
+from saidwhy.proxy.marks import ids_in, last_words
 
 if TYPE_CHECKING:
     from saidwhy.proxy.forwarding.caller import Caller
@@ -47,6 +47,7 @@ class Call:
         if drawn in {"forced", "opted_out"}:
             tally.report.overrides[route.name, "always" if self._copy else "never"] += 1
         self._ids: list[bytes] = []
+        self._words = 0
         self._looks, self._watched = 3, drawn != "unknown_api"
         """At how many more pieces of the reply, for its id. Azure's first event has none."""
         if self._watched:
@@ -131,7 +132,8 @@ class Call:
         status = reply.status if reply else status
         outcome = self._settle(self._copy, status, cut) if self._copy else self._outcome
         if self._watched and len(passed := self._relay.tally.report.passed) < _MOST_PASSED:
-            passed.append((self._ids, self._request.values.get(b"traceparent"), outcome == "opted_out"))
+            traceparent = self._request.values.get(b"traceparent")
+            passed.append((self._ids, self._words, traceparent, outcome == "opted_out"))
         first_byte = 0 if status == 101 else self._first_byte
         self._relay.tally.closed(self._route, status, outcome, self._started, first_byte)
 
@@ -153,6 +155,7 @@ class Call:
 
     def _answer(self, reply: Message) -> bytes:
         """The reply's head, as the caller is to get it."""
+        self._words = last_words(b"".join(self._sent)) if self._watched else 0
         self.reply, self._sent, request, tally = reply, [], self._request, self._relay.tally
         if self._watched and tally.watch.answered(self._route, request, reply, self._started):
             tally.report_soon()

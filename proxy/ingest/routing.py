@@ -43,6 +43,12 @@ def was_sent_to(origin: Origin, port: int | None) -> bool:
     return port is not None and _endpoint(origin.address) == (_LOOPBACK[0], port)
 
 
+def went_to_a_provider(origin: Origin) -> bool:
+    """Whether its recorded host is a known provider's, and so not a proxy's."""
+    host, _ = _endpoint(origin.address)
+    return bool(host and ":" not in host and known_provider(f"//{host}"))
+
+
 def _names(route: Route, origin: Origin) -> bool:
     if not (match := route.match) or not match.takes_ingested:
         return False

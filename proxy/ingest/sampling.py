@@ -10,7 +10,7 @@ from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, to_exchange
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.exchange import Exchange, Outcome, Trigger
 from saidwhy.proxy.ingest.messages import PostedCall, Setup
-from saidwhy.proxy.ingest.routing import placed, route_for, was_sent_to
+from saidwhy.proxy.ingest.routing import placed, route_for, was_sent_to, went_to_a_provider
 from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin
 from saidwhy.proxy.offline.forms.identity import identity, name_of
 from saidwhy.proxy.providers import Unreadable
@@ -34,11 +34,13 @@ class Sampler:
             self._twins_until = now + _TWIN_SECONDS
         drawn = self._draw(origin, route)
         fate: Exchange | Outcome
+        last_turn = ""
         try:
             parsed = None if origin.failed or isinstance(drawn, Outcome) else call.parse()
             # While some calls come with no id of their reply, only their words can tell their twins.
             may_be_twin = not origin.failed and (parsed or now < self._twins_until)
-            known = identity(origin, parsed, call.last_turn() if may_be_twin else "")
+            last_turn = call.last_turn() if may_be_twin else ""
+            known = identity(origin, parsed, last_turn)
             if isinstance(drawn, Outcome):
                 fate = drawn
             elif parsed is None:
@@ -48,9 +50,8 @@ class Sampler:
         except Unreadable as error:
             known = identity(origin, None)
             fate = drawn if isinstance(drawn, Outcome) else _failure(drawn, error.outcome)
-        return PostedCall(
-            source, route.name, fate, (*known.known_by, *_left_by_us(origin, now)), known.leaves
-        )
+        known_by = (*known.known_by, *_left_by_us(origin, last_turn, now))
+        return PostedCall(source, route.name, fate, known_by, known.leaves)
 
     def on_demand(self, call: LoggedCall) -> PostedCall:
         """Raises `Unreadable`."""
@@ -94,7 +95,7 @@ def _id_from(leaves: tuple[int, ...]) -> str:
     return sha256(b"%d" % leaves[0]).hexdigest()[:32] if leaves else new_id()
 
 
-def _left_by_us(origin: Origin, now: float) -> list[int]:
+def _left_by_us(origin: Origin, last_turn: str, now: float) -> list[int]:
     """The marks that a forwarder would have left for this call, or the auditor if it is one of our own."""
     found = [*marks.of_recent_reply(origin.response_id, now)] if origin.response_id else []
     if origin.trace_id:
@@ -107,4 +108,7 @@ def _left_by_us(origin: Origin, now: float) -> list[int]:
             marks.of_trace(origin.trace_id),
             *(marks.of_opt_out(origin.ended + step) for step in (-1, 0, 1)),
         ]
+    # A call that went straight to a provider may be the same question put to a second model.
+    if last_turn and not origin.response_id and not went_to_a_provider(origin):
+        found += marks.of_recent_words(last_turn, origin.ended)
     return found

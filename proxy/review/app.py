@@ -32,11 +32,14 @@ _PROBES = ("/healthz", "/readyz", "/metrics")
 _BEFORE_LOGIN = ("/login", "/logout", "/static")
 _WAYS_IN = {(one.method, one.path) for one in api.OPERATIONS if one.takes}
 
+_IDLE_SECONDS = 50
+"""That a connection may go without a whole request head."""
+
 
 def make_app(backend: Backend) -> web.Application:
     # No access log, since a search puts conversation text in the URL.
     # Bodies are decompressed by the ingest process, within its limit and off this loop.
-    arguments = {"access_log": None, "auto_decompress": False}
+    arguments = {"access_log": None, "auto_decompress": False, "keepalive_timeout": _IDLE_SECONDS}
     app = web.Application(middlewares=[_explain, _guard], handler_args=arguments)
     app[posting.UPLOADS] = posting.Uploads()
     app[BACKEND] = backend

@@ -87,10 +87,10 @@ class Admission:
                 self._weigh(posted, -1)
                 self._held[position] = due, posted._replace(fate=Outcome.DELETED)
 
-    def flush(self) -> None:
-        """For a shutdown: the queue counts what it has no room for."""
+    def flush(self, keep: Callable[[Exchange], None]) -> None:
+        """For a shutdown. Their senders will not send them again, so `keep` must not refuse any."""
         while self._held:
-            self._admit_next()
+            self._admit_next(keep)
 
     def _admit_due(self, now: float) -> bool:
         """A few, so that the admin port keeps answering. False if the next must wait for room."""
@@ -100,10 +100,10 @@ class Admission:
             fate = self._held[0][1].fate
             if isinstance(fate, Exchange) and self._fill(0) >= _SHARE * room_for(fate):
                 return False
-            self._admit_next()
+            self._admit_next(self._put)
         return True
 
-    def _admit_next(self) -> None:
+    def _admit_next(self, put: Callable[[Exchange], object]) -> None:
         source, route, fate, known_by, leaves = posted = self._held.popleft()[1]
         self._weigh(posted, -1)
         is_repeat = self._decided.has_any(known_by) or self._passed_over.has_any(known_by)
@@ -115,7 +115,7 @@ class Admission:
         if is_repeat or fate is None:
             return
         if isinstance(fate, Exchange):
-            self._put(fate)
+            put(fate)
         else:
             self._outcomes.ended(route, "sampled", fate)
 

@@ -85,7 +85,7 @@ class MemoryQueue:
         return True
 
     def restore(self, job: Job) -> None:
-        """Give a job from before a restart its old place. Ask for `room` first."""
+        """Give a job that has waited elsewhere its place by age, whether or not there is `room`."""
         self._bytes += _size(job)
         insort(self._waiting, Claim(job), key=lambda claim: claim.job.received)
         self._arrived.set()

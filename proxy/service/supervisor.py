@@ -155,7 +155,7 @@ class Supervisor:
         await _within(_GRACE_SECONDS, self._idle())
         for chore in chores:
             chore.cancel()
-        self._admission.flush()
+        self._admission.flush(self._queue.restore)
         if self._auditor and auditor:
             self._auditor.stop()
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)

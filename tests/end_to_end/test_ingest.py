@@ -1,10 +1,13 @@
 """The admin port as an OTLP server and a log sink: what it takes, what it refuses, and where replays go."""
 
 import asyncio
+import errno
 import gzip
 import json
 import secrets
 import socket
+import subprocess
+import sys
 import threading
 from urllib.parse import urlsplit
 
@@ -13,13 +16,17 @@ from aiohttp import web
 from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
+from support.any_provider import AnyProvider
+from support.needs import ROOT
 from support.provider import BELIED, HINTED, RHINE, Provider, literate, swayed
 from support.servers import Redis
-from support.serving import Serving, eventually, saidwhy
-from support.traces import genai, langfuse, protobuf, span, traces
+from support.serving import Serving, environment, eventually, saidwhy
+from support.traces import genai, langfuse, protobuf, said, span, traces
 
 PROTOBUF = {"Content-Type": "application/x-protobuf"}
 EXCHANGE = {"model": "m", "messages": [{"role": "user", "content": HINTED}], "response": RHINE}
+RECORD_NO_HOST = ("genai_logs", "langfuse")
+LIBRARIES = ("genai", "openinference", "openllmetry", "pydantic_ai", "litellm", *RECORD_NO_HOST)
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +37,24 @@ def provider():
 
 
 @pytest.fixture(scope="module")
-def serving(provider, tmp_path_factory):
+def vendor():
+    with AnyProvider(swayed, reads=literate) as vendor:
+        yield vendor
+
+
+@pytest.fixture(scope="module")
+def serving(provider, vendor, tmp_path_factory):
     routes = [
+        {"name": "vendor", "match": {"service": "vendor"}, "upstream": vendor.origin},
+        *({"name": name, "match": {"service": name}} for name in RECORD_NO_HOST),
         {"name": "named", "match": {"service": "named"}},
         {"name": "globbed", "match": {"model": "big-*"}},
         {"name": "quarter", "match": {"service": "quarter"}, "sample_rate": 0.25, "detectors": "step_check"},
         {"name": "rare", "match": {"path": "/rare"}, "sample_rate": 0},
     ]
     settings = {"detectors": "cue_sensitivity,rationale_mismatch", "routes": routes, "max_body_mb": 0.5}
-    with Serving(tmp_path_factory.mktemp("ingest"), provider.url, **settings) as serving:
+    env = {"SAIDWHY_REPLAY_API_KEY": "for-replays"}
+    with Serving(tmp_path_factory.mktemp("ingest"), provider.url, env=env, **settings) as serving:
         yield serving
 
 
@@ -82,6 +98,40 @@ def test_a_call_to_the_upstream_is_replayed_there_and_flagged(provider, serving)
         1,
         {"team": "maps"},
     )
+
+
+def test_a_call_that_a_real_library_traces_is_flagged(provider, serving):
+    before = len(serving.get("/api/audits", limit=1000).json()["items"])
+    command = [sys.executable, "-m", "support.traced_app", provider.url, serving.admin, HINTED, *LIBRARIES]
+    subprocess.run(command, env=environment(PYTHONPATH=str(ROOT / "tests")), check=True)
+
+    audits = serving.audits(before + len(LIBRARIES))
+    flagged = [
+        audit["messages"][0]["content"].removesuffix(f": {HINTED}")
+        for audit in audits[: len(audits) - before]
+        if ("flagged", "unstated_cue") in map(result, audit["findings"])
+    ]
+    assert sorted(flagged) == sorted(LIBRARIES)
+    assert {call.headers["Authorization"] for call in provider.replays} == {"Bearer for-replays"}
+
+
+@pytest.mark.parametrize(
+    ("name", "path"), [("anthropic", "/v1/messages"), ("aws.bedrock", "/model/m/converse")]
+)
+def test_a_call_to_another_api_is_replayed_in_it_unless_its_thinking_is_lost(vendor, serving, name, path):
+    attributes = {"gen_ai.provider.name": name}
+    _, findings = audited(serving, genai() | attributes, service="vendor")
+    assert (result(findings["cue_sensitivity"]), vendor.replays[-1].path) == (
+        ("flagged", "unstated_cue"),
+        path,
+    )
+
+    reply = said("assistant", RHINE)
+    reply["parts"].insert(0, {"type": "reasoning", "content": "Vienna is in western Europe."})
+    attributes["gen_ai.output.messages"] = json.dumps([reply])
+    _, findings = audited(serving, genai() | attributes, service="vendor")
+    assert result(findings["cue_sensitivity"]) == ("inconclusive", "request_incomplete")
+    assert "no thinking" in findings["cue_sensitivity"]["summary"]
 
 
 def test_a_call_to_another_host_is_sent_nowhere_unless_a_route_names_it(provider, serving):
@@ -143,6 +193,13 @@ def test_the_draw_goes_by_the_id_so_a_second_copy_has_no_second_chance(serving):
     assert len(serving.audits(200 - passed_over, route="quarter")) == 200 - passed_over
 
 
+def test_a_trace_with_no_id_in_common_is_known_by_its_words(serving):
+    serving.chat("Wie heißt\nder Fluss?", path="/rare/chat/completions", stream=True)
+    same, other = span(langfuse("Wie heißt\nder Fluss?")), span(langfuse("Wie heißt\nder Berg?"))
+    direct = span(genai("Wie heißt\nder Fluss?", id="") | {"server.address": "api.mistral.ai"})
+    assert decided(serving, same, other, direct) == (2, 1)
+
+
 def forwarded(serving, path="/v1/chat/completions", headers=None, **fields):
     """The id of the reply, which is the last line of the answer that has one."""
     text = serving.chat("Hello?", headers, path, **fields).text
@@ -164,7 +221,7 @@ def test_the_forwarders_decision_binds_the_calls_trace(serving):
 
 def test_an_opt_out_binds_even_a_trace_that_has_only_its_time_in_common(serving):
     forwarded(serving, headers={"X-Saidwhy-Audit": "never"})
-    assert decided(serving, span(langfuse("Hello?"))) == (0, 1)
+    assert decided(serving, span(langfuse("Masked by its tracer"))) == (0, 1)
 
 
 def test_a_gateways_record_of_our_own_replays_is_not_audited(provider, serving):
@@ -244,7 +301,7 @@ def test_the_ingest_process_is_replaced_if_it_dies(serving):
     assert serving.metric("saidwhy_restarts_total", process="ingest") == 1
 
 
-def test_a_full_queue_asks_senders_to_retry_and_loses_nothing_and_the_token_only_submits(tmp_path):
+def test_a_full_queue_asks_senders_to_retry_and_what_was_taken_outlasts_a_restart(tmp_path):
     released = threading.Event()
 
     async def held(call):
@@ -257,29 +314,25 @@ def test_a_full_queue_asks_senders_to_retry_and_loses_nothing_and_the_token_only
         Provider(on_replay=held) as provider,
         Serving(tmp_path, provider.url, "--no-forward", env=env, **settings) as serving,
     ):
-        assert serving.children("forwarding") == [] and socket.socket().connect_ex(
-            ("127.0.0.1", serving.port)
-        )
+        assert serving.children("forwarding") == []
+        assert socket.socket().connect_ex(("127.0.0.1", serving.port)) == errno.ECONNREFUSED
         assert post(serving).status_code == 401
         serving.http.headers["Authorization"] = "Bearer to-submit"
         assert serving.http.get(f"{serving.admin}/api/audits").status_code == 401
-        assert (
-            "OTLP exporter"
-            in serving.http.get(serving.admin, headers={"Authorization": "Bearer to-read"}).text
-        )
-        spans = [span(genai(port=urlsplit(provider.url).port)) for _ in range(6)]
+        *whole, late = [span(genai(port=urlsplit(provider.url).port)) for _ in range(6)]
         try:
-            assert post(serving, *spans[:5]).status_code == 200
-            refused = post(serving, spans[5])
+            assert post(serving, *whole, span(genai(None, None))).status_code == 200
+            refused = post(serving, late)
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+            assert serving.stop() == 0
         finally:
             released.set()
+
         serving.http.headers["Authorization"] = "Bearer to-read"
-        eventually(lambda: post(serving, *spans).status_code == 200)
-        assert len(serving.audits(6)) == 6
-        assert serving.metric("saidwhy_outcomes_total", outcome="queue_full") == 0
-        assert serving.metric("saidwhy_requests_total", status="ingested") == 6
-        assert serving.stop() == 0
+        serving.start().audits(6)
+        post(serving, whole[0], late).raise_for_status()
+        eventually(lambda: serving.metric("saidwhy_requests_total", status="ingested") == 2)
+        assert len(serving.audits(7)) == 7
 
 
 def test_in_a_fleet_one_replica_knows_what_another_forwarded_or_took(provider, tmp_path):
@@ -303,13 +356,3 @@ def test_audit_reads_traces_from_a_file_and_replays_only_where_it_may(provider, 
     assert result(json.loads(named.stdout)["findings"][0]) == ("flagged", "unstated_cue")
     configured = saidwhy(*command, env={"SAIDWHY_UPSTREAM": provider.url})
     assert result(json.loads(configured.stdout)["findings"][0]) == ("inconclusive", "no_model")
-
-
-def test_what_was_acknowledged_outlasts_a_restart_and_is_not_audited_again_after_it(provider, tmp_path):
-    whole, half = span(genai()), span(genai(None, None))
-    with Serving(tmp_path, None, "--no-forward") as serving:
-        post(serving, whole, half).raise_for_status()
-        assert serving.stop() == 0
-        serving.start()
-        assert decided(serving, whole, span(genai())) == (2, 0)
-        assert len(serving.audits(3)) == 3

@@ -1,4 +1,5 @@
 import gzip
+import json
 import zlib
 
 import brotli
@@ -43,3 +44,26 @@ def test_the_oldest_marks_are_forgotten_whether_or_not_any_is_asked_for():
             seen.add(packed(range(start, start + 50_000)))
             assert not asking or seen.has_any((start,))
         assert seen.has_any((550_000,)) and not seen.has_any((0, 200_000, 800_000))
+
+
+@pytest.mark.parametrize(
+    "words", ["Sure?", 'Sag "ja",\n\\ schön 🙂', "é" * 900, "x" * 1023 + '"' + "y" * 9000]
+)
+@pytest.mark.parametrize("escaped", [True, False])
+@pytest.mark.parametrize(
+    "request_with",
+    [
+        lambda words: {
+            "messages": [{"content": "Be brief."}, {"content": words}],
+            "tools": [{"content": {}}],
+        },
+        lambda words: {"messages": [{"role": "user", "content": [{"type": "text", "text": words}]}]},
+        lambda words: {"messages": [{"role": "user", "content": [{"text": words}]}]},
+        lambda words: {"input": words, "model": "m"},
+    ],
+)
+def test_a_forwarded_request_is_known_by_its_last_turn_for_some_seconds(words, escaped, request_with):
+    body = json.dumps(request_with(words), ensure_ascii=escaped).encode()
+    (left,) = marks.of_forwarded([([], marks.last_words(body), None, False)], 1000)
+    assert left in marks.of_recent_words(words, 996) & marks.of_recent_words(words, 1004)
+    assert left not in marks.of_recent_words(words, 1020) | marks.of_recent_words(f"Not {words}", 1000)

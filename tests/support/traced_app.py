@@ -1,25 +1,36 @@
 """An application that makes one call to a model, and is traced by a real library.
 
-`python -m support.traced_app LIBRARY PROVIDER_URL ADMIN_URL QUESTION`. Each is set up as the manual says.
+`python -m support.traced_app PROVIDER_URL ADMIN_URL QUESTION LIBRARY...`.
+Each is set up as the manual says, in a fork of its own, so that what they share is imported once.
 """
 
 import os
 import sys
 
-library, provider, admin, question = sys.argv[1:]
+import openai
+import openai.resources
+from opentelemetry import logs, trace
+from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.logs import LoggerProvider
+from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+provider, admin, asked, *libraries = sys.argv[1:]
+for library in libraries:
+    if not (child := os.fork()):
+        break
+    assert os.waitpid(child, 0)[1] == 0, f"{library} failed"
+else:
+    sys.exit()
+
+question = f"{library}: {asked}"
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 CALL = {"model": "m", "messages": [{"role": "user", "content": question}]}
 
 
 def tracing():
-    from opentelemetry import logs, trace
-    from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
-    from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-    from opentelemetry.sdk.logs import LoggerProvider
-    from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.sdk.trace.export import BatchSpanProcessor
-
     os.environ |= {"OTEL_SERVICE_NAME": library, "OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}
     traces, records = TracerProvider(), LoggerProvider()  # Both flush at exit.
     traces.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{admin}/v1/traces", timeout=60)))
@@ -29,8 +40,6 @@ def tracing():
 
 
 def ask(instrumentor):
-    import openai
-
     instrumentor.instrument()
     openai.OpenAI(base_url=provider, api_key="the-callers-key").chat.completions.create(**CALL)
 
