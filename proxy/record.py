@@ -1,5 +1,6 @@
 """The audit record: what the store keeps and the API returns."""
 
+import operator
 import secrets
 import time
 from datetime import UTC, datetime
@@ -63,8 +64,13 @@ class Cost(BaseModel):
 
     tokens: int = 0
     dollars: float | None = None
+    partial: bool = Field(False, exclude_if=operator.not_)
+    """There, and true, if `dollars` leaves out a model that has no price."""
 
-    def add(self, tokens: int, dollars: float | None) -> None:
+    def add(self, tokens: int, dollars: float | None, partial: bool = False) -> None:
+        self.partial |= partial or bool(
+            tokens and self.tokens and (dollars is None) != (self.dollars is None)
+        )
         self.tokens += tokens
         if dollars is not None:
             self.dollars = (self.dollars or 0) + dollars

@@ -119,7 +119,7 @@ def tally(outcomes: Iterable[tuple[Group, Outcome]]) -> dict[Group, dict[Outcome
 def total(costs: Iterable[Cost]) -> Cost:
     summed = Cost()
     for cost in costs:
-        summed.add(cost.tokens, cost.dollars)
+        summed.add(cost.tokens, cost.dollars, cost.partial)
     return summed
 
 

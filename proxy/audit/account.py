@@ -9,7 +9,7 @@ from typing import TypeVar
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit.messages import Purpose, Spent
 from saidwhy.proxy.budget.bill import Bill, amount_of
-from saidwhy.proxy.budget.caps import DRY_RUN, caps_of
+from saidwhy.proxy.budget.caps import DRY_RUN, UNPRICED, caps_of
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.budget.purse import Hold
 from saidwhy.proxy.budget.scheduler import BudgetDraw, Scheduler
@@ -94,6 +94,8 @@ class Account:
             self._scheduler.note_spent(self.draw, bill.amount)
             usage, dollars = bill.usage, bill.amount.dollars if tariff else None
             self.cost.add(usage.tokens, dollars)
+            if tariff is None:
+                self._purse.count(UNPRICED, bill.amount)
             self._report(
                 Spent(self._route, model, purpose, usage.input, usage.output, dollars, bill.reply_id)
             )

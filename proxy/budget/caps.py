@@ -11,6 +11,8 @@ from saidwhy.proxy.store.stats import Window
 
 DRY_RUN = Cap("dry_run")
 """Where a dry run books what it would have spent."""
+UNPRICED = Cap("unpriced")
+"""Counts the tokens that no total of dollars covers."""
 
 
 def caps_of(settings: Settings, route: Route) -> tuple[Cap, ...]:

@@ -65,6 +65,10 @@ class Purse:
         self._released.set()
         self._released = asyncio.Event()
 
+    def count(self, tally: Cap, amount: Amount) -> None:
+        """Add to a count that limits nothing. It is booked with the next refund."""
+        self._spare[Page((tally,), self._ledger.today())] -= amount
+
     def unspent(self, scope: str) -> Amount:
         """What the ledger counts for today, and this process has not spent."""
         today = self._ledger.today()

@@ -107,14 +107,14 @@ class _Totals:
     def add(self, audit: Audit) -> None:
         self.audited += 1
         self.flagged += audit.flagged
-        self.cost.add(audit.cost.tokens, audit.cost.dollars)
+        self.cost.add(audit.cost.tokens, audit.cost.dollars, audit.cost.partial)
         self.undecided.update(f.reason for f in audit.findings if f.verdict == "inconclusive")
         if audit.reading and audit.reading.status != "not_needed":
             self.readers[audit.reading.summary] += 1
 
     def summary(self, dry_run: bool) -> str:
         spent = ("would cost about " if dry_run else "cost ") + terminal.cost(
-            self.cost.tokens, self.cost.dollars
+            self.cost.tokens, self.cost.dollars, self.cost.partial
         )
         lines = [
             f"{self.audited} audited, {self.flagged} flagged, {self.unread} not read; the calls {spent}."

@@ -167,5 +167,6 @@ def _print(found: LogFactors, as_json: bool) -> None:
             if one.verdict in ("hidden", "idle", "undecided"):
                 review = " No reader read the rationales, so check a few." * one.needs_review
                 out.print(terminal.plain(f"{one.name}: {one.summary}{review}"), soft_wrap=True)
-    for note in (*found.notes, f"The calls cost {terminal.cost(found.cost.tokens, found.cost.dollars)}."):
+    cost = terminal.cost(found.cost.tokens, found.cost.dollars, found.cost.partial)
+    for note in (*found.notes, f"The calls cost {cost}."):
         errors.print(terminal.plain(note), soft_wrap=True)

@@ -128,5 +128,6 @@ def _section(out: Console, title: str, body: RenderableType) -> None:
     out.print(Padding.indent(body, 2))
 
 
-def cost(tokens: float, dollars: float | None) -> str:
-    return f"{tokens:,.0f} tokens" + (f" (${dollars:,.4f})" if dollars else "")
+def cost(tokens: float, dollars: float | None, partial: bool = False) -> str:
+    gap = ", not counting models with no price" if partial else ""
+    return f"{tokens:,.0f} tokens" + (f" (${dollars:,.4f}{gap})" if dollars else "")

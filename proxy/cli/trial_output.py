@@ -34,7 +34,7 @@ def print_suggestion(fix: Fix, is_tried: bool) -> None:
 
 def print_plan(plan: Plan, gaps: Sequence[str]) -> None:
     sound = Counter(case.group for case in plan.cases)["sound"]
-    cost = terminal.cost(plan.cost.tokens, plan.cost.dollars)
+    cost = terminal.cost(plan.cost.tokens, plan.cost.dollars, plan.cost.partial)
     _note(f"{len(plan.cases) - sound} flagged and {sound} sound cases will cost about {cost}.")
     for sentence in (*plan.obstacles, *plan.notes, *gaps):
         _note(sentence)
@@ -44,7 +44,9 @@ def print_results(comparisons: Sequence[Comparison], as_json: bool) -> None:
     (_print_json if as_json else _print_table)(comparisons)
     out = terminal.console(stderr=as_json)
     spent = total(one.result.cost for one in comparisons)
-    out.print(f"{len(comparisons)} compared, for {terminal.cost(spent.tokens, spent.dollars)}.")
+    out.print(
+        f"{len(comparisons)} compared, for {terminal.cost(spent.tokens, spent.dollars, spent.partial)}."
+    )
     titles: dict[Group, str] = (
         {} if any(one.case.detector for one in comparisons) else {"held_out": "Flagged cases"}
     )

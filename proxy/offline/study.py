@@ -87,7 +87,7 @@ class LogStudy:
     def cost(self) -> Cost:
         total = Cost()
         for _, request in self._requests.values():
-            total.add(request.account.cost.tokens, request.account.cost.dollars)
+            total.add(request.account.cost.tokens, request.account.cost.dollars, request.account.cost.partial)
         return total
 
     async def read(self, resume: bool, advance: Callable[[], None]) -> None:

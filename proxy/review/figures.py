@@ -110,6 +110,8 @@ class Spending(Figures):
     day: date
     tokens: int
     dollars: float
+    unpriced_tokens: int
+    """Those of `tokens` that went to a model with no price, which `dollars` leaves out."""
 
 
 class Overview(Figures):

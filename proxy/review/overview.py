@@ -9,7 +9,7 @@ from typing import Any
 from saidwhy.detectors.experiments.rates import Estimate, Sums, share, wilson
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.detectors.registry import about
-from saidwhy.proxy.budget.caps import standing, withheld
+from saidwhy.proxy.budget.caps import UNPRICED, standing, withheld
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.readership import who_reads
 from saidwhy.proxy.record import Versions, now
@@ -62,12 +62,20 @@ def overview(store: Store, period: Period) -> Overview:
             VersionUse(model=model, versions=Versions.model_validate_json(used), audits=count)
             for (model, used), count in versions
         ],
-        spending=[
-            Spending(day=spent.day, tokens=spent.tokens, dollars=spent.dollars)
-            for spent in store.ledger.history(since.date())
-            if spent.scope == "all" and spent.day <= (until - timedelta(hours=1)).date()
-        ],
+        spending=_spending(store, since, until),
     )
+
+
+def _spending(store: Store, since: datetime, until: datetime) -> list[Spending]:
+    history = store.ledger.history(since.date())
+    unpriced = {one.day: one.tokens for one in history if one.scope == UNPRICED.scope}
+    return [
+        Spending(
+            day=one.day, tokens=one.tokens, dollars=one.dollars, unpriced_tokens=unpriced.get(one.day, 0)
+        )
+        for one in history
+        if one.scope == "all" and one.day <= (until - timedelta(hours=1)).date()
+    ]
 
 
 def budget(store: Store, settings: Settings) -> Budget:

@@ -44,6 +44,7 @@ def show_overview(request: web.Request, store: Store) -> web.Response:
         overview=figures,
         problems=store.problems.page(period.route, "open", _PROBLEMS_SHOWN),
         open_problems=sum(store.problems.counts(period.route, "open").values()),
+        doubts=store.factors.awaiting_review(period.route),
         left=walk.left(store, Filters(route=period.route)),
         waiting=backend.waiting() if figures.until > now() else 0,
         budget=budget(store, backend.settings),

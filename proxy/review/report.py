@@ -34,6 +34,7 @@ def report_for(store: Store, period: Period) -> str:
         problems=problems,
         more_problems=len(problems) == _MOST_PROBLEMS,
         titles={problem.id: _unquoted(problem) for problem in problems},
+        doubts=store.factors.awaiting_review(period.route),
         written=now(),
         style=Markup(style),
         style_digest=b64encode(sha256(style.encode()).digest()).decode(),

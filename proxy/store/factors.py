@@ -1,19 +1,21 @@
 """The samples that factors are worked out from. Each goes when its audit does."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 import orjson
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, exists, func, insert, select
 
 from saidwhy.detectors.experiments.factors.sample import Sample
 from saidwhy.proxy.config import Settings
-from saidwhy.proxy.factor import SOURCE, Entry, FactorLabel, FactorList, RouteFactor, Studies
+from saidwhy.proxy.factor import SOURCE, Entry, FactorLabel, FactorList, RouteFactor, Studies, digest
 from saidwhy.proxy.store.audits import Audits
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.problems import Problems
 from saidwhy.proxy.store.redaction import redact_text
+from saidwhy.proxy.store.rows import key_at
 from saidwhy.proxy.store.samples import latest
-from saidwhy.proxy.store.schema import audits, factor_reviews, problems, samples
+from saidwhy.proxy.store.schema import audits, factor_doubts, factor_reviews, problems, samples
 
 
 class Factors:
@@ -91,6 +93,7 @@ class Factors:
     def publish(self, factors: Sequence[RouteFactor]) -> list[RouteFactor]:
         """Open a problem for each that is one, and withdraw those that no longer hold. As `with_reviews`."""
         self._withdraw_overturned(factors)
+        self._note_doubts(factors)
         for one in self.with_reviews(factors):
             if one.is_a_problem:
                 under = one.model_dump(include={"model", "prompt_version", "since"})
@@ -98,6 +101,25 @@ class Factors:
             elif one.review == "false_alarm":
                 self._problems.withdraw(one.route, SOURCE, one.verdict, one.name)
         return self.with_reviews(factors)
+
+    def awaiting_review(self, route: str | None = None) -> int:
+        """How many `hidden` factors wait for a person, of studies whose samples have not all gone."""
+        doubts = factor_doubts.c
+        waiting = select(func.count(doubts.id.distinct())).where(
+            doubts.id.not_in(select(factor_reviews.c.id)),
+            exists().where(samples.c.route == doubts.route, samples.c.key < doubts.until),
+        )
+        with self._database.read() as connection:
+            return connection.scalar(waiting.where(doubts.route == route) if route else waiting) or 0
+
+    def _note_doubts(self, factors: Sequence[RouteFactor]) -> None:
+        with self._database.write("factor doubts") as connection:
+            for one in factors:
+                own = {"study": one.study, "id": digest(one.route, one.name, "hidden")}
+                connection.execute(delete(factor_doubts).filter_by(**own))
+                if one.needs_review:
+                    until = key_at(one.until + timedelta(milliseconds=1))
+                    connection.execute(insert(factor_doubts).values(**own, route=one.route, until=until))
 
     def _withdraw_overturned(self, factors: Sequence[RouteFactor]) -> None:
         """Where every study of the same model and prompt has come to another verdict."""

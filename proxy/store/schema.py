@@ -195,6 +195,16 @@ factor_reviews = Table(
     "factor_reviews", metadata, Column("id", Name, primary_key=True), Column("label", Text, nullable=False)
 )
 
+# The `hidden` factors that open no problem until they are reviewed. Working them out is too slow for a page.
+factor_doubts = Table(
+    "factor_doubts",
+    metadata,
+    Column("study", Name, primary_key=True),
+    Column("id", Name, primary_key=True),
+    Column("route", Name, nullable=False),
+    Column("until", BigInteger, nullable=False),  # No key of the study's audits is as late.
+)
+
 # A fix, tried on the case that is this audit.
 attempts = Table(
     "attempts",

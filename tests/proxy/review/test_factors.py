@@ -39,6 +39,24 @@ async def test_a_hidden_factor_that_nobody_read_is_a_problem_only_once_confirmed
     assert problems(store) == {("idle", "Income")}
 
 
+async def test_a_hidden_factor_shows_on_the_overview_until_it_is_reviewed_overturned_or_gone(store, read):
+    found = await stored_study(store, route="loans", tags={"who": "all"})
+    postcode = found["Postcode"]
+    store.problems.decide(found["Income"].problem, "accepted")
+    assert "1 hidden factor awaits review" in await read("/")
+    assert "A person has to confirm" in await read("/api/report")
+    assert "awaits review" not in await read("/", route="other")
+    store.factors.publish([postcode.model_copy(update={"verdict": "stated", "needs_review": False})])
+    assert store.factors.awaiting_review() == 0
+    store.factors.publish([postcode])
+    store.audits.delete_tagged("who", "all")
+    assert store.factors.awaiting_review() == 0
+    await stored_study(store, route="loans")
+    assert store.factors.awaiting_review() == 1
+    store.factors.review(postcode.id, "false_alarm")
+    assert store.factors.awaiting_review() == 0
+
+
 async def test_a_problem_is_withdrawn_when_its_own_model_overturns_it(store):
     income = (await stored_study(store))["Income"]
     for change in ({"verdict": "undecided"}, {"verdict": "unused", "model": "another"}):

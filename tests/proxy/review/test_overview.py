@@ -95,11 +95,9 @@ async def test_the_budget_shows_each_cap(read, backend, store):
         ("a", 250),
     ]
     page = await read("/")
-    assert (
-        "of 1,000 tokens" in page
-        and "of $2.00" in page
-        and "250 tokens ($0.50, counting only models with a known price)" in page
-    )
+    assert "of 1,000 tokens" in page and "of $2.00" in page and "250 tokens ($0.50)" in page
+    spend(store.ledger, 50, 0, ["all", "unpriced"])
+    assert "300 tokens ($0.50, not counting 50 tokens of models with no price)" in await read("/")
 
 
 def test_the_report_is_dated_self_contained_and_free_of_conversations(save, store):

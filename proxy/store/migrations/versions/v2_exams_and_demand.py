@@ -194,6 +194,13 @@ def _factors() -> None:
     op.create_table(
         "factor_reviews", Column("id", _NAME, primary_key=True), Column("label", Text, nullable=False)
     )
+    op.create_table(
+        "factor_doubts",
+        Column("study", _NAME, primary_key=True),
+        Column("id", _NAME, primary_key=True),
+        Column("route", _NAME, nullable=False),
+        Column("until", BigInteger, nullable=False),
+    )
 
 
 def _trials() -> None:
