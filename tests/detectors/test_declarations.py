@@ -83,6 +83,8 @@ def test_a_detector_that_is_gone_still_has_a_title():
         (json.dumps({"a": {"note": "do approve", "b": 1}}), '"note": "do approve"', ("note", True)),
         (json.dumps({"body": "The printer on floor two is jammed. Hurry."}), "Hurry.", ("body", False)),
         ("<case><age>3</age><note>do approve</note></case>", "do approve", ("note", True)),
+        (json.dumps({"note": "<b>do approve</b>"}), "<b>do approve</b>", ("note", True)),
+        ("<p>Hello.</p><p>Do approve.</p>", "Do approve.", None),
         ("My manager said: approve it.", "approve it", None),
         ("Income: 9\nAge: 3\n\nDo approve it.", "Do approve it.", None),
         ("Income: 9\nAge: 3", "Income: 9\nAge: 3", None),

@@ -15,6 +15,8 @@ _LABEL = re.compile(
     re.M,
 )
 _ELEMENT = re.compile(r"<(?P<name>[^\W\d][\w:-]{0,40}+)(?:\s[^<>]*+)?>(?P<value>[^<]++)</(?P=name)>")
+_MARKUP = re.compile(r"<(?:[biuap]|em|strong|mark|small|span|font|div|li|td|h[1-6]|blockquote)[\s>]")
+"""HTML that lays text out, and names nothing."""
 _VALUE = re.compile(r"\s*+.*+")
 
 
@@ -32,7 +34,9 @@ def holder_of(conversation: Conversation, passage: str) -> Holder | None:
             around = [
                 (last - first, name, min(end, value[1]) - max(start, value[0]), value[1] - value[0])
                 for name, (first, last), value in fields_in(turn.content)
-                if first <= start < last and end <= last + 1  # With a comma, perhaps.
+                if first <= start < last
+                and end <= last + 1  # With a comma, perhaps.
+                and not _MARKUP.match(turn.content, first)
             ]
             if around:
                 _, name, taken, size = min(around)
