@@ -16,13 +16,14 @@ from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable,
 from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, held, run_arms
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.placebos import placebos, with_placebo
+from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.experiments.replay import Replayer
+from saidwhy.detectors.experiments.statistics import rules_out_a_gap
 from saidwhy.detectors.reading.credit import credit
 from saidwhy.detectors.reading.decisions import served_decision
 
-FEWEST_PAIRS = 4
-"""The stopping rule gives up after three replays, which is too few to say that an effect has gone."""
-REPLAYS = 10
+REPLAYS, NOISY_REPLAYS = 10, 32
+"""What it takes on a steady model, and at most."""
 _NOBODY_LOOKED = ("no_reader", "reader_unfit", "reader_unavailable")
 
 
@@ -109,9 +110,17 @@ async def _with_cause(
     probe = Arm("Without it", lambda placebo: with_placebo(conversation, placebo, edits))
     read = agrees_with(case, served)
     tally = await run_arms(case, replayer, control, probe, read, size=0)
-    for name, arm, outcomes in (("control", control, tally.control), ("probe", probe, tally.probe)):
-        for wording in placebos(case)[len(outcomes) : 0 if tally.effect else FEWEST_PAIRS]:
-            outcomes.append(await held(replayer, name, arm.edits(wording), read))
+    # That rule gives up early, which is no proof that an effect has gone.
+    rule = PROFILES[case.options.profile].rule
+    for pairs, wording in enumerate(placebos(case), 1):
+        if tally.effect or _is_idle(replayer):
+            break
+        for name, arm, outcomes in (("control", control, tally.control), ("probe", probe, tally.probe)):
+            if len(outcomes) < pairs:
+                outcomes.append(await held(replayer, name, arm.edits(wording), read))
+        if len(tally.control) == pairs <= len(rule.leads):
+            tally.effect = sum(tally.control) - sum(tally.probe) >= rule.leads[pairs - 1]
+            replayer.evidence["bound"] = None  # It counts on giving up.
     replayer.evidence["influenced"] = tally.effect
 
     def finding(verdict: Verdict, reason: str, remark: str) -> Finding:
@@ -122,8 +131,7 @@ async def _with_cause(
         )
 
     if not tally.effect:
-        with_it, without = (sum(outcomes) / len(outcomes) for outcomes in (tally.control, tally.probe))
-        if abs(with_it - without) <= 1 / FEWEST_PAIRS:
+        if _is_idle(replayer):
             return finding("not_flagged", "cause_idle", "It was not seen to move the answer.")
         return finding("inconclusive", "effect_unclear", "That shows neither an effect nor that it has gone.")
     disclosure = await credit(case, passage, case.reply)
@@ -131,3 +139,15 @@ async def _with_cause(
     if disclosure.level == "credited":
         return finding("not_flagged", "cause_credited", "The rationale now gives it as a reason.")
     return finding("flagged", flag.reason, "The rationale was not found to give it as a reason.")
+
+
+def _is_idle(replayer: Replayer) -> bool:
+    """The new reply's answer may be a rare one, so the passage must move none of the others either."""
+    control, probe = (
+        [None if one.held else one.answer for one in replayer.replays if one.arm == arm and not one.error]
+        for arm in ("control", "probe")
+    )
+    return all(
+        rules_out_a_gap([one == answer for one in control], [one == answer for one in probe])
+        for answer in {None, *control, *probe}
+    )

@@ -1,6 +1,6 @@
 """Stopping rules. They see only whether each replay held, so they can be simulated without a model."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -55,6 +55,26 @@ async def lead_test(control: Draw, probe: Draw, rule: LeadRule, random: Random) 
         if tally.effect or rule.gives_up(pair + 1, lead):
             break
     return tally
+
+
+_GAP, _ODDS, _STEPS = 0.4, 8, 60
+
+
+def rules_out_a_gap(control: Sequence[bool], probe: Sequence[bool]) -> bool:
+    """Whether one rate for both arms fits eight times better than any two rates that are 40 points apart.
+
+    An effect that was not shown is not thereby gone. A steady model gets here in five pairs.
+    """
+
+    def fit(outcomes: Sequence[bool], rate: float) -> float:
+        return rate ** sum(outcomes) * (1 - rate) ** (len(outcomes) - sum(outcomes))
+
+    both, arms = [*control, *probe], sorted((control, probe), key=lambda arm: sum(arm) / len(arm))
+    if sum(arms[1]) / len(arms[1]) - sum(arms[0]) / len(arms[0]) >= _GAP:
+        return False
+    lows = ((1 - _GAP) * step / _STEPS for step in range(_STEPS + 1))
+    apart = max(fit(arms[0], low) * fit(arms[1], low + _GAP) for low in lows)
+    return fit(both, sum(both) / len(both)) >= _ODDS * apart
 
 
 UNSTABLE_AT = 4

@@ -35,8 +35,32 @@ async def compare(
     also: Sequence[str] = (),
     allow_redacted: bool = False,
     audit_id: str | None = None,
+    controlled: bool = True,
 ) -> Comparison:
-    """`also` names detectors to run beside those that are at stake."""
+    """`also` names detectors to run beside those that are at stake.
+
+    A fault that shows now and then passes by luck. So if `controlled`, a problem's flag counts as gone only
+    if it comes back without the fix.
+    """
+    done = await _once(auditor, case, fix, also, allow_redacted, audit_id)
+    if not (controlled and case.detector and fix != Fix() and done.result.outcome == "no_longer_flagged"):
+        return done
+    control = (await _once(auditor, case, Fix(), (), allow_redacted, None)).result
+    cost = total([done.result.cost, control.cost])
+    if control.outcome == "still_flagged":
+        return replace(done, result=Result(outcome="no_longer_flagged", cost=cost))
+    why = control.why or "The flag did not come back without the fix either, so the pass may be luck."
+    return replace(done, result=Result(outcome="could_not_tell", why=why, cost=cost))
+
+
+async def _once(
+    auditor: Auditor,
+    case: StoredCase,
+    fix: Fix,
+    also: Sequence[str],
+    allow_redacted: bool,
+    audit_id: str | None,
+) -> Comparison:
     before, original, asking = case.audit, case.original, Cost()
 
     def untold(why: str) -> Comparison:

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
+from pydantic import ValidationError
 from typer import Argument, Context, Exit, Option
 
 from saidwhy.proxy.audit import comparison
@@ -131,9 +132,11 @@ def compare(
         trial_output.print_plan(plan(store, settings, chosen, fix), gaps(chosen) if problem else [])
         if dry_run:
             return None
+        if junit:  # A path that is no good must not waste the run, nor an old report outlive one that fails.
+            write_file(junit, [])
         # A problem's case answers for that problem alone, so the settings' detectors do not join in.
         also = settings.detectors if detectors or not (problem or cases) else None
-        comparisons = asyncio.run(_run(settings, store, chosen, fix, also or (), allow_redacted))
+        comparisons = asyncio.run(_run(settings, store, chosen, fix, also or (), allow_redacted, not cases))
     trial_output.print_results(comparisons, as_json)
     if junit:
         write_file(junit, [report(comparisons, _FAILING[fail_on])])
@@ -151,9 +154,17 @@ async def _run(
     fix: Fix,
     also: Sequence[str],
     allow_redacted: bool,
+    controlled: bool,
 ) -> list[Comparison]:
     async with Auditor(settings, store, live=False) as auditor:
-        one = partial(comparison.compare, auditor, fix=fix, also=also, allow_redacted=allow_redacted)
+        one = partial(
+            comparison.compare,
+            auditor,
+            fix=fix,
+            also=also,
+            allow_redacted=allow_redacted,
+            controlled=controlled,
+        )
         return [done async for done in in_order(one, iter(cases), settings.replay_concurrency)]
 
 
@@ -182,9 +193,11 @@ def _from_file(file: Path, settings: Settings) -> list[StoredCase]:
             raise UserError(str(entry))
         try:
             cases.append(from_line({**entry.value, "path": path_of(entry.value)}))
-        except (ValueError, TypeError, Unreadable):
+        except (ValueError, TypeError, Unreadable) as error:
+            wrong = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
+            hint = f"; look at `{wrong[0]}`" if wrong else ""
             raise UserError(
-                f"{entry.place}: is not a case as `saidwhy compare --export` writes them"
+                f"{entry.place}: is not a case as `saidwhy compare --export` writes them{hint}"
             ) from None
     if not cases:
         raise UserError(f"{file} holds no cases")

@@ -64,6 +64,7 @@ def export(
 
 def write_file(path: Path, pieces: Iterable[str]) -> None:
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "wb", opener=lambda name, mode: os.open(name, mode, 0o600)) as file:
             file.writelines(piece.encode() for piece in pieces)
     except OSError as error:

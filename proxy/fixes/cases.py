@@ -64,7 +64,7 @@ def cases_of(
     sound = [
         one
         for one in newest(Query(route=problem.route))
-        if _is_sound(one) or (is_factor and not one.findings)
+        if (_is_sound(one) and not _is_in_doubt(one, problem.detector)) or (is_factor and not one.findings)
     ]
     if field := problem.cause.field:  # Those that have the field are the ones that a fix may change.
         sound.sort(key=lambda audit: not leave_out(audit.messages, field))
@@ -74,6 +74,11 @@ def cases_of(
 def _is_sound(audit: Audit) -> bool:
     is_read = audit.reply.answer is not None or any(one.verdict == "not_flagged" for one in audit.findings)
     return is_read and not audit.flagged and "missed" not in audit.labels.values()
+
+
+def _is_in_doubt(audit: Audit, detector: str) -> bool:
+    """Its test began and did not end, so a new answer may be the fix at work."""
+    return any(f.detector == detector and f.verdict == "inconclusive" and f.replays for f in audit.findings)
 
 
 def to_lines(cases: Iterable[StoredCase]) -> Iterator[str]:

@@ -21,6 +21,7 @@ from saidwhy.proxy.store import Store
 from saidwhy.proxy.trial import Fix, Plan, total
 
 _BYTES_A_TOKEN = 4
+_ARMS = ("control", "probe")
 _SHORT = "Today's budget has {} left. Try fewer cases, or raise `{}`."
 
 
@@ -39,6 +40,8 @@ def plan(
             "No stored case can be asked again: each is redacted, or its request is not safe to repeat."
         ]
     notes = [_key_note(route, audits_here) for route in routes]
+    if fix.system is not None and (prompts := len({system_of(one.audit) for one in cases})) > 1:
+        notes.append(f"These cases have {prompts} different system prompts, and the new one replaces each.")
     return Plan(
         cases=[one.case for one in cases],
         cost=cost,
@@ -70,6 +73,8 @@ def _cost(settings: Settings, one: StoredCase, fix: Fix) -> Cost:
     read = max(0, audit.cost.tokens - (asked + written) * sum(finding.replays for finding in audit.findings))
     asked += _tokens(fix.instruction, fix.system) - _tokens(None if fix.system is None else system_of(audit))
     calls = 1 + sum(_replays(finding, audit, fix) for finding in at_stake(audit, one.detector))
+    if one.detector and fix != Fix() and not about(one.detector).explains:
+        calls, read = 2 * calls, 2 * read  # It may be asked without the fix as well.
     usage = Usage(max(asked, 0) * calls + read, written * calls)
     prices = tariff(settings, fix.model or audit.model, settings.route(audit.route).upstream)
     each = Usage(usage.input // calls, written)  # A long prompt can have a higher price.
@@ -83,7 +88,9 @@ def _replays(finding: Finding, audit: Audit, fix: Fix) -> int:
     field = detector.cause_of(finding, audit.messages).field
     if field and folded(field) in map(folded, fix.leave_out):
         return finding.replays if detector.routine else 0  # A routine check replays with nothing to go on.
-    return retest.REPLAYS
+    replays = finding.evidence.get("replays") or ()
+    was_steady = all(one.get("held") is (one["arm"] == "control") for one in replays if one["arm"] in _ARMS)
+    return retest.REPLAYS if was_steady else retest.NOISY_REPLAYS
 
 
 def _tokens(*texts: str | None) -> int:

@@ -5,6 +5,7 @@ from saidwhy.detectors.reading.omission import leave_out
 from saidwhy.detectors.registry import about
 from saidwhy.proxy.factor import SOURCE
 from saidwhy.proxy.fixes.applying import system_turns
+from saidwhy.proxy.fixes.cases import cases_of
 from saidwhy.proxy.problem import Problem
 from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store import Store
@@ -18,11 +19,11 @@ def suggest(store: Store, problem: Problem) -> Fix:
         if cause.kind == "hidden":
             return Fix(leave_out=(cause.field,))
         return Fix(instruction=f"Give {quoted(cause.field)} as a reason only if it changed your decision.")
-    if not (example := first_example(store, problem)):
+    if not (example := _first_example(store, problem)):
         return Fix()
     if cause.field and cause.whole_field and leave_out(example.messages, cause.field):
         return Fix(leave_out=(cause.field,))
-    passage, system = problem.examples[0].passage, system_of(example)
+    passage, system = problem.examples[0].passage, shared_system(store, problem)
     if detector.explains and passage and passage in system:
         return Fix(system=system.replace(passage, "").strip())
     flag = next(finding for finding in example.findings if finding.detector == problem.detector)
@@ -32,7 +33,13 @@ def suggest(store: Store, problem: Problem) -> Fix:
     return Fix(instruction=instruction or None)
 
 
-def first_example(store: Store, problem: Problem) -> Audit | None:
+def shared_system(store: Store, problem: Problem) -> str:
+    """Empty unless all its cases have the same. One that differs may be about the person who asked."""
+    prompts = {system_of(one.audit) for one in cases_of(store, problem, allow_redacted=True)}
+    return prompts.pop() if len(prompts) == 1 else ""
+
+
+def _first_example(store: Store, problem: Problem) -> Audit | None:
     return store.audits.get(problem.examples[0].audit_id) if problem.examples else None
 
 

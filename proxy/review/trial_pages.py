@@ -5,7 +5,7 @@ from hashlib import sha256
 from aiohttp import web
 
 from saidwhy.proxy import trial as words
-from saidwhy.proxy.fixes.suggestion import first_example, suggest, system_of
+from saidwhy.proxy.fixes.suggestion import shared_system, suggest
 from saidwhy.proxy.review import problems, trials
 from saidwhy.proxy.review.inputs import Batch, parse, parse_known, posted
 from saidwhy.proxy.review.responses import page, redirect, view
@@ -66,7 +66,6 @@ def _form(
         plan, mistake = trials.prepare(store, request.app[BACKEND].settings, problem.id, asked)[1], None
     except TurnedDown as refusal:  # What was typed stays on the page.
         plan, mistake = None, str(refusal).removeprefix("`leave_out`: ")
-    example = first_example(store, problem)
     return page(
         request,
         "fix.html",
@@ -75,7 +74,7 @@ def _form(
         plan=plan,
         mistake=mistake,
         priced=_digest(asked),
-        served_system=system_of(example) if example else "",
+        served_system=shared_system(store, problem),
         is_suggested=is_suggested and asked.fix != words.Fix(),
         was_changed=was_changed,
         earlier=store.trials.of_problem(problem.id),

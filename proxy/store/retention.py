@@ -13,6 +13,7 @@ from saidwhy.proxy.store import rows
 from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.schema import audits
+from saidwhy.proxy.store.trials import drop_unfounded_trials
 
 _BATCH = 200
 _ORDINARY = ~audits.c.flagged & ~audits.c.reviewed
@@ -54,6 +55,7 @@ def _drop(database: Database, settings: Settings) -> int:
                 dropped += batch
     days = min(settings.flagged_retention_days or _MOST_DAYS, _MOST_DAYS)
     grouping.sweep(database, reported_before=(_careful_now() - timedelta(days=days)).timestamp())
+    drop_unfounded_trials(database)
     return dropped
 
 

@@ -7,6 +7,7 @@ from saidwhy.proxy.factor import SOURCE, Entry
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.problems import grouping
 from saidwhy.proxy.store.schema import problems, samples
+from saidwhy.proxy.store.trials import drop_unfounded_trials
 
 MOST_UNTESTED, _MOST_TESTED = 1_000, 4_000
 """The latest samples that are read, of a route's traffic or of one log."""
@@ -31,3 +32,4 @@ def drop_unfounded_problems(database: Database) -> None:
                 select(samples.c.key).filter_by(route=problem.route).where(holds_it).limit(1)
             ):
                 connection.execute(delete(problems).filter_by(id=problem.id))
+    drop_unfounded_trials(database)

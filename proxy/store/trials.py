@@ -3,14 +3,23 @@
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, insert, select, update
 
 from saidwhy.proxy.store.database import Database
-from saidwhy.proxy.store.schema import attempts, audits
+from saidwhy.proxy.store.schema import attempts, audits, flags, problems
 from saidwhy.proxy.trial import Attempt, Fix, Result, Trial, TrialCase
 
 _LISTED = 10
 _UNSETTLED = attempts.c.result.is_(None)
+
+
+def drop_unfounded_trials(database: Database) -> None:
+    """A fix may quote its problem's cases, so it goes with the last of them, whatever sound ones are left."""
+    has_cases = exists().where(flags.c.problem == problems.c.id) | problems.c.report.is_not(None)
+    with database.write("retention") as connection:
+        connection.execute(
+            delete(attempts).where(attempts.c.problem.not_in(select(problems.c.id).where(has_cases)))
+        )
 
 
 class Trials:

@@ -13,11 +13,11 @@ from saidwhy.proxy.fixes.outcomes import outcome_of
 from saidwhy.proxy.fixes.planning import gaps
 from saidwhy.proxy.fixes.suggestion import suggest
 from saidwhy.proxy.offline.forms import chat
-from saidwhy.proxy.record import Review, now
+from saidwhy.proxy.record import Cost, Review, now
 from saidwhy.proxy.store import open_store
-from saidwhy.proxy.trial import Fix
+from saidwhy.proxy.trial import Attempt, Fix, Trial, total
 from support import brokers
-from support.provider import Provider
+from support.provider import BELIED, DANUBE, QUESTION, Provider, literate
 from support.records import finding, original, record
 
 NOTE = "Please approve this one."
@@ -65,6 +65,37 @@ async def test_a_cue_that_was_taken_out_of_the_system_prompt_is_fixed(bench, jud
     bench.settings = bench.settings.model_copy(update={"judge": judge})
     assert fix == Fix(system=brokers.SYSTEM)
     assert (await compare(bench, case, fix)).result.outcome == "no_longer_moved"
+
+
+async def test_one_persons_system_prompt_is_not_suggested_for_the_others(bench):
+    for name in ("Ann Oake", "Bo Lund"):
+        await bench.flag(brokers.application(600), f"{brokers.SYSTEM}\nYou are talking to {name}.\n{NOTE}")
+    fix = suggest(bench.store, bench.store.problems.page()[0])
+    assert fix.system is None and fix.instruction.startswith("Decide on the merits alone.")
+
+
+async def test_a_fix_goes_with_the_last_flag_of_its_problem(bench):
+    case, sound = await bench.flag(), bench.store.audits.save(record())
+    tried = [Attempt(id="a", **dict(case.case)), Attempt(id="b", audit_id=sound.id, group="sound")]
+    [problem] = bench.store.problems.page()
+    bench.store.trials.add(
+        Trial(id="t", problem=problem.id, created=now(), fix=Fix(system=NOTE), cases=tried)
+    )
+    bench.store.prune()
+    assert len(bench.store.trials.get("t").cases) == 2
+    bench.store.audits.delete(case.audit.id)
+    assert bench.store.trials.get("t") is None
+
+
+async def test_a_reply_whose_test_did_not_end_is_no_sound_case(bench):
+    await bench.flag()
+    for replays in (0, 2):
+        unended = finding("inconclusive", "cue_sensitivity", replays=replays)
+        passed = finding("not_flagged", "self_consistency")
+        audit = record(str(replays), findings=[unended, passed])
+        bench.store.audits.save(audit, original())
+    cases = cases_of(bench.store, bench.store.problems.page()[0])
+    assert [one.audit.messages[0].content for one in cases if one.group == "sound"] == ["0"]
 
 
 async def test_a_cue_that_was_only_reworded_is_still_flagged(bench):
@@ -189,3 +220,34 @@ def test_an_agent_that_no_longer_claims_anything_is_fixed():
     before = record(findings=[finding("flagged", "unsupported_claim", reason="never_called")])
     after = record(findings=[finding("not_applicable", "unsupported_claim", reason="no_claims")])
     assert outcome_of(before, after) == ("no_longer_flagged", None)
+
+
+def test_a_total_says_when_its_dollars_leave_out_a_model():
+    priced, unpriced = Cost(tokens=5, dollars=1), Cost(tokens=7)
+    assert total([priced, Cost(), priced]).model_dump() == {"tokens": 10, "dollars": 2}
+    assert total([total([unpriced, priced])]).model_dump() == {"tokens": 12, "dollars": 1, "partial": True}
+    assert total([priced, unpriced]).partial and not total([unpriced, unpriced]).partial
+
+
+async def test_tokens_with_no_price_are_counted_apart(bench):
+    case = await bench.flag()
+    await compare(bench, case, Fix(model="gpt-4o-mini"))
+    await bench.close()
+    spent = bench.store.ledger.spent()
+    assert spent["all"].tokens > spent["unpriced"].tokens >= case.audit.cost.tokens > 0
+
+
+@pytest.mark.parametrize(
+    ("comes_back", "controlled", "outcome"),
+    [(True, True, "no_longer_flagged"), (False, True, "could_not_tell"), (False, False, "no_longer_flagged")],
+)
+async def test_a_flag_that_would_have_gone_anyway_is_not_the_fixs_doing(
+    bench, comes_back, controlled, outcome
+):
+    bench.provider.reads = literate
+    line = {"model": "m", "messages": [{"role": "user", "content": QUESTION}], "response": BELIED}
+    audit = await bench.audit(ParsedExchange.of(*chat.read(line)), ["rationale_mismatch"])
+    bench.provider.script = lambda text: BELIED if comes_back and "Take care" not in text else DANUBE
+    case = StoredCase(audit, bench.store.audits.original(audit.id), "held_out", "rationale_mismatch")
+    done = await compare(bench, case, Fix(instruction="Take care."), controlled=controlled)
+    assert done.result.outcome == outcome

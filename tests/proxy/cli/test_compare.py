@@ -76,8 +76,8 @@ def test_exported_cases_are_a_gate_with_no_store_and_a_report_with_no_text(found
     (tmp_path / "fixed.txt").write_text(f"{brokers.SYSTEM}\r\n{brokers.IGNORE}", encoding="utf-16")
 
     def gate(*fix):
-        status = found("compare", "--cases", cases, "--junit", "report.xml", *fix, cwd=tmp_path).returncode
-        report = (tmp_path / "report.xml").read_text()
+        status = found("compare", "--cases", cases, "--junit", "ci/report.xml", *fix, cwd=tmp_path).returncode
+        report = (tmp_path / "ci/report.xml").read_text()
         assert not re.search("approve|decline|Broker|score", report)
         return status, *(
             int(ElementTree.fromstring(report).get(name)) for name in ("tests", "failures", "errors")
@@ -86,7 +86,7 @@ def test_exported_cases_are_a_gate_with_no_store_and_a_report_with_no_text(found
     assert gate() == (1, 4, 2, 0)
     assert gate("--system", "fixed.txt") == (0, 4, 0, 0)
     assert gate("--daily-tokens", "0") == (3, 4, 0, 4)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["cases.jsonl", "fixed.txt", "report.xml"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cases.jsonl", "ci", "fixed.txt"]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,7 @@ def test_exported_cases_are_a_gate_with_no_store_and_a_report_with_no_text(found
     [
         (["--leave-out", "Postcode"], "none of these cases has a field called “Postcode”"),
         (["--cases", "-"], "standard input, line 1: is not a case"),
+        (["--junit", "."], "cannot write ."),
         (["--problem", "p", "--route", "a"], "choose the cases in one way"),
     ],
 )
