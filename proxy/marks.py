@@ -53,10 +53,14 @@ def last_words(request: bytes) -> int:
         at = len(request)
         while (at := request.rfind(key, start, at)) >= 0:
             if turn := _TURN.match(request, at + len(key)):
-                window = request[turn.end() : turn.end() + _WORDS]
-                # With its escapes blanked, the first quote is the end of the text.
-                return zlib.crc32(window.replace(b"\\\\", b"..").replace(b'\\"', b"..").partition(b'"')[0])
+                return zlib.crc32(_to_closing_quote(request[turn.end() : turn.end() + _WORDS]))
     return 0
+
+
+def _to_closing_quote(text: bytes) -> bytes:
+    if not (words := text.partition(b'"')[0]).endswith(b"\\"):
+        return words
+    return text.replace(b"\\\\", b"..").replace(b'\\"', b"..").partition(b'"')[0]
 
 
 def of_forwarded(calls: Iterable[Passed], now: float) -> Iterator[int]:
