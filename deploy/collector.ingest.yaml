@@ -4,14 +4,14 @@ receivers:
     protocols:
       http: {endpoint: "localhost:4318"}
 exporters:
-  otlphttp/saidwhy:
+  otlp_http/saidwhy:  # Before release 0.144, the collector calls it `otlphttp`.
     endpoint: ${env:SAIDWHY_URL:-http://localhost:9464}
     headers: {Authorization: "Bearer ${env:SAIDWHY_INGEST_TOKEN}"}
 service:
   pipelines:
     traces:
       receivers: [otlp]
-      exporters: [otlphttp/saidwhy]
+      exporters: [otlp_http/saidwhy]
     logs:
       receivers: [otlp]
-      exporters: [otlphttp/saidwhy]
+      exporters: [otlp_http/saidwhy]

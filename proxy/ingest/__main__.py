@@ -67,11 +67,8 @@ async def main(descriptor: int) -> None:
 
 
 if __name__ == "__main__":
-    for number in (
-        signal.SIGINT,
-        signal.SIGTERM,
-        signal.SIGHUP,
-    ):  # The whole group gets these; `serve` leads.
+    # The whole group gets these; `serve` leads.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     os.nice(5)  # When cores are short, traffic and the site get them.
     logs.configure()

@@ -13,6 +13,7 @@ from saidwhy.proxy.ingest.messages import PostedCall, Setup
 from saidwhy.proxy.ingest.routing import placed, route_for, was_sent_to, went_to_a_provider
 from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin
 from saidwhy.proxy.offline.forms.identity import identity, name_of
+from saidwhy.proxy.offline.forms.values import FAILED
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.record import new_id
 
@@ -55,6 +56,8 @@ class Sampler:
 
     def on_demand(self, call: LoggedCall) -> PostedCall:
         """Raises `Unreadable`."""
+        if call.origin.failed:
+            raise Unreadable(f"the exchange {FAILED}")
         route = route_for(call.origin, self._routes)
         exchange = self._exchange(call.parse(), call.origin, route, "on_demand", new_id())
         return PostedCall(call.origin.source or "own", route.name, exchange)

@@ -62,6 +62,8 @@ def check_caller(request: web.Request, settings: Settings) -> None:
     if token := token_of(settings):
         if not (_bears(request, token) or _has_session(request, token)):
             raise TurnedDown(401, "Send the admin token as `Authorization: Bearer TOKEN`.")
+    elif (sender := _plain(settings.ingest_token)) and _bears(request, sender):
+        raise TurnedDown(401, "The ingest token only submits.")
     elif not _is_loopback(settings.admin_host):
         raise TurnedDown(403, "The admin port is not on loopback, so pages and API need SAIDWHY_ADMIN_TOKEN.")
     elif not (_is_loopback(_without_port(request.host)) or request.host == _public_host(settings)):

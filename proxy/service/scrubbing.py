@@ -46,9 +46,8 @@ def _scrubbed(exchange: Exchange, limit: int, redact: Sequence[re.Pattern[str]])
     whole = providers.public_body(prompt.body), served.reply, exchange.tags
     keyless = _without(keys, whole)
     request, reply, tags = clean = _without(redact, keyless)
-    request_text = json.dumps(
-        request, ensure_ascii=False, separators=(",", ":")
-    )  # orjson refuses long integers.
+    # Not orjson, which refuses long integers.
+    request_text = json.dumps(request, ensure_ascii=False, separators=(",", ":"))
     key = live.key_of(partial(header, sent), exchange.path)
     request_headers = providers.public_headers(sent) | _named(sent, _OF_THE_REQUEST)
     request_headers |= {CALLER: live.digest(key)} if key else {}

@@ -290,6 +290,8 @@ def test_an_exchange_is_audited_on_demand(serving):
     queued = serving.http.post(url, json=EXCHANGE)
     assert queued.status_code == 202
     eventually(lambda: serving.http.get(f"{url}/{queued.json()['id']}").json().get("status") == "done")
+    failed = traces(span(genai(), status={"code": 2}))
+    assert "a call that failed" in serving.http.post(url, json=failed).json()["error"]
     assert "holds 2" in serving.http.post(url, json=[EXCHANGE] * 2).json()["error"]
     assert "needs `response`" in serving.http.post(url, json=EXCHANGE | {"response": None}).json()["error"]
 

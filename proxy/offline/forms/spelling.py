@@ -39,9 +39,8 @@ def _keys(holder: Json, names: set[str]) -> Json:
 
 
 def _turns(value: Any, name: str) -> Any:
-    value = (
-        decoded(value) if name == "messages" else value
-    )  # The others may be text that only looks like JSON.
+    if name == "messages":  # The others may be text that only looks like JSON.
+        value = decoded(value)
     return [_turn(item) for item in value] if isinstance(value, list) else _turn(value)
 
 

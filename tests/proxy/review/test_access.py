@@ -172,3 +172,9 @@ def test_guesses_are_counted_for_each_machine():
     assert counted.judge("2001:db8:1::1", "right", True) and counted.judge("192.0.2.1", "right", True)
     with pytest.raises(guesses.TooManyGuesses):
         counted.judge("2001:db8::ff", "right", True)
+
+
+@pytest.mark.parametrize("admin_token", [TOKEN, None])
+async def test_the_ingest_token_reads_nothing(client, backend, admin_token):
+    backend.configure(admin_token=admin_token, ingest_token="to-submit")
+    assert (await client.get("/api/audits", headers={"Authorization": "Bearer to-submit"})).status == 401
