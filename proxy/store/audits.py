@@ -21,19 +21,15 @@ from saidwhy.proxy.store.schema import audits, reviews, saved_jobs
 
 _BATCH = 200
 _STATE = select(audits.c.key, audits.c.touched).filter_by(id=bindparam("id")).with_for_update()
+_KEY = select(audits.c.key).filter_by(id=bindparam("id"))
+_LOCKED = _KEY.with_for_update()
+"""Its key, and no delete until the transaction ends."""
+_PENDING = select(audits.c.id).where(audits.c.touched.is_not(None))
+_TOUCH = update(audits).where(audits.c.id.in_(bindparam("ids")), audits.c.touched.is_not(None))
 
 
-def _key_of(audit_id: str) -> Select[int]:
-    return select(audits.c.key).where(audits.c.id == audit_id)
-
-
-def _locked(audit_id: str) -> Select[int]:
-    """Its key, and no delete until the transaction ends."""
-    return _key_of(audit_id).with_for_update()
-
-
-def _one(connection: Connection, key: Select[int]) -> Audit | None:
-    return next(iter(rows.read(connection, connection.scalars(key).all())), None)
+def _one(connection: Connection, key: Select[int], audit_id: str) -> Audit | None:
+    return next(iter(rows.read(connection, connection.scalars(key, {"id": audit_id}).all())), None)
 
 
 class Audits:
@@ -67,7 +63,7 @@ class Audits:
             counts.count(self._database, connection, audit, *done)
             # A rerun that began before its source was deleted holds the same text.
             source = audit.rerun_of if audit.trigger in ("on_demand", "compared") else None
-            orphan = source and connection.scalar(_locked(source)) is None
+            orphan = source and connection.scalar(_LOCKED, {"id": source}) is None
             if stored or (not orphan and (audit.flagged if only_if_flagged else not again)):
                 rows.write(connection, audit, original)
                 grouping.group(self._database, connection, audit, vectors or {})
@@ -80,7 +76,7 @@ class Audits:
 
     def get(self, audit_id: str) -> Audit | None:
         with self._database.read() as connection:
-            return _one(connection, _key_of(audit_id))
+            return _one(connection, _KEY, audit_id)
 
     def original(self, audit_id: str) -> Original | None:
         with self._database.read() as connection:
@@ -151,7 +147,7 @@ class Audits:
     def cursor_after(self, audit_id: str) -> str | None:
         """The cursor of a page that starts just past this audit."""
         with self._database.read() as connection:
-            key = connection.scalar(_key_of(audit_id))
+            key = connection.scalar(_KEY, {"id": audit_id})
         return None if key is None else str(key)
 
     def add_review(self, audit_id: str, review: Review) -> bool:
@@ -226,9 +222,8 @@ class Audits:
 
     def touch(self, *audit_ids: str) -> None:
         """Say that these pending audits are still being worked on."""
-        pending = update(audits).where(audits.c.id.in_(audit_ids), audits.c.touched.is_not(None))
         with self._database.write("retention") as connection:
-            connection.execute(pending.values(touched=time.time()))
+            connection.execute(_TOUCH, {"ids": audit_ids, "touched": time.time()})
 
     def close_stale(self, seconds: float, ours: Container[str] = ()) -> int:
         """Finish the pending audits that nobody has touched lately, with the findings that they have.
@@ -236,7 +231,9 @@ class Audits:
         Those that are `ours` are touched first, and those whose job waits in the store are left.
         """
         with self._database.read() as connection:
-            pending = connection.scalars(select(audits.c.id).where(audits.c.touched.is_not(None))).all()
+            pending = connection.scalars(_PENDING).all()
+        if not pending:
+            return 0
         if held := [audit_id for audit_id in pending if audit_id in ours]:
             self.touch(*held)
         moment = time.time()  # A time in the future is from before the clock was set back.
@@ -246,7 +243,7 @@ class Audits:
             audit_ids = connection.scalars(select(audits.c.id).where(stale)).all()
         for audit_id in audit_ids:
             with self._database.write(audit_id) as connection:
-                if audit := _one(connection, _locked(audit_id).where(stale)):
+                if audit := _one(connection, _LOCKED.where(stale), audit_id):
                     done = audit.model_copy(update={"status": "done"})
                     counts.count(self._database, connection, done)
                     rows.write(connection, done, rows.read_original(connection, audit_id))

@@ -16,6 +16,7 @@ _LONGEST_AUDIT = 86_400
 _LATER = select(deletions).where(
     deletions.c.name.in_(bindparam("names")), deletions.c.at >= bindparam("received")
 )
+_SINCE = select(deletions).where(deletions.c.at > bindparam("moment"))
 
 
 def names(ids: Iterable[str] = (), tags: Mapping[str, str] | None = None) -> list[str]:
@@ -47,7 +48,7 @@ class Deletions:
     def since(self, moment: float) -> dict[str, float]:
         """When each name was last deleted."""
         with self._database.read() as connection:
-            recent = connection.execute(select(deletions).where(deletions.c.at > moment))
+            recent = connection.execute(_SINCE, {"moment": moment})
             return {row.name: row.at for row in recent}
 
     def prune(self, queue_seconds: float) -> None:

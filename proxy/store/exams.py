@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cache
 
-from sqlalchemy import ColumnElement, delete, func, insert, select
+from sqlalchemy import Double, Executable, bindparam, delete, func, insert, select
 
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import exams
@@ -13,6 +14,8 @@ MOST_A_DAY = 50
 """Callers choose the names of models, and some servers answer to any name."""
 FAILURE_DAYS = 7
 _DAY = 86_400
+_DAYS = (bindparam("now", type_=Double) - exams.c.sat) / _DAY
+_LAPSED = (exams.c.passed.is_(None) & (_DAYS > 1)) | (exams.c.passed.is_(False) & (_DAYS > FAILURE_DAYS))
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,20 @@ class Exams:
 
     def results(self, most: int, **where: str) -> list[Result]:
         """Those that still hold, newest first."""
-        held = select(exams).filter_by(**where).where(exams.c.passed.is_not(None), ~self._lapsed())
+        values = where | {"now": self._clock()}
         with self._database.read() as connection:
             return [
                 Result(
                     Candidate(row.upstream, row.api, row.model, row.version), row.passed, row.style, row.sat
                 )
-                for row in connection.execute(held.order_by(exams.c.sat.desc()).limit(most))
+                for row in connection.execute(_held(most, *where), values)
             ]
 
     def enrol(self, candidate: Candidate) -> bool:
         """Take one of the day's places. A sitting that was broken off keeps its place, and takes no other."""
         today = select(func.count()).select_from(exams).where(exams.c.sat > self._clock() - _DAY)
         with self._database.write("exams") as connection:
-            connection.execute(delete(exams).where(self._lapsed()))
+            connection.execute(delete(exams).where(_LAPSED), {"now": self._clock()})
             if connection.execute(select(exams).filter_by(**asdict(candidate))).first():
                 return True
             if connection.execute(today).scalar_one() >= MOST_A_DAY:
@@ -71,6 +74,9 @@ class Exams:
             connection.execute(row.on_conflict_do_update(index_elements=exams.primary_key, set_=result))
         return Result(candidate, passed, style, sat)
 
-    def _lapsed(self) -> ColumnElement[bool]:
-        days = (self._clock() - exams.c.sat) / _DAY
-        return (exams.c.passed.is_(None) & (days > 1)) | (exams.c.passed.is_(False) & (days > FAILURE_DAYS))
+
+@cache
+def _held(most: int, *columns: str) -> Executable:
+    """Every audit asks, and building the statement takes longer than running it."""
+    found = select(exams).filter_by(**{name: bindparam(name) for name in columns})
+    return found.where(exams.c.passed.is_not(None), ~_LAPSED).order_by(exams.c.sat.desc()).limit(most)

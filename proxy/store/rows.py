@@ -28,6 +28,9 @@ _CLEAR = [
     delete(key.table).where(key == bindparam("of"))
     for key in (search.c.rowid, contents.c.key, findings.c.key, tags.c.key)
 ]
+_LAST = select(func.max(audits.c.key)).where(audits.c.key.between(bindparam("low"), bindparam("high")))
+_STORED = select(audits.c.key, audits.c.hold).join(contents).where(audits.c.key.in_(bindparam("keys")))
+_BRIEFS, _RECORDS = _STORED.add_columns(contents.c.brief), _STORED.add_columns(contents.c.record)
 _REVIEWS = select(reviews).where(reviews.c.key.in_(bindparam("keys"))).order_by(reviews.c.number)
 
 
@@ -89,19 +92,18 @@ def _brief(audit: Audit) -> Audit:
 
 def _free_key(connection: Connection, created: datetime) -> int:
     first = key_at(created)
-    same_moment = audits.c.key.between(first, first + _KEYS_IN_A_MICROSECOND - 1)
-    last: int | None = connection.scalar(select(func.max(audits.c.key)).where(same_moment))
+    last: int | None = connection.scalar(_LAST, {"low": first, "high": first + _KEYS_IN_A_MICROSECOND - 1})
     return first if last is None else last + 1
 
 
 def read(connection: Connection, keys: Sequence[int], brief: bool = False) -> list[Audit]:
     """The audits with these keys, in the same order, less any that have just been deleted."""
+    if not keys:
+        return []
     reviewed = _reviews(connection, keys)
-    text = contents.c.brief if brief else contents.c.record
-    stored = select(audits.c.key, audits.c.hold, text).join(contents).where(audits.c.key.in_(keys))
     found = {
         key: Audit.model_validate_json(record).model_copy(update={"hold": hold, "reviews": reviewed[key]})
-        for key, hold, record in connection.execute(stored)
+        for key, hold, record in connection.execute(_BRIEFS if brief else _RECORDS, {"keys": keys})
     }
     return [found[key] for key in keys if key in found]
 

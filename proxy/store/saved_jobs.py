@@ -10,6 +10,8 @@ from saidwhy.proxy.store import deletions
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import audits, saved_jobs
 
+_ANY = select(saved_jobs.c.id).limit(1)
+
 
 class SavedJob(NamedTuple):
     id: str
@@ -36,7 +38,7 @@ class SavedJobs:
     def take(self, most: int) -> list[SavedJob]:
         """The oldest. Each goes to one caller, however many share the store."""
         with self._database.read() as connection:
-            if connection.scalar(select(saved_jobs.c.id).limit(1)) is None:
+            if connection.scalar(_ANY) is None:
                 return []
         oldest = select(saved_jobs).order_by(saved_jobs.c.received).limit(most)
         with self._database.write("retention") as connection:

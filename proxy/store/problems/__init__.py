@@ -7,7 +7,7 @@ from re import Pattern
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, case, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, insert, select, update
 
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.proxy.problem import Problem, Status
@@ -18,6 +18,16 @@ from saidwhy.proxy.store.redaction import redact_text
 from saidwhy.proxy.store.schema import audits, flags, problems
 
 _ORDER = case({"open": 0, "accepted": 1, "fixed": 2}, value=problems.c.status, else_=3)
+_GROUP = problems.c.route, problems.c.status
+_COUNTS = select(*_GROUP, func.count()).group_by(*_GROUP)
+_CAME = func.coalesce(problems.c.reopened, problems.c.first_seen)
+_ARRIVALS = (
+    select(problems.c.route, problems.c.detector, problems.c.id, problems.c.reopened.is_not(None), _CAME)
+    .where(problems.c.status == "open", bindparam("since") < _CAME)
+    .order_by(_CAME.desc())
+    .limit(bindparam("most"))
+)
+_SIGNED = select(flags.c.cause).filter_by(signature=bindparam("signed")).limit(1)
 
 
 class Arrival(NamedTuple):
@@ -65,18 +75,14 @@ class Problems:
 
     def counts(self, route: str | None = None, status: Status | None = None) -> dict[tuple[str, Status], int]:
         """By route and status."""
-        group = (problems.c.route, problems.c.status)
-        counted = select(*group, func.count()).where(*_only(route, status)).group_by(*group)
+        counted = _COUNTS.where(*_only(route, status))
         with self._database.read() as connection:
             return {(row[0], row[1]): row[2] for row in connection.execute(counted)}
 
     def arrivals(self, since: float, most: int) -> list[Arrival]:
         """The latest first."""
-        came = func.coalesce(problems.c.reopened, problems.c.first_seen)
-        columns = (problems.c.route, problems.c.detector, problems.c.id, problems.c.reopened.is_not(None))
-        found = select(*columns, came).where(problems.c.status == "open", came > since)
         with self._database.read() as connection:
-            return [Arrival(*row) for row in connection.execute(found.order_by(came.desc()).limit(most))]
+            return [Arrival(*row) for row in connection.execute(_ARRIVALS, {"since": since, "most": most})]
 
     def of_audit(self, audit_id: str) -> dict[str, str]:
         """The problem of each of its flags, by detector."""
@@ -92,9 +98,8 @@ class Problems:
 
     def same_evidence(self, route: str, detector: str, cause: Cause) -> Cause | None:
         """The cause of a stored flag that one with this cause would join without any comparison."""
-        same = select(flags.c.cause).filter_by(signature=grouping.signature(route, detector, cause))
         with self._database.read() as connection:
-            stored = connection.scalar(same.limit(1))
+            stored = connection.scalar(_SIGNED, {"signed": grouping.signature(route, detector, cause)})
         return Cause(**orjson.loads(stored)) if stored else None
 
     def topics(self, route: str, detector: str) -> list[str]:

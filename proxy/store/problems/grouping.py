@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.finding import Finding
@@ -32,6 +32,20 @@ _BATCH = 200
 _UNGROUPED = switches.c.name == "ungrouped"
 _EMPTY = ~exists().where(flags.c.problem == problems.c.id)
 
+# Built once, since every flag needs them.
+_KEY = select(audits.c.key).filter_by(id=bindparam("id"))
+_SAME_REPLY = audits.c.id.in_([bindparam("id"), bindparam("source")]) | (
+    audits.c.source == bindparam("source")
+)
+_COUNTED = select(flags.c.detector).where(flags.c.key.in_(select(audits.c.key).where(_SAME_REPLY)))
+_SIGNED = select(flags.c.problem).filter_by(signature=bindparam("signed")).limit(1)
+_LABEL = select(findings.c.label).filter_by(key=bindparam("of"), detector=bindparam("by"))
+_FLAG = insert(flags).values(label=_LABEL.scalar_subquery())
+_THIS = update(problems).filter_by(id=bindparam("of"))
+_IF_EARLIEST = _THIS.where(problems.c.first_seen > bindparam("served"))
+_IF_LATEST = _THIS.where(problems.c.last_seen < bindparam("served"))
+_IF_FIXED = _THIS.filter_by(status="fixed").where(problems.c.decided < bindparam("served"))
+
 Vectors = Mapping[str, bytes]
 """The packed embeddings of an audit's flags' passages, by detector."""
 
@@ -51,12 +65,8 @@ def group(database: Database, connection: Connection, audit: Audit, vectors: Vec
     if audit.status == "pending" or not (own := flags_of(audit)):
         return
     database.lock(connection, LOCK)
-    key = connection.execute(select(audits.c.key).where(audits.c.id == audit.id)).scalar_one()
-    same_reply: ColumnElement[bool] = audits.c.key == key
-    if audit.rerun_of:
-        same_reply |= (audits.c.id == audit.rerun_of) | (audits.c.source == audit.rerun_of)
-    counted = flags.c.key.in_(select(audits.c.key).where(same_reply))
-    done = set(connection.scalars(select(flags.c.detector).where(counted)))
+    key = connection.execute(_KEY, {"id": audit.id}).scalar_one()
+    done = set(connection.scalars(_COUNTED, {"id": audit.id, "source": audit.rerun_of}))
     for flag in own:
         if flag.detector not in done:
             cause = about(flag.detector).cause_of(flag, audit.messages)
@@ -68,7 +78,7 @@ def group(database: Database, connection: Connection, audit: Audit, vectors: Vec
 def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording: Wording) -> None:
     route, detector, cause = audit.route, flag.detector, wording.cause
     signed = signature(route, detector, cause)
-    known = connection.scalar(select(flags.c.problem).filter_by(signature=signed).limit(1))
+    known = connection.scalar(_SIGNED, {"signed": signed})
     problem = known or _most_alike(connection, route, detector, wording)
     if problem := problem or _emptied(connection, route, detector, cause):
         _seen_again(connection, problem, audit)
@@ -80,21 +90,19 @@ def _add(connection: Connection, key: int, audit: Audit, flag: Finding, wording:
         opened = {"id": problem, "route": route, "detector": detector, "last_seen": moment}
         evidence = _evidence(route, detector, cause)
         connection.execute(insert(problems).values(**opened, **_beginning(audit), evidence=evidence))
-    connection.execute(
-        insert(flags).values(
-            key=key,
-            detector=detector,
-            problem=problem,
-            signature=signed,
-            novel=not known,
-            score=flag.score or 0.0,
-            prompt_version=audit.prompt_version,
-            cause=orjson.dumps(cause.model_dump()).decode(),  # Escaped, since PostgreSQL refuses NUL.
-            vector=wording.vector,
-            model=audit.model,
-            label=select(findings.c.label).filter_by(key=key, detector=detector).scalar_subquery(),
-        )
-    )
+    row = {
+        "key": key,
+        "detector": detector,
+        "problem": problem,
+        "signature": signed,
+        "novel": not known,
+        "score": flag.score or 0.0,
+        "prompt_version": audit.prompt_version,
+        "cause": orjson.dumps(cause.model_dump()).decode(),  # Escaped, since PostgreSQL refuses NUL.
+        "vector": wording.vector,
+        "model": audit.model,
+    }
+    connection.execute(_FLAG, row | {"of": key, "by": detector})
 
 
 def _evidence(route: str, detector: str, cause: Cause) -> str:
@@ -147,16 +155,15 @@ def _beginning(audit: Audit) -> dict[str, object]:
 def _seen_again(connection: Connection, problem: str, audit: Audit) -> None:
     if audit.rerun_of:
         return  # Its reply is an old one, whenever it was audited.
-    moment, this = audit.created.timestamp(), update(problems).filter_by(id=problem)
-    connection.execute(this.where(problems.c.first_seen > moment).values(_beginning(audit)))
-    connection.execute(this.where(problems.c.last_seen < moment).values(last_seen=moment))
+    moment = audit.created.timestamp()
+    connection.execute(_IF_EARLIEST, {"of": problem, "served": moment, **_beginning(audit)})
+    connection.execute(_IF_LATEST, {"of": problem, "served": moment, "last_seen": moment})
     reopen(connection, problem, moment, time.time())
 
 
 def reopen(connection: Connection, problem: str, served: float, found: float) -> None:
     """If it was marked fixed before this was served. Earlier replies may still have been in the queue."""
-    fixed = update(problems).filter_by(id=problem, status="fixed").where(problems.c.decided < served)
-    connection.execute(fixed.values(status="open", reopened=found))
+    connection.execute(_IF_FIXED, {"of": problem, "served": served, "status": "open", "reopened": found})
 
 
 def sweep(database: Database, reported_before: float = 0) -> None:
