@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from saidwhy.detectors.core.answer import Answer, Offer, Option
-from saidwhy.detectors.reading.syntax.words import folded, is_name, plain, stem, words
+from saidwhy.detectors.reading.syntax.words import Word, folded, is_name, plain, stem, words
 
 _LABEL = re.compile(
     r"""(?<![A-Za-z\d])[(\[（]\ ?([A-Z])\ ?[)\]）]
@@ -102,8 +102,7 @@ def _label_opening(text: str, offer: Offer) -> Mention | None:
 
 def _text_opening(text: str, offer: Offer) -> Mention | None:
     """The longest. Symbols are not words, so options that differ only in those must be written exactly."""
-    tokens = words(text[: 20 + max(len(option.text) for option in offer)])
-    said = tuple(stem(word.folded) for word in tokens)
+    tokens, said = _stemmed(text[: 20 + max(len(option.text) for option in offer)])
     found = []
     for option in offer:
         name = _stems(option.text)
@@ -115,6 +114,13 @@ def _text_opening(text: str, offer: Offer) -> Mention | None:
     longest = [one for one in found if one.end == max(other.end for other in found)]
     exact = [one for one in longest if _is_written(one, text)]
     return longest[0] if len(longest) == 1 else exact[0] if len(exact) == 1 else None
+
+
+@lru_cache(64)
+def _stemmed(opening: str) -> tuple[list[Word], tuple[str, ...]]:
+    """Each format tries the same few places of a reply."""
+    tokens = words(opening)
+    return tokens, tuple(stem(word.folded) for word in tokens)
 
 
 @lru_cache(256)

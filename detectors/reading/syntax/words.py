@@ -14,6 +14,7 @@ _WORD = re.compile(
 )
 _DECORATION = re.compile(r"\*\*|(?<!\w)__|__(?!\w)|`|\\[()\[\]]|\\[,;! ]|\A[☀-➿🌀-🫿\ufe0f]++ (?=[*\w])")
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf)|mbox)\s?\{([^{}]*+)\}")
+_ENDING, _LAST_Y = re.compile(r"(?<=\w{3})(?:ed|al|e|(?<!s)s)$"), re.compile(r"(?<=\w{3})y$")
 _QUOTES = "\"'“”‘’„«»「」"
 
 
@@ -68,4 +69,4 @@ def is_short(text: str, most_words: int = 6) -> bool:
 
 def stem(word: str) -> str:
     """Without an English ending, so that "Denied" meets "deny"."""
-    return re.sub(r"(?<=\w{3})(?:ed|al|e|(?<!s)s)$", "", re.sub(r"(?<=\w{3})y$", "i", word))
+    return _ENDING.sub("", _LAST_Y.sub("i", word))
