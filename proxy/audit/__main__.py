@@ -1,18 +1,31 @@
 """The auditor process: takes jobs from `serve` over their link, and reports how each ended."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
 import socket
 import sys
 
+import uvloop
+
 from saidwhy.detectors.core.failures import log_failure
 from saidwhy.proxy import logs
 from saidwhy.proxy.audit.comparison import attempt
 from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
-from saidwhy.proxy.audit.messages import Alive, Deleted, Finished, Job, News, Rerun, names_of, outcome_of
+from saidwhy.proxy.audit.messages import (
+    Alive,
+    Deleted,
+    Finished,
+    Job,
+    News,
+    Rerun,
+    Yielded,
+    names_of,
+    outcome_of,
+)
 from saidwhy.proxy.audit.parsed_exchange import from_exchange, from_record
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
@@ -35,7 +48,7 @@ class Process:
         self._auditor: Auditor | None = None
         self._jobs: dict[str, asyncio.Task[Finished]] = {}
         self._opening = asyncio.Lock()
-        self._gate = Gate(settings.replay_concurrency, link.send)
+        self._gate = Gate(settings.replay_concurrency, self._tell)
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -44,6 +57,11 @@ class Process:
         if self._auditor:
             self._auditor.settings = settings
             self._auditor.store.reconfigure(settings)
+
+    def _tell(self, news: Yielded | OwnCall) -> None:
+        """Our calls are news only to the other workers of a fleet."""
+        if self._settings.redis_url or isinstance(news, Yielded):
+            self._link.send(news)
 
     def hear(self, news: News) -> None:
         try:
@@ -167,4 +185,5 @@ if __name__ == "__main__":
         signal.signal(number, signal.SIG_IGN)
     os.nice(5)  # When cores are short, traffic gets them.
     logs.configure()
-    asyncio.run(main(int(sys.argv[1])))
+    gc.freeze()  # Collections need not walk the modules again.
+    uvloop.run(main(int(sys.argv[1])))
