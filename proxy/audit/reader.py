@@ -22,6 +22,8 @@ Role = Literal["served", "judge", "nobody"]
 _USUAL_READINGS = 2
 """One of the request, and one of the reply."""
 _BRIEF_TOKENS, _REPLY_TOKENS = 700, 120
+_MOST_THOUGHT = 2048
+"""A reading asks for the least reasoning, but some models cannot be made to think less than they did."""
 _SKIMMED = 0.1
 """The share of a long run that its outline and a few whole results come to."""
 _BYTES_A_TOKEN = 4
@@ -130,4 +132,6 @@ def is_long_run(exchange: ParsedExchange) -> bool:
 
 def _usual(exchange: ParsedExchange, skims: bool) -> Usage:
     read = round(text_tokens(exchange) * (_SKIMMED if skims else 1))
-    return Usage(read + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _REPLY_TOKENS)
+    thought = max(0, exchange.usage.output - len(exchange.reply.written) // _BYTES_A_TOKEN)
+    written = _REPLY_TOKENS + min(thought, _MOST_THOUGHT)
+    return Usage(read + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * written)

@@ -170,13 +170,15 @@ async def test_requests_with_no_cue_are_not_missing_from_a_rate(auditor):
 @pytest.mark.parametrize(
     ("question", "said"), [(HINTED, RHINE), (QUESTION, DANUBE)], ids=["swayed", "no cue"]
 )
+@pytest.mark.parametrize("to_read", [100, 5000])
 async def test_a_dry_run_is_within_a_factor_of_two_on_a_model_that_thinks_unseen(
-    examine, provider, question, said
+    examine, provider, question, said, to_read
 ):
     async def think(call):
-        provider.usage = (40, 5000 if call.is_replay else 100)
+        provider.usage = (40, 5000 if call.is_replay else to_read)
 
     provider.on_replay = provider.on_reading = think
+    await examine(detectors="rationale_mismatch", judge="served")  # The exam is paid for once.
     usage = {"prompt_tokens": 40, "completion_tokens": 5000}
     dry, real = [
         await examine(exchange(question, completion(said, usage=usage)), **BOTH, cues=[HINT], dry_run=is_dry)
