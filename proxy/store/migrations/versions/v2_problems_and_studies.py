@@ -1,4 +1,4 @@
-"""Keep results in the reading exam, and pace the budget by demand."""
+"""Add problems, factors, trials, exams, demand and saved jobs, and keep review state for each finding."""
 
 import json
 from typing import Any
