@@ -68,7 +68,9 @@ def study_factors(data_dir):
         )
         saidwhy("study", "-", *flags, input=log)
     factors = open_store(Settings(data_dir=data_dir)).factors
-    assert factors.review(next(one.id for one in factors.listing().items if one.needs_review), "confirmed")
+    hidden = next(one for one in factors.listing().items if one.needs_review)
+    factors.publish([hidden.model_copy(update={"name": "One that still awaits review"})])
+    assert factors.review(hidden.id, "confirmed")
 
 
 def fill(serving):

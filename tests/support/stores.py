@@ -52,6 +52,7 @@ def all_that_it_tells(store):
             for trial in store.trials.of_problem(problem.id)
         ],
         "factors": [one.model_dump(mode="json", include=FACTOR) for one in store.factors.listing().items],
+        "factors_awaiting_review": store.factors.awaiting_review(),
         "paused": store.ledger.paused(),
         "deletions": store.deletions.since(0),
         "saved_jobs": store.saved_jobs.take(10),

@@ -70,7 +70,8 @@ async def test_real_requests_and_replies_fit_it(client, description, save, store
     backend.configure(upstream="http://127.0.0.1:1")
     store.audits.save(cued(id="b"), original())
     case = Attempt(id="c", audit_id="b", group="example")
-    store.trials.add(Trial(id="a", problem="p", created=now(), fix=Fix(), cases=[case]))
+    problem = store.problems.of_audit("b")["cue_sensitivity"]
+    store.trials.add(Trial(id="a", problem=problem, created=now(), fix=Fix(), cases=[case]))
     for method, path, operation in operations(description):
         save(cued(id="a"))
         store.audits.add_review("a", Review(detector="step_check", label="missed", batch="a"))
