@@ -66,7 +66,7 @@ def study_factors(data_dir):
             "--data-dir",
             data_dir,
         )
-        saidwhy("study", "-", *flags, input=log)
+        saidwhy("study", "-", *flags, input=log, cwd=data_dir)
     factors = open_store(Settings(data_dir=data_dir)).factors
     hidden = next(one for one in factors.listing().items if one.needs_review)
     factors.publish([hidden.model_copy(update={"name": "One that still awaits review"})])
