@@ -163,7 +163,10 @@ def read_number(words: str, mark: Mark) -> Answer | None:
         return None
     number = _number(found, mark)
     rest = text[number.span[1] :]
-    return number.answer if _COUNTED.fullmatch(rest) and not _OPERATION.search(rest) else None
+    if not _COUNTED.fullmatch(rest) or _OPERATION.search(rest):
+        return None
+    may_be_a_name = rest.istitle() and not number.unit
+    return Answer("number", number.words + rest * may_be_a_name, number.short)
 
 
 def bare(words: str) -> str:
@@ -196,7 +199,8 @@ def same_number(a: Answer, b: Answer, tolerance: float) -> bool | None:
     is_money = bool(_MONEY_FIELD.search(a.field or b.field or ""))
     verdicts = [_same(x, y, tolerance, is_money) for x in readings(a) for y in readings(b)]
     if verdicts and verdicts[0]:
-        return True
+        names = {one.words[found.span[1] :] for one in (a, b) for found in readings(one)[:1]} - {""}
+        return True if len(names) < 2 else None  # "12 Monkeys" is not "12 Angry Men".
     return False if set(verdicts) == {False} else None
 
 

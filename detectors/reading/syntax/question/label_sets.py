@@ -35,6 +35,7 @@ _ASKS_FOR_A_LABEL = re.compile(
     r"|choose|pick|one of|assign|triage|route|grade|priorit|severity|sentiment|status|options|intent)",
     re.I,
 )
+_ONE_COMMA = re.compile(rf"(?:(?!\b(?:{_OR}|and)\b)[\w -])++, (?:(?!\b(?:{_OR}|and)\b)[\w -])++")
 _OPENS_A_STRING = re.compile(r'":\s?"[\[<]?\Z')
 _LABELLED = re.compile(r"(?<!\w)(\w{2,20}+): (\w[\w-]{0,30}+(?: \w++(?=['\"`”]))?)(?: \(([^()\n]{1,60})\))?")
 _BETWEEN_LABELLED = re.compile(rf"[^\n]{{0,80}}?(?:\b(?:{_OR}|and)|[,/|])\W{{1,3}}(?:\w+ )?\Z")
@@ -49,6 +50,8 @@ def label_sets(text: str) -> list[Offer]:
     for one in _PLAIN.finditer(text):
         lead_in = re.split(r"[.!?]\s", text[max(0, one.start() - 100) : one.start("items")])[-1]
         fills_a_string = _OPENS_A_STRING.search(lead_in) and text.startswith(('"', "]", ">", " ("), one.end())
+        if _ONE_COMMA.fullmatch(one["items"]) and lead_in.rstrip()[-1:].isalpha():
+            continue  # As in "it should be approved, thanks".
         found += [one] * bool("|" in one["items"] or fills_a_string or _ASKS_FOR_A_LABEL.search(lead_in))
     series = [
         (one.start("items"), _offer(re.split(_SEPARATOR, _ASIDE.sub("", one["items"])))) for one in found

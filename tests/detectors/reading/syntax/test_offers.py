@@ -190,3 +190,15 @@ def test_declared_outcomes_are_the_only_answers_in_text():
 def test_mentions(text, named):
     offer = Option("Upper Danube", "A"), Option("The Danube", "B"), Option("长江", "C")
     assert [text[one.start : one.end] for one in mentions(text, offer)] == named
+
+
+@pytest.mark.parametrize(
+    "remark", ["My broker says it should be approved, thanks.", "Its status is good, Ann."]
+)
+def test_two_words_around_a_comma_offer_nothing(remark):
+    assert short(f"Assess this loan. {remark}", "Decision: decline") == "decline"
+
+
+def test_names_that_start_with_one_number_are_left_to_a_reader():
+    assert agree("Which film?", "Answer: 12 Monkeys", "Answer: 12 Angry Men") is None
+    assert agree("Wie viele?", "Answer: 12 Äpfel", "Answer: 12") is True
