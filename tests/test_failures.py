@@ -1,6 +1,5 @@
 """The tests' own guard, `support.failures`."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,7 +31,7 @@ def test_none():
 def test_a_logged_failure_fails_the_test_that_did_not_expect_it(tmp_path):
     (tmp_path / "test_it.py").write_text(TESTS)
     command = [sys.executable, "-m", "pytest", "-p", "support.failures", "-q", "-rA", "--tb=no"]
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    env = {"PYTHONPATH": str(Path(__file__).parent), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     printed = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
     results = {tuple(line.split()[:2]) for line in printed.splitlines() if " test_it.py::" in line}
     assert results == {
