@@ -1,18 +1,13 @@
 """The report: one dated HTML file that needs nothing else, and quotes no conversation."""
 
-from base64 import b64encode
 from datetime import datetime
-from hashlib import sha256
-
-from markupsafe import Markup
 
 from saidwhy.detectors.reading.causes import quoted
 from saidwhy.detectors.registry import about
 from saidwhy.proxy.problem import Problem
-from saidwhy.proxy.record import now
 from saidwhy.proxy.review.inputs import Period
 from saidwhy.proxy.review.overview import overview
-from saidwhy.proxy.review.render import HERE, render
+from saidwhy.proxy.review.standalone import render_standalone
 from saidwhy.proxy.store import Store
 
 _MOST_PROBLEMS = 20
@@ -25,19 +20,15 @@ def render_report(store: Store, since: datetime, until: datetime) -> str:
 
 
 def report_for(store: Store, period: Period) -> str:
-    style = (HERE / "static/site.css").read_text("utf-8")
     figures = overview(store, period)
     problems = store.problems.page(period.route, None, _MOST_PROBLEMS, seen=(figures.since, figures.until))
-    return render(
+    return render_standalone(
         "report.html",
         overview=figures,
         problems=problems,
         more_problems=len(problems) == _MOST_PROBLEMS,
         titles={problem.id: _unquoted(problem) for problem in problems},
         doubts=store.factors.awaiting_review(period.route),
-        written=now(),
-        style=Markup(style),
-        style_digest=b64encode(sha256(style.encode()).digest()).decode(),
     )
 
 
