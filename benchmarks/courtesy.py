@@ -1,9 +1,9 @@
 """What audits do to live traffic on a rate-limited key and on a busy server, through a real `saidwhy serve`.
 
-PYTHONPATH=tests python -m benchmarks.courtesy [--seconds 180] [--only limits|servers]
+PYTHONPATH=tests python -m benchmarks.courtesy [--seconds 180] [--only limits|unstated|servers]
 
 Time is compressed: a limit's period is 6 s, and a reply takes 0.2 s. Each server is measured twice at once,
-under the same arrivals, with and without audits.
+under the same arrivals, with and without audits. A limit that no header states is measured in real minutes.
 """
 
 import argparse
@@ -19,19 +19,24 @@ from statistics import quantiles
 from typing import Any
 
 import aiohttp
+from aiohttp import web
 
 from saidwhy.proxy.config import Settings
+from support.any_provider import AnyProvider
 from support.crowded import Crowded
 from support.crowds import Bucket, FixedWindow, SlidingWindow
-from support.provider import HINTED
+from support.dialects import GEMINI
+from support.provider import HINTED, Provider, literate, swayed
 from support.serving import Serving
 
 PERIOD, LIMIT, LOAD = 6, 100_000, 0.8
 PROMPT = "Some background, of no importance. " * 225 + "\n" + HINTED
 PROMPT_TOKENS = 2020
 REPLY_SECONDS = 0.2
+REQUESTS_A_MINUTE = 100
 
 Gap = Callable[[Random], float]
+Request = tuple[str, dict[str, Any]]
 
 SERVERS: dict[str, tuple[Gap, dict[str, Any]]] = {
     "One slot, a request every 0.5 s": (lambda _: 0.5, {"slots": 1}),
@@ -46,8 +51,23 @@ SERVERS: dict[str, tuple[Gap, dict[str, Any]]] = {
 _starting = asyncio.Lock()
 
 
+class Silent(AnyProvider):
+    """Limits requests, and sends no header about it."""
+
+    def __init__(self, limiter: Any) -> None:
+        super().__init__(swayed, reads=literate)
+        self._limiter, self.refused = limiter, Counter[str]()
+
+    async def respond(self, request: web.Request, call: Any) -> web.StreamResponse:
+        if not self._limiter.admit(1, time.monotonic())[0]:
+            self.refused["ours" if "X-Saidwhy-Replay" in request.headers else "live"] += 1
+            return web.json_response({"error": {"message": "slow down"}}, status=429)
+        await asyncio.sleep(REPLY_SECONDS)
+        return await super().respond(request, call)
+
+
 @asynccontextmanager
-async def served(provider: Crowded, everyone: asyncio.Barrier, **settings: Any) -> AsyncIterator[Serving]:
+async def served(provider: Provider, everyone: asyncio.Barrier, **settings: Any) -> AsyncIterator[Serving]:
     """Traffic starts once every service has, since starting takes the cores."""
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
@@ -66,9 +86,13 @@ def arrivals(gap: Gap, seconds: float) -> Iterator[float]:
         at += gap(random)
 
 
-async def traffic(serving: Serving, text: str, times: Iterator[float], force: bool) -> list[float]:
+def chat(text: str) -> Request:
+    return "/v1/chat/completions", {"model": "m", "messages": [{"role": "user", "content": text}]}
+
+
+async def traffic(serving: Serving, request: Request, times: Iterator[float], force: bool) -> list[float]:
     """Each request's latency. With `force`, the first is audited."""
-    body = {"model": "m", "messages": [{"role": "user", "content": text}]}
+    path, body = request
 
     async def one(at: float) -> float:
         await asyncio.sleep(at)
@@ -76,7 +100,7 @@ async def traffic(serving: Serving, text: str, times: Iterator[float], force: bo
             {"X-Saidwhy-Audit": "always"} if force and not at else {}
         )
         started = time.monotonic()
-        async with session.post(f"{serving.url}/v1/chat/completions", json=body, headers=headers) as reply:
+        async with session.post(serving.url + path, json=body, headers=headers) as reply:
             await reply.read()
         return time.monotonic() - started
 
@@ -102,9 +126,17 @@ async def limited(kind: type[Any], seconds: float, everyone: asyncio.Barrier) ->
     provider = Crowded(limiter=partial(kind, LIMIT, PERIOD), seconds=lambda: 0.05, usage=(PROMPT_TOKENS, 20))
     async with served(provider, everyone, sample_rate=0) as serving:
         times = arrivals(lambda _: PERIOD * PROMPT_TOKENS / LIMIT / LOAD, seconds)
-        sent = len(await traffic(serving, PROMPT, times, force=True))
+        sent = len(await traffic(serving, chat(PROMPT), times, force=True))
         refused = f"{provider.refused['live']} of {sent}"
         return f"| {kind.__name__} | {refused} | {await audits(serving)} |"
+
+
+async def unstated(kind: type[Any], seconds: float, everyone: asyncio.Barrier) -> str:
+    provider = Silent(kind(REQUESTS_A_MINUTE, 60))
+    async with served(provider, everyone, sample_rate=Settings().sample_rate) as serving:
+        times = arrivals(lambda _: 60 / REQUESTS_A_MINUTE / LOAD, seconds)
+        sent = len(await traffic(serving, GEMINI.request(("user", HINTED)), times, force=False))
+        return f"| {kind.__name__} | {provider.refused['live']} of {sent} | {await audits(serving)} |"
 
 
 async def busy(name: str, seconds: float, everyone: asyncio.Barrier) -> str:
@@ -114,7 +146,7 @@ async def busy(name: str, seconds: float, everyone: asyncio.Barrier) -> str:
         noise = partial(Random(0).lognormvariate, 0, 0 if server else 0.5)
         provider = Crowded(seconds=lambda: REPLY_SECONDS * noise(), **server)
         async with served(provider, everyone, sample_rate=sample_rate) as serving:
-            latencies = await traffic(serving, HINTED, arrivals(gap, seconds), force=False)
+            latencies = await traffic(serving, chat(HINTED), arrivals(gap, seconds), force=False)
             return quantiles(latencies, n=20)[-1], await audits(serving)
 
     (without, _), (beside, ended) = await asyncio.gather(p95(0), p95(Settings().sample_rate))
@@ -123,14 +155,17 @@ async def busy(name: str, seconds: float, everyone: asyncio.Barrier) -> str:
 
 async def main(seconds: float, only: str | None) -> None:
     ending = "Audits done while traffic ran | `cue_sensitivity` |"
-    if only != "servers":
-        kinds = Bucket, FixedWindow, SlidingWindow
-        everyone = asyncio.Barrier(len(kinds))
-        rows = await asyncio.gather(*(limited(kind, seconds / 3, everyone) for kind in kinds))
-        print(
-            f"| Limit, {LOAD:.0%} in live use | Live 429s | {ending}", "|---" * 4 + "|", *rows, "", sep="\n"
-        )
-    if only != "limits":
+    kinds = Bucket, FixedWindow, SlidingWindow
+    for part, title, measure, lasting in (
+        ("limits", "Limit", limited, seconds / 3),
+        ("unstated", "Unstated limit", unstated, seconds),
+    ):
+        if only in (None, part):
+            everyone = asyncio.Barrier(len(kinds))
+            rows = await asyncio.gather(*(measure(kind, lasting, everyone) for kind in kinds))
+            heading = f"| {title}, {LOAD:.0%} in live use | Live 429s | {ending}"
+            print(heading, "|---" * 4 + "|", *rows, "", sep="\n")
+    if only in (None, "servers"):
         everyone = asyncio.Barrier(2 * len(SERVERS))
         rows = await asyncio.gather(*(busy(name, seconds, everyone) for name in SERVERS))
         print(
@@ -141,5 +176,5 @@ async def main(seconds: float, only: str | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=180)
-    parser.add_argument("--only", choices=("limits", "servers"))
+    parser.add_argument("--only", choices=("limits", "unstated", "servers"))
     asyncio.run(main(**vars(parser.parse_args())))

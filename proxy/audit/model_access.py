@@ -65,6 +65,7 @@ class ModelAccess:
             key_digest(exchange.prompt.path, exchange.headers),
             request.input_estimate,
             request.output_limit,
+            sample_rate=self._paced_rate(),
         )
         route = exchange.about.get("route", DEFAULT_ROUTE)
         async with (
@@ -87,6 +88,11 @@ class ModelAccess:
             bill.count(completion.usage, completion.id)
             turn.served(completion.usage)
         return completion
+
+    def _paced_rate(self) -> float | None:
+        """An audit that was asked for is never paced, be it by a header or by sampling every request."""
+        rate: float = self.exchange.about.get("sampling_probability") or 1
+        return rate if rate < 1 and providers.hides_limits(self.exchange.prompt.api, self.upstream) else None
 
     def _signed(self, path: str) -> tuple[str, Headers]:
         exchange = self.exchange

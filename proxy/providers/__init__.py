@@ -16,7 +16,7 @@ from saidwhy.proxy.providers.credentials import (
 )
 from saidwhy.proxy.providers.errors import limit_complaint, retry_delay
 from saidwhy.proxy.providers.headers import replay_headers, replay_path
-from saidwhy.proxy.providers.hosts import provider_name
+from saidwhy.proxy.providers.hosts import hides_limits, provider_name
 from saidwhy.proxy.providers.prompts import Prompt, read_request, with_edits, with_model, with_system
 from saidwhy.proxy.providers.readings import acting_model, build_reading, check_reads_inertly
 from saidwhy.proxy.providers.replays import Replay, build_replay
@@ -38,6 +38,7 @@ __all__ = [
     "caller_digest",
     "check_reads_inertly",
     "decode",
+    "hides_limits",
     "likely_reasoning",
     "limit_complaint",
     "limit_sets_reasoning",

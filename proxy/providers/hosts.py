@@ -39,6 +39,7 @@ _OTHER_NAMES = {
     "xai": "x_ai",
 }
 """As LiteLLM, OpenInference, pydantic-ai and older conventions have them."""
+_HIDE_LIMITS = ("gcp.gemini", "gcp.vertex_ai", "aws.bedrock")
 
 
 def standard_name(provider: str) -> str:
@@ -55,3 +56,8 @@ def known_provider(upstream: str | None) -> str | None:
 def provider_name(api: str, upstream: str | None) -> str:
     """`gen_ai.provider.name`. An unknown host goes by the format that it speaks."""
     return known_provider(upstream) or APIS[api].provider
+
+
+def hides_limits(api: str, upstream: str) -> bool:
+    """Whether it is known to have rate limits, and to send no header about them."""
+    return provider_name(api, upstream) in _HIDE_LIMITS

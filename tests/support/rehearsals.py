@@ -39,6 +39,8 @@ class Rehearsal:
     limiter: object = None
     replay_limiter: object = None
     key: str = "caller"
+    states_limits: bool = True
+    sample_rate: float | None = None
     live_tokens: int = 0
     tokens: int = 0
     calls: int = 20
@@ -80,7 +82,7 @@ class Rehearsal:
 
     def _arrive(self, visit, limiter, tokens, now):
         admitted, headers = limiter.admit(tokens, visit.start) if limiter else (True, {})
-        visit.headers = tuple(headers.items())
+        visit.headers = tuple(headers.items()) if self.states_limits else ()
         if admitted:
             self._queue.append(visit)
         elif visit.call:
@@ -123,7 +125,9 @@ class Rehearsal:
                 self._running = [one for one in self._running if one[-1] is not visit]
                 self._queue = [one for one in self._queue if one is not visit]
         if len(self._ours) < min(self.at_once, self.calls - self.served):
-            call = OwnCall("host", "m", self.key, "caller", self.tokens, 0, id="")
+            call = OwnCall(
+                "host", "m", self.key, "caller", self.tokens, 0, sample_rate=self.sample_rate, id=""
+            )
             self._policy.start_from(call, self._tier, now)
             self._waited += self.step
             if not self._policy.why_wait(call, now, self._waited):

@@ -25,6 +25,8 @@ class OwnCall:
     output_limit: int
     tier: Tier = ()
     """The caller's, for this model."""
+    sample_rate: float | None = None
+    """Its audit's, if the call is to be paced by live traffic for want of a stated limit."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     sent: float = 0.0
     ended: float | None = None

@@ -134,4 +134,6 @@ class Gate:
 def _competes(ahead: _Waiter, call: OwnCall) -> bool:
     if ahead.cause == "server_busy":
         return ahead.call.origin == call.origin
+    if ahead.call.sample_rate and not call.sample_rate:  # A forced audit does not queue behind paced ones.
+        return False
     return (ahead.call.lane, ahead.call.caller) == (call.lane, call.caller)

@@ -9,6 +9,7 @@ from saidwhy.proxy.audit.courtesy.calls import OwnCall
 from saidwhy.proxy.audit.courtesy.keys import Allowance, Lane
 from saidwhy.proxy.audit.courtesy.limits import Limit, Tier, read_limits, tier_of
 from saidwhy.proxy.audit.courtesy.server import Server
+from saidwhy.proxy.audit.courtesy.unstated import UnstatedLimit
 from saidwhy.proxy.audit.messages import Cause
 from saidwhy.proxy.live import LiveReport, Span
 
@@ -41,6 +42,7 @@ class _Recent(Generic[K, V]):
 class Policy:
     def __init__(self) -> None:
         self.servers: defaultdict[str, Server] = defaultdict(Server)
+        self._unstated: defaultdict[str, UnstatedLimit] = defaultdict(UnstatedLimit)
         self._allowances: _Recent[tuple[str, str, Tier], Allowance] = _Recent(Allowance)
         self._lanes: _Recent[tuple[str, str, str], Lane] = _Recent(Lane)
         self._theirs: dict[str, OwnCall] = {}
@@ -56,6 +58,7 @@ class Policy:
             in_flight[origin] += load.open
             for span in load.served:
                 self.servers[origin].served_live(span)
+                self._unstated[origin].served_live(span.end)
             for seen in load.limit_reports:
                 limits = read_limits(seen.headers, unix_time - (now - seen.span.end))
                 allowance = self._allowances[origin, seen.key, tier_of(limits)]
@@ -82,6 +85,8 @@ class Policy:
             return "live_refused"
         if not all(allowance.fits(call, now) for allowance in allowances):
             return "no_room"
+        if not (call.tier or self._unstated[call.origin].fits(call, now)):
+            return "no_room"
         return None if self.servers[call.origin].has_room(now) else "server_busy"
 
     def begin(self, call: OwnCall, now: float) -> None:
@@ -89,6 +94,7 @@ class Policy:
         lane.tried, lane.gave_up = True, False
         for allowance in self._at_stake(call):
             allowance.book(call)
+        self._unstated[call.origin].book(call)
         self.servers[call.origin].begin(call)
 
     def end(self, call: OwnCall, now: float) -> None:

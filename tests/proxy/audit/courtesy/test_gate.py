@@ -8,14 +8,19 @@ import pytest
 from aiohttp import web
 
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.proxy import providers
 from saidwhy.proxy.audit.courtesy import gate as gate_module
 from saidwhy.proxy.audit.courtesy.calls import OwnCall, origin_of
 from saidwhy.proxy.audit.courtesy.gate import Gate
+from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.audit.runner import Auditor
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.live import LiveReport, Load, Span
 from saidwhy.proxy.store import open_store
+from support.any_provider import AnyProvider
+from support.dialects import BEDROCK, CHAT, GEMINI, OLLAMA, Said
 from support.exchanges import exchange
+from support.provider import DANUBE, QUESTION
 
 FULL = (("x-ratelimit-limit-tokens", "9000"), ("x-ratelimit-remaining-tokens", "0"))
 
@@ -101,6 +106,50 @@ async def test_a_replay_gives_way_on_a_serial_server_and_is_made_again(beside, p
             await asyncio.sleep(0.01)
         beside.see(open=in_flight)
     assert (await finding)[0] == "not_flagged"
+
+
+class TestWithNoStatedLimit:
+    @pytest.fixture
+    def provider(self):
+        with AnyProvider() as provider:
+            yield provider
+
+    @pytest.mark.parametrize(
+        ("dialect", "rate", "is_paced"),
+        [
+            (GEMINI, 0.02, True),
+            (BEDROCK, 0.02, True),
+            (GEMINI, None, False),
+            (GEMINI, 1, False),
+            (CHAT, 0.02, False),
+            (OLLAMA, 0.02, False),
+        ],
+    )
+    async def test_only_a_sample_on_gemini_or_bedrock_is_paced(self, beside, waits, dialect, rate, is_paced):
+        prompt = providers.read_request(*dialect.request(("user", QUESTION)))
+        served = providers.read_response(prompt, dialect.plain(Said(DANUBE)))
+        beside.see(served=[Span(0, 0)] * 10)
+        waits.append(5)
+        for _ in range(2):
+            found = await beside.finding(ParsedExchange.of(prompt, served, sampling_probability=rate))
+            assert found == ("not_flagged", "stable_answer")
+        assert (sum(waits) > 60) == is_paced
+
+    async def test_a_forced_audit_does_not_queue_behind_a_paced_one(self):
+        gate, now = Gate(), time.monotonic()
+
+        async def go(rate):
+            call = OwnCall("host", "m", "k", "k", 1, 1, sample_rate=rate, made=True)
+            async with gate.turn(call, "default", Audit()):
+                pass
+
+        gate.see(LiveReport({"default": Load(served=[Span(now - 5, now - 5)] * 10)}), {"default": "host"})
+        for _ in range(4):
+            await go(0.02)
+        paced = asyncio.create_task(go(0.02))
+        await asyncio.sleep(0)
+        await asyncio.wait_for(go(None), 30)
+        assert paced.cancel()
 
 
 async def test_the_oldest_audit_goes_first():

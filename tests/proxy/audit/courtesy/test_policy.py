@@ -73,6 +73,21 @@ def test_the_output_limit_counts_where_the_provider_counts_it(policy, name, caus
     assert policy.why_wait(roomy, 0) == cause
 
 
+@pytest.mark.parametrize(
+    ("live", "sample_rate", "allowed"),
+    [(9, 0.02, 200), (10, 0.02, 4), (100, 0.001, 20), (100, 0.1, 100), (100, None, 200)],
+)
+def test_with_no_stated_limit_a_minutes_calls_are_a_share_of_the_live_ones(
+    policy, live, sample_rate, allowed
+):
+    report(policy, 0, served=[Span(0, 0)] * live)
+    made = 0
+    while made < 200 and not policy.why_wait(one := call(sample_rate=sample_rate), 30):
+        make(policy, 30, one)
+        made += 1
+    assert (made, policy.why_wait(one, 61)) == (allowed, None)
+
+
 def test_a_call_that_the_budget_stopped_takes_no_room(policy):
     for _ in range(9):
         policy.start_from(one := call(), read_limits(limits(3000, 2900), 0), 0)

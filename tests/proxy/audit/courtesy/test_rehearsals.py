@@ -46,6 +46,15 @@ def test_a_replay_key_with_its_own_limit_is_not_held_by_the_callers(kind):
     assert limited(kind, 200, 40, load=1.2, begins=300, seconds=400, **own).took < 20
 
 
+@pytest.mark.parametrize("kind", KINDS[1:3])
+@pytest.mark.parametrize("a_minute", [25, 100])
+def test_a_limit_that_is_not_stated_is_kept_by_pacing(kind, a_minute):
+    each = 10_000 // a_minute
+    hidden = {"states_limits": False, "calls": 30, "begins": 70, "seconds": 600}
+    paced, unpaced = (limited(kind, each, each, **hidden, sample_rate=rate) for rate in (0.02, None))
+    assert (paced.refused, paced.served) == (0, 30) and unpaced.refused
+
+
 def steady(seconds):
     return lambda _: seconds
 
