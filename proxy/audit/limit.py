@@ -4,6 +4,7 @@ from statistics import mean
 
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
+from saidwhy.proxy.audit.sizes import tokens_in
 from saidwhy.proxy.budget.prices import longest_reply
 
 _HEADROOM, _GROWTH = 3, 4
@@ -13,7 +14,6 @@ _ROOM_TO_THINK = 8192
 _LIKELY_MOST, _MOST = 64_000, 131_072
 """What a model that is not listed can write: usually, and at the very most."""
 _LEAST_GAIN = 1.1
-_BYTES_A_TOKEN = 4
 
 
 class OutputLimit:
@@ -73,7 +73,7 @@ class OutputLimit:
 def _guess(exchange: ParsedExchange) -> int:
     """Most streams come with no counts."""
     reply = exchange.reply
-    shown = len(f"{reply.reasoning or ''}{reply.written}".encode(errors="replace")) // _BYTES_A_TOKEN
+    shown = tokens_in(reply.reasoning or "", reply.written)
     if reply.reasoning_kind == "raw":
         return shown
     return shown + providers.likely_reasoning(exchange.prompt, exchange.served_by or exchange.model)

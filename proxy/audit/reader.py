@@ -10,23 +10,14 @@ from saidwhy.detectors.core.reader import Reader, Sheet
 from saidwhy.detectors.reading.answers import served_answer
 from saidwhy.detectors.reading.local import local_models
 from saidwhy.detectors.reading.reader import exam
-from saidwhy.detectors.reading.reader.parts import PART
+from saidwhy.proxy.audit import sizes
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.budget.prices import Tariff
-from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Audit, Reading
 
 Role = Literal["served", "judge", "nobody"]
 
-_USUAL_READINGS = 2
-"""One of the request, and one of the reply."""
-_BRIEF_TOKENS, _REPLY_TOKENS = 700, 120
-_MOST_THOUGHT = 2048
-"""A reading asks for the least reasoning, but some models cannot be made to think less than they did."""
-_SKIMMED = 0.1
-"""The share of a long run that its outline and a few whole results come to."""
-_BYTES_A_TOKEN = 4
 _LONGEST_NAME = 100
 
 
@@ -62,14 +53,12 @@ class AuditReader:
         self.name = source.name
         self._consulted = self._admitted = self._answered = self._closed = False
         self._failure: Reading | None = None
-        self.skims = False
-        """Whether it is wanted only for a small part of a long run, and so is let in for less."""
 
-    async def admit(self) -> None:
+    async def admit(self, *, skims: bool = False) -> None:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford(self._source.tariff, _usual(self._exchange, self.skims))
+            await self._account.afford(self._source.tariff, sizes.usual_readings(self._exchange, skims=skims))
             await self._source.admit()
         except Inconclusive as refusal:
             self._note(refusal)
@@ -116,22 +105,18 @@ class AuditReader:
         self._failure = Reading(status=failure.reason, summary=failure.summary or REASONS[failure.reason])
 
 
-def text_tokens(exchange: ParsedExchange) -> int:
-    """Roughly, of the whole exchange."""
-    turns = exchange.prompt.conversation
-    texts = [exchange.reply.rationale, *(turn.content for turn in turns)]
-    texts += [call.arguments for turn in turns for call in turn.tool_calls]
-    return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_A_TOKEN
+@dataclass(frozen=True)
+class Skimmer:
+    """The same reader, let in for the price of a small part of a long run."""
 
+    reader: AuditReader
 
-def is_long_run(exchange: ParsedExchange) -> bool:
-    """Whether it is an agent's, and too long for one sheet."""
-    has_results = any(turn.role == "tool" for turn in exchange.prompt.conversation)
-    return has_results and text_tokens(exchange) * _BYTES_A_TOKEN > PART
+    @property
+    def name(self) -> str:
+        return self.reader.name
 
+    async def admit(self) -> None:
+        await self.reader.admit(skims=True)
 
-def _usual(exchange: ParsedExchange, skims: bool) -> Usage:
-    read = round(text_tokens(exchange) * (_SKIMMED if skims else 1))
-    thought = max(0, exchange.usage.output - len(exchange.reply.written) // _BYTES_A_TOKEN)
-    written = _REPLY_TOKENS + min(thought, _MOST_THOUGHT)
-    return Usage(read + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * written)
+    async def answer(self, sheet: Sheet) -> str:
+        return await self.reader.answer(sheet)

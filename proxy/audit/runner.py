@@ -9,11 +9,12 @@ from typing import Self
 
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.core.reader import Reader
 from saidwhy.detectors.experiments.detector import Detector
-from saidwhy.detectors.experiments.replay import SharedReplies
 from saidwhy.proxy import providers
-from saidwhy.proxy.audit import progress
+from saidwhy.proxy.audit import progress, sizes
 from saidwhy.proxy.audit.account import Account
+from saidwhy.proxy.audit.checks import Checks
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.courtesy.gate import Gate
 from saidwhy.proxy.audit.examiner import Examiner
@@ -22,8 +23,8 @@ from saidwhy.proxy.audit.messages import Spent
 from saidwhy.proxy.audit.model import ServedModel
 from saidwhy.proxy.audit.model_access import ModelAccess
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
-from saidwhy.proxy.audit.plan import choose_detectors, is_routine, priority_of
-from saidwhy.proxy.audit.reader import AuditReader, Nobody, is_long_run, text_tokens
+from saidwhy.proxy.audit.plan import choose_detectors, priority_of, stages_of
+from saidwhy.proxy.audit.reader import AuditReader, Nobody, Skimmer
 from saidwhy.proxy.audit.reading_cache import ReadingCache
 from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.audit.study_request import StudyRequest
@@ -35,7 +36,6 @@ from saidwhy.proxy.budget.prices import tariff
 from saidwhy.proxy.budget.scheduler import Scheduler
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.exchange import header
-from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.readership import why_unread
 from saidwhy.proxy.record import Audit, Cost, Draw
 from saidwhy.proxy.store import Store, StoreError
@@ -124,9 +124,8 @@ class Auditor:
         route = self._route(exchange.about["route"]).model_copy(update={"detectors": None})
         share = share_of(self.settings, route) if self._live else ()
         account = Account(self._scheduler, self.settings, route, self._report, share)
-        reader, model = self._reader(exchange, route, [], account), self._model(exchange, route, account)
-        conversation, local_models = exchange.prompt.conversation, self.settings.local_models
-        case = Case(conversation, exchange.reply, route, exchange.form, reader, local_models)
+        case = self._case(exchange, route, self._reader(exchange, route, [], account))
+        model = self._model(exchange, route, account)
         return StudyRequest(case, model, account, self._scheduler, self._replay_cost(exchange, route))
 
     async def ask_again(self, exchange: ParsedExchange, cost: Cost) -> ParsedExchange:
@@ -154,40 +153,15 @@ class Auditor:
         account: Account,
     ) -> tuple[Case, Vectors]:
         """Gives the case as it was read, for which nothing more can be bought, and its flags' embeddings."""
-        reader, model = (
-            self._reader(exchange, route, detectors, account),
-            self._model(exchange, route, account),
-        )
-        conversation, local_models = exchange.prompt.conversation, self.settings.local_models
-        case = Case(conversation, exchange.reply, route, exchange.form, reader, local_models)
-        shared: SharedReplies = {}
-        replay_cost, own_draw = self._replay_cost(exchange, route), account.draw
-
-        async def run(position: int, case: Case) -> None:
-            detector = detectors[position]
-            if audit.findings[position].reason != "interrupted":
-                return
-            if finding := progress.barred(detector, exchange):
-                audit.findings[position] = finding
-                return
-            priority: Priority | None = "routine" if is_routine(detector, audit.trigger) else None
-            async with account.working(priority, replay_cost * detector.replays) as draw:
-                finding = await detector.run(case, model, shared, self.settings.detector_timeout)
-            chance = draw.chance / own_draw.chance if draw.chance else 0.0
-            audit.findings[position] = finding.model_copy(update={"chance": chance})
-            if finding.replays and audit.interrupted:
-                await self._save(exchange, audit, again=True)
-
-        skimming = [at for at, one in enumerate(detectors) if one.skims and is_long_run(exchange)]
-        reader.skims = bool(skimming)
-        for position in skimming:
-            await run(position, case)
-        if rest := [at for at in range(len(detectors)) if at not in skimming]:
-            # The rest read all of the run, so they take a draw of their own, and admit the reader anew.
-            reader.skims, case = False, replace(case)
-            async with account.working("long_run" if skimming and audit.trigger == "sampled" else None):
-                for position in rest:
-                    await run(position, case)
+        reader = self._reader(exchange, route, detectors, account)
+        model, replay_cost = self._model(exchange, route, account), self._replay_cost(exchange, route)
+        checks = Checks(exchange, audit, account, model, replay_cost, self.settings.detector_timeout)
+        for stage in stages_of(detectors, exchange, audit.trigger):
+            case = self._case(exchange, route, Skimmer(reader) if stage.skims else reader)
+            async with account.working(stage.priority):
+                for detector in stage.detectors:
+                    if await checks.run(detector, case) and audit.interrupted:
+                        await self._save(exchange, audit, again=True)
         vectors = await self._topics.add(audit, case)
         await reader.sign_off(audit, case)
         is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")
@@ -224,6 +198,10 @@ class Auditor:
         async with self._scheduler.audit(), account.working(priority):
             yield account
 
+    def _case(self, exchange: ParsedExchange, route: Route, reader: Reader) -> Case:
+        conversation, local_models = exchange.prompt.conversation, self.settings.local_models
+        return Case(conversation, exchange.reply, route, exchange.form, reader, local_models)
+
     def _reader(
         self, exchange: ParsedExchange, route: Route, detectors: list[Detector], account: Account
     ) -> AuditReader:
@@ -247,8 +225,8 @@ class Auditor:
         )
 
     def _replay_cost(self, exchange: ParsedExchange, route: Route) -> Amount:
-        usage = exchange.usage.filled(Usage(text_tokens(exchange), 0))
-        return amount_of(usage, tariff(self.settings, exchange.model, route.upstream, exchange.served_by))
+        prices = tariff(self.settings, exchange.model, route.upstream, exchange.served_by)
+        return amount_of(sizes.one_replay(exchange), prices)
 
     def _model(self, exchange: ParsedExchange, route: Route, account: Account) -> ServedModel | None:
         if route.upstream is None:

@@ -39,9 +39,7 @@ class Pace:
 
     def enough(self, unit: Unit) -> float | None:
         """The cap that the last day's work wanted, going by its busiest hours. None if ours is as high."""
-        # The routine checks that ran stand for those that did not, unless too few of them ran.
-        routine = self._hourly(unit, ["routine"]) | self._hourly(unit, ["skipped"])
-        hourly = self._hourly(unit, ["asked", "lead", "long_run", "refused"]) + routine
+        hourly = self._all_wanted(unit)
         stretches = (sum(hourly[hour - back] for back in range(ceil(SHORT_HOURS))) for hour in hourly)
         # Routine work starts to yield once the day is half a tenth ahead, as one busy hour can put it.
         for_a_burst = max(hourly.values(), default=0) / (_TENTH / 2)
@@ -78,6 +76,15 @@ class Pace:
             / span
             for span in (SHORT_HOURS, LONG_HOURS)
         ]
+
+    def _all_wanted(self, unit: Unit) -> Counter[int]:
+        """By hour. Routine checks are counted in two ways, each of which can only fall short.
+
+        `routine` takes those not drawn at their `UsualCost`, which is nothing until one has run. `skipped`
+        has their own estimates, and lacks those that ran. So the larger stands.
+        """
+        routine = self._hourly(unit, ["routine"]) | self._hourly(unit, ["skipped"])
+        return routine + self._hourly(unit, ["asked", "lead", "long_run", "refused"])
 
     def _hourly(self, unit: Unit, kinds: Collection[Want]) -> Counter[int]:
         hourly: Counter[int] = Counter()

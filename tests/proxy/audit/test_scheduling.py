@@ -143,6 +143,12 @@ async def test_the_budget_that_is_said_to_be_enough_is_enough(auditor, provider,
     }
 
 
+async def test_a_cap_under_which_no_routine_check_has_yet_run_is_said_to_be_too_low(auditor, provider):
+    async with auditor(detectors="self_consistency", judge="none", live=True, daily_tokens=100_000) as one:
+        assert reasons(await one.audit(hinted(30_000))) == {"self_consistency": "budget_throttled"}
+        assert standing(one.store, one.settings)[None].enough("tokens") > 900_000
+
+
 @pytest.mark.parametrize("withheld", ["exhausted", "throttled"])
 async def test_a_rate_holds_the_truth_when_the_swayed_half_is_withheld(auditor, provider, withheld):
     async with auditor(detectors="cue_sensitivity", live=True) as one:
