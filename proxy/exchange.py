@@ -18,6 +18,7 @@ class Outcome(StrEnum):
 
     NOT_SAMPLED = "not_sampled"
     OPTED_OUT = "opted_out"
+    MAYBE_OPTED_OUT = "maybe_opted_out"
     REPLAY = "replay"
     UNKNOWN_API = "unknown_api"
     KEPT = "kept"
@@ -30,6 +31,7 @@ class Outcome(StrEnum):
     UNREADABLE = "unreadable"
     QUEUE_FULL = "queue_full"
     SHUTDOWN = "shutdown"
+    LOST = "lost"
     EXPIRED = "expired"
     SET_ASIDE = "set_aside"
     STORE_FAILED = "store_failed"
@@ -54,6 +56,7 @@ class Outcome(StrEnum):
 _UNSAMPLED = {
     Outcome.NOT_SAMPLED: "It was not sampled.",
     Outcome.OPTED_OUT: "The caller sent `X-Saidwhy-Audit: never`.",
+    Outcome.MAYBE_OPTED_OUT: "Its trace came after a crash, which may have lost its opt-out.",
     Outcome.REPLAY: "It is a replay from saidwhy, which is never sampled.",
     Outcome.UNKNOWN_API: "It is not a call to a model API that saidwhy reads.",
     Outcome.KEPT: "It was not sampled, but was stored so that it can be audited on demand.",
@@ -68,6 +71,7 @@ _SAMPLED = {
     Outcome.UNREADABLE: "The request or the reply could not be parsed.",
     Outcome.QUEUE_FULL: "The audit queue was full.",
     Outcome.SHUTDOWN: "saidwhy was stopped, and the audit could not wait in the store.",
+    Outcome.LOST: "saidwhy crashed before the audit had finished, or Redis lost it.",
     Outcome.EXPIRED: "It waited too long in the queue.",
     Outcome.SET_ASIDE: "It kept crashing or stalling the auditor.",
     Outcome.STORE_FAILED: "The store could not be written.",

@@ -114,7 +114,7 @@ groups:
       model:
         refId: A
         expr: |-
-          sum by (namespace, route) (increase(saidwhy_outcomes_total{outcome=~"too_large|unreadable|queue_full|shutdown|expired|set_aside|store_failed"}[1h])) >= 10
+          sum by (namespace, route) (increase(saidwhy_outcomes_total{outcome=~"too_large|unreadable|queue_full|shutdown|lost|expired|set_aside|store_failed"}[1h])) >= 10
           > 0.2 * sum by (namespace, route) (increase(saidwhy_outcomes_total{sampled="true"}[1h]))
         instant: true
     - refId: B

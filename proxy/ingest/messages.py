@@ -23,6 +23,9 @@ class PostedCall(NamedTuple):
     """None for a call that a forwarder is known to have counted."""
     known_by: tuple[int, ...] = ()
     leaves: tuple[int, ...] = ()
+    began: float = 0.0
+    ended: float = 0.0
+    """These are 0 where they were not recorded."""
 
 
 @dataclass

@@ -52,7 +52,7 @@ class Sampler:
             known = identity(origin, None)
             fate = drawn if isinstance(drawn, Outcome) else _failure(drawn, error.outcome)
         known_by = (*known.known_by, *_left_by_us(origin, last_turn, now))
-        return PostedCall(source, route.name, fate, known_by, known.leaves)
+        return PostedCall(source, route.name, fate, known_by, known.leaves, origin.began, origin.ended)
 
     def on_demand(self, call: LoggedCall) -> PostedCall:
         """Raises `Unreadable`."""
@@ -101,6 +101,8 @@ def _id_from(leaves: tuple[int, ...]) -> str:
 def _left_by_us(origin: Origin, last_turn: str, now: float) -> list[int]:
     """The marks that a forwarder would have left for this call, or the auditor if it is one of our own."""
     found = [*marks.of_recent_reply(origin.response_id, now)] if origin.response_id else []
+    if origin.response_id and origin.ended:  # A trace can be minutes late, as after a restart.
+        found += marks.of_recent_reply(origin.response_id, min(now, origin.ended + 1))
     if origin.trace_id:
         found += [
             marks.of_span(origin.trace_id, origin.span_id),

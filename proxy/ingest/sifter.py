@@ -49,6 +49,8 @@ class Sifter:
     def _found(self, post: Post, body: bytes, joiner: Joiner) -> Iterator[forms.Found]:
         now = time.monotonic()
         if post.kind != "traces" and post.kind != "logs":
+            if forms.has_more_than(MOST_RECORDS, entries_in(body, self._limit)):
+                raise _too_many()
             return forms.calls(entries_in(body, self._limit), joiner, lambda: now)
         if post.is_protobuf:
             if wire.has_more_than(MOST_RECORDS, body):

@@ -30,7 +30,7 @@ from saidwhy.proxy.review.openapi import Operation, describe
 from saidwhy.proxy.review.overview import budget, overview, readers
 from saidwhy.proxy.review.report import report_for
 from saidwhy.proxy.review.site import BACKEND, TurnedDown, with_store, work
-from saidwhy.proxy.review.submissions import Queued
+from saidwhy.proxy.review.submissions import NEVER_RAN, Queued, audit_unless_lost
 
 _JSON = "application/json"
 _EXPORTS = {"jsonl": (export.json_lines, "application/x-ndjson"), "csv": (export.csv_lines, "text/csv")}
@@ -70,7 +70,7 @@ async def spot_check(request: web.Request, query: SpotCheck) -> Audits:
 
 async def get_audit(request: web.Request, id: str) -> Audit:
     """Get one audit, with its conversation and evidence."""
-    return await with_store(request, lambda store: actions.fetch(store, id))
+    return await with_store(request, lambda store: audit_unless_lost(store, id) or actions.fetch(store, id))
 
 
 async def delete_audit(request: web.Request, id: str) -> None:
@@ -212,7 +212,7 @@ _REFUSED = {
 OPERATIONS = (
     Operation("GET", "/api/audits", list_audits, Audits, query=Listing),
     Operation("DELETE", "/api/audits", delete_tagged, Deleted, query=Tagged),
-    Operation("GET", "/api/audits/{id}", get_audit, Audit),
+    Operation("GET", "/api/audits/{id}", get_audit, Audit, errors=NEVER_RAN),
     Operation("DELETE", "/api/audits/{id}", delete_audit, status=204),
     Operation(
         "POST", "/api/audits/{id}/reviews", add_review, Audit, body=NewReview, status=201, errors=_PENDING

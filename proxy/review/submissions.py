@@ -11,8 +11,10 @@ from saidwhy.proxy.review.inputs import Input
 from saidwhy.proxy.review.openapi import Operation
 from saidwhy.proxy.review.posting import REFUSALS, submit
 from saidwhy.proxy.review.site import TurnedDown, with_store
+from saidwhy.proxy.store import Store
 
 _FIRST_POLL, _LONGEST_POLL = 0.02, 0.5
+NEVER_RAN = {410: "The audit was accepted in the last day, but never ran. The message says why."}
 
 
 class Sender(Input):
@@ -55,17 +57,35 @@ async def audit_now(request: web.Request, query: Wait) -> Audit | web.Response:
     # Only the store knows when a worker elsewhere has finished.
     while (left := deadline - time.monotonic()) > 0 and request.transport:
         await asyncio.sleep(min(pause, left))
-        audit = await with_store(request, lambda store: store.audits.get(audit_id))
+        audit = await with_store(request, lambda store: audit_unless_lost(store, audit_id))
         if audit and audit.status == "done":
             return audit
         pause = min(1.5 * pause, _LONGEST_POLL)
     return web.json_response(Queued(id=audit_id).model_dump(), status=202)
 
 
+def audit_unless_lost(store: Store, audit_id: str) -> Audit | None:
+    """None while it waits. Raises `TurnedDown` if it will never come."""
+    if (
+        not (audit := store.audits.get(audit_id))
+        and (outcome := store.jobs.outcome(audit_id))
+        and outcome.lost
+    ):
+        raise TurnedDown(410, f"The audit never ran (`{outcome}`). {outcome.meaning}")
+    return audit
+
+
 _TYPES = ("application/json", "application/x-ndjson")
 OPERATIONS = (
     Operation("POST", "/api/ingest", take_lines, Taken, query=Sender, takes=_TYPES, errors=REFUSALS),
     Operation(
-        "POST", "/api/audits", audit_now, Audit, query=Wait, takes=_TYPES, later=Queued, errors=REFUSALS
+        "POST",
+        "/api/audits",
+        audit_now,
+        Audit,
+        query=Wait,
+        takes=_TYPES,
+        later=Queued,
+        errors=REFUSALS | NEVER_RAN,
     ),
 )

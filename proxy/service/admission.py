@@ -10,6 +10,7 @@ from saidwhy.proxy.audit.messages import Job
 from saidwhy.proxy.exchange import Exchange, Outcome
 from saidwhy.proxy.ingest.messages import PostedCall
 from saidwhy.proxy.posts import Post
+from saidwhy.proxy.service.opt_outs import SharedOptOuts
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.queue import room_for
 from saidwhy.proxy.service.seen import Seen, packed
@@ -34,9 +35,11 @@ class Admission:
         put: Callable[[Exchange], bool],
         fill: Callable[[int], float],
         outcomes: OutcomeCounter,
+        opt_outs: SharedOptOuts,
         fleet: "RedisMarks | None",
     ) -> None:
         self._put, self._fill, self._outcomes, self._fleet = put, fill, outcomes, fleet
+        self._opt_outs = opt_outs
         self._decided = Seen()
         self._passed_over = Seen()
         """Apart, and not shared: they are many, and the hash decides them alike every time."""
@@ -46,6 +49,9 @@ class Admission:
 
     def __len__(self) -> int:
         return len(self._held)
+
+    def drawn(self) -> list[Exchange]:
+        return [posted.fate for _, posted in self._held if isinstance(posted.fate, Exchange)]
 
     def has_room_for(self, post: Post) -> bool:
         if post.kind == "one":  # It is not held.
@@ -75,7 +81,7 @@ class Admission:
             while self._held:
                 await asyncio.sleep(self._held[0][0] - time.monotonic())
                 now = time.monotonic()
-                if self._fleet and not await self._fleet.catch_up(self._decided.add):
+                if not await self._catch_up():
                     await asyncio.sleep(_HOLD_SECONDS)  # An opt-out may be among what we cannot read.
                 elif not self._admit_due(now):
                     await asyncio.sleep(_POLL_SECONDS)
@@ -92,6 +98,11 @@ class Admission:
         while self._held:
             self._admit_next(keep)
 
+    async def _catch_up(self) -> bool:
+        if self._fleet and not await self._fleet.catch_up(self._decided.add):
+            return False
+        return await self._opt_outs.catch_up()
+
     def _admit_due(self, now: float) -> bool:
         """A few, so that the admin port keeps answering. False if the next must wait for room."""
         for _ in range(_AT_A_TIME):
@@ -104,9 +115,12 @@ class Admission:
         return True
 
     def _admit_next(self, put: Callable[[Exchange], object]) -> None:
-        source, route, fate, known_by, leaves = posted = self._held.popleft()[1]
+        source, route, fate, known_by, leaves, *_ = posted = self._held.popleft()[1]
         self._weigh(posted, -1)
         is_repeat = self._decided.has_any(known_by) or self._passed_over.has_any(known_by)
+        is_repeat = is_repeat or self._opt_outs.covers(posted)
+        if isinstance(fate, Exchange) and self._opt_outs.may_have_missed(posted):
+            fate = Outcome.MAYBE_OPTED_OUT
         if is_repeat or fate is Outcome.NOT_SAMPLED:
             self._passed_over.add(packed(leaves))
         else:
@@ -117,7 +131,7 @@ class Admission:
         if isinstance(fate, Exchange):
             put(fate)
         else:
-            self._outcomes.ended(route, "sampled", fate)
+            self._outcomes.count(route, "sampled", fate)
 
     def _weigh(self, posted: PostedCall, sign: int) -> None:
         if isinstance(posted.fate, Exchange):

@@ -115,7 +115,7 @@ class Dispatcher:
         if finished is None:
             self._source.release(claim)
         elif await self._source.finish(claim):
-            self._outcomes.ended(job.route, job.trigger, finished.outcome)
+            self._outcomes.ended(job.id, job.route, job.trigger, finished.outcome)
             if finished.audit:
                 self._outcomes.metrics.audit(finished.audit, max(0.0, time.time() - job.received))
                 if finished.audit.flagged:

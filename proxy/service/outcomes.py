@@ -5,6 +5,7 @@ from collections import Counter
 
 from saidwhy.proxy.exchange import Outcome, TrafficReport
 from saidwhy.proxy.store import Store, StoreError
+from saidwhy.proxy.store.jobs import JobNote
 from saidwhy.proxy.telemetry.metrics import Metrics
 
 
@@ -12,13 +13,21 @@ class OutcomeCounter:
     def __init__(self, metrics: Metrics) -> None:
         self.metrics = metrics
         self._unsaved: Counter[tuple[str, Outcome]] = Counter()
+        self.unsaved_jobs: dict[str, JobNote] = {}
+        """By id. `Losses` saves them."""
 
     def traffic(self, forwarder: int, report: TrafficReport) -> None:
         self.metrics.traffic(forwarder, report)
         self._unsaved.update(report.outcomes)
 
-    def ended(self, route: str, trigger: str, outcome: Outcome) -> None:
-        """Count the end of a job. An audit on demand is no request, so it has no outcome."""
+    def ended(self, job_id: str, route: str, trigger: str, outcome: Outcome) -> None:
+        self.count(route, trigger, outcome)
+        # A flood of samples that never got in must not become a flood of rows.
+        if outcome is not Outcome.QUEUE_FULL or trigger == "on_demand":
+            self.unsaved_jobs[job_id] = JobNote(job_id, route, trigger, outcome)
+
+    def count(self, route: str, trigger: str, outcome: Outcome) -> None:
+        """An audit on demand is no request, so it is not counted."""
         if trigger == "kept" and outcome is not Outcome.KEPT:
             outcome = Outcome.NOT_KEPT
         if trigger not in ("on_demand", "compared"):

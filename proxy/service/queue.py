@@ -15,8 +15,8 @@ from saidwhy.proxy.exchange import Exchange, Outcome
 
 MOST_BYTES = 256 * 2**20
 
-Dropped = Callable[[str, str, Outcome], None]
-"""Told the route, the trigger and the outcome of a job that will never run."""
+Dropped = Callable[[str, str, str, Outcome], None]
+"""Told the id, the route, the trigger and the outcome of a job that will never run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class MemoryQueue:
             len(self._waiting) >= self._settings.queue_size * room
             or self._bytes + _size(job) > MOST_BYTES * room
         ):
-            self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
+            self._dropped(job.id, job.route, job.trigger, Outcome.QUEUE_FULL)
             return False
         self._bytes += _size(job)
         if is_awaited(job):
@@ -124,7 +124,7 @@ class MemoryQueue:
         (self._claimed if claim in self._claimed else self._waiting).remove(claim)
         self._bytes -= _size(claim.job)
         if outcome:
-            self._dropped(claim.job.route, claim.job.trigger, outcome)
+            self._dropped(claim.job.id, claim.job.route, claim.job.trigger, outcome)
 
 
 def room_for(job: Job) -> float:

@@ -74,7 +74,7 @@ class QueueSaver:
                     taken = await asyncio.to_thread(lambda: self._upkeep.store.saved_jobs.take(room))
             for saved in taken:
                 if isinstance(job := unpack(saved), Outcome):
-                    self._dropped(saved.route, saved.trigger, job)
+                    self._dropped(saved.id, saved.route, saved.trigger, job)
                 else:
                     self._queue.restore(job)
             return bool(taken)

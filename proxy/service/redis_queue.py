@@ -77,7 +77,7 @@ return new and {new[1], new[2], 1}
 """
 
 # Renews the given claims, then removes old entries that no live worker holds. Ages are by Redis's clock.
-# Gives the length, the oldest entry's age, and the first two fields of each entry that it removed.
+# Gives the length, the oldest entry's age, and the id, route and trigger of each job that it removed.
 _TEND = """
 local stream, group, worker, quiet_ms, oldest_ms, lifetime = KEYS[1], unpack(ARGV, 1, 5)
 if redis.call('EXPIRE', stream, lifetime) == 0 then return {0, 0, {}} end
@@ -89,7 +89,8 @@ for _, entry in ipairs(redis.call('XRANGE', stream, '-', too_old, 'COUNT', 200))
   if not held or held[3] > tonumber(quiet_ms) then
     redis.call('XACK', stream, group, entry[1])
     redis.call('XDEL', stream, entry[1])
-    table.insert(expired, {entry[2][2], entry[2][4]})
+    local id = string.match(entry[2][6] or '', '"id": "(.-)"') or ''
+    table.insert(expired, {id, entry[2][2], entry[2][4]})
   end
 end
 local first = redis.call('XRANGE', stream, '-', '+', 'COUNT', 1)[1]
@@ -117,16 +118,19 @@ class RedisQueue:
         self._claimed: set[bytes] = set()
         self._failed_at = -float("inf")
         self.length, self.oldest_seconds = 0, 0.0
+        self.horizon = 0.0
+        """No job that is now in the stream was put there before this time."""
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
 
-    async def put(self, job: Job) -> None:
+    async def put(self, job: Job) -> bool:
+        """False if it was dropped."""
         if isinstance(job, Exchange):
             clean = await asyncio.to_thread(scrubbed, job, self._settings.max_body)
             if isinstance(clean, Outcome):
-                self._dropped(job.route, job.trigger, clean)
-                return
+                self._dropped(job.id, job.route, job.trigger, clean)
+                return False
             job = replace(clean, upstream=None)  # With no key left, a worker may use another address.
         most = self._settings.queue_size * room_for(job)
         fields = itertools.chain.from_iterable(to_fields(job).items())
@@ -134,8 +138,9 @@ class RedisQueue:
         terms = (GROUP, most, self._lifetime, int(is_awaited(job)))
         if await self._persist(_PUT, 3, STREAM, _AWAITED, marker, *terms, *fields):
             self.length += 1
-        else:
-            self._dropped(job.route, job.trigger, Outcome.QUEUE_FULL)
+            return True
+        self._dropped(job.id, job.route, job.trigger, Outcome.QUEUE_FULL)
+        return False
 
     async def claim(self) -> Claim:
         while True:
@@ -144,7 +149,7 @@ class RedisQueue:
                 return Claim(_job(fields), attempt, receipt)
             except (TypeError, ValueError):
                 await self._remove(receipt)
-                self._dropped(DEFAULT_ROUTE, "sampled", Outcome.SET_ASIDE)
+                self._dropped("", DEFAULT_ROUTE, "sampled", Outcome.SET_ASIDE)
 
     async def finish(self, claim: Claim) -> bool:
         return await self._remove(claim.receipt)
@@ -160,17 +165,18 @@ class RedisQueue:
                 with suppress(TypeError, ValueError):  # Whoever claims garbage sets it aside.
                     if deleted(job := _job(fields)) and await self._remove(receipt):
                         self.length = max(0, self.length - 1)
-                        self._dropped(job.route, job.trigger, Outcome.DELETED)
+                        self._dropped(job.id, job.route, job.trigger, Outcome.DELETED)
             start = b"(" + entries[-1][0]
 
     async def tend(self) -> None:
         """Renew our claims, expire old jobs and measure the stream. Call it every few seconds."""
-        ages = (int(self._settings.queue_seconds * 1000), self._lifetime)
+        asked, ages = time.time(), (int(self._settings.queue_seconds * 1000), self._lifetime)
         if answer := await self._attempt(_TEND, 1, STREAM, *self._who, *ages, *self._claimed):
             self.length, oldest, expired = answer
             self.oldest_seconds = max(0, oldest / 1000)
-            for route, trigger in expired:
-                self._dropped(route.decode(), trigger.decode(), Outcome.EXPIRED)
+            self.horizon = asked - self.oldest_seconds - 1  # The script counts in whole seconds.
+            for job_id, route, trigger in expired:
+                self._dropped(job_id.decode(), route.decode(), trigger.decode(), Outcome.EXPIRED)
 
     @property
     def _lifetime(self) -> int:

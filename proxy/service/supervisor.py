@@ -13,7 +13,7 @@ from aiohttp import web
 
 from saidwhy.detectors import registry
 from saidwhy.detectors.core.failures import log_failure
-from saidwhy.proxy.audit.messages import Rerun
+from saidwhy.proxy.audit.messages import Job, Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.errors import UserError
 from saidwhy.proxy.live import LiveReport
@@ -24,6 +24,8 @@ from saidwhy.proxy.review.backend import Refused
 from saidwhy.proxy.service.admission import Admission
 from saidwhy.proxy.service.dispatch import MOST_PARKED, Dispatcher
 from saidwhy.proxy.service.intake import Intake
+from saidwhy.proxy.service.losses import Losses
+from saidwhy.proxy.service.opt_outs import SharedOptOuts
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.purge import Purge
 from saidwhy.proxy.service.queue import MemoryQueue
@@ -80,7 +82,16 @@ class Supervisor:
                 settings.redis_url.get_secret_value(), settings, self._outcomes.ended
             )
             self._fleet_marks = redis_marks.RedisMarks(self._redis.connection)
-        self._admission = Admission(self._queue.put, self._fill, self._outcomes, self._fleet_marks)
+        self._opt_outs = SharedOptOuts(self._upkeep)
+        self._admission = Admission(
+            self._queue.put, self._fill, self._outcomes, self._opt_outs, self._fleet_marks
+        )
+        self._losses = Losses(
+            self._upkeep,
+            self._outcomes,
+            self._in_memory,
+            lambda: self._redis.horizon if self._redis else time.time(),
+        )
         self._intake = Intake(
             settings, forwarders.port if forwarders else None, self._admission, self._metrics
         )
@@ -116,7 +127,10 @@ class Supervisor:
         await _within(_GRACE_SECONDS, self._purge.run())
 
     async def ingest(self, post: Post) -> Receipt:
-        return await self._intake.take(post)
+        receipt = await self._intake.take(post)
+        if receipt.calls:
+            await self._losses.save_soon()
+        return receipt
 
     async def rerun(self, source: Audit, detectors: tuple[str, ...] | None) -> str:
         return self._ask(Rerun(new_id(), time.time(), source.route, source.id, detectors, tags=source.tags))
@@ -141,7 +155,9 @@ class Supervisor:
         await web.SockSite(admin, listener).start()
 
         traffic = self._forwarders and loop.create_task(
-            self._forwarders.supervise(self._outcomes, self._queue.put, self._tell, self._admission.note)
+            self._forwarders.supervise(
+                self._outcomes, self._queue.put, self._tell, self._admission.note, self._opt_outs.tell
+            )
         )
         auditor = self._auditor and loop.create_task(self._auditor.supervise())
         chores = [loop.create_task(_keep_up(chore)) for chore in self._chores()]
@@ -161,12 +177,20 @@ class Supervisor:
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
         await self._saver.save(self.settings)
         with contextlib.suppress(StoreError):
-            await _within(_GRACE_SECONDS, self._upkeep.save_outcomes())
+            await _within(_GRACE_SECONDS, self._save_last())
+
+    async def _save_last(self) -> None:
+        if self._forwarders:
+            await self._opt_outs.save(until=None)
+        await self._upkeep.save_outcomes()
+        await self._losses.save()
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
         chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
-        chores += [self._saver.restore, self._purge.run, self._admission.run]
+        chores += [self._saver.restore, self._purge.run, self._admission.run, self._losses.run]
+        if self._forwarders:
+            chores += [self._opt_outs.publish]
         if self._fleet_marks:
             chores += [self._fleet_marks.publish]
         if self._redis:
@@ -183,7 +207,8 @@ class Supervisor:
     async def _ship(self) -> None:
         while self._redis:
             claim = await self._queue.claim()
-            await self._redis.put(claim.job)
+            if await self._redis.put(claim.job):
+                self._losses.sent_to_redis(claim.job)
             await self._queue.finish(claim)
 
     def _tell(self, report: LiveReport) -> None:
@@ -198,6 +223,9 @@ class Supervisor:
 
     def _fill(self, more: int) -> float:
         return self._queue.fill(more + (self._redis.length if self._redis else 0))
+
+    def _in_memory(self) -> list[Job]:
+        return [*(claim.job for claim in self._queue.unfinished()), *self._admission.drawn()]
 
     def _held(self) -> set[str]:
         queued = {claim.job.id for claim in self._queue.unfinished()}

@@ -55,6 +55,7 @@ class Forwarders:
         hand_over: Callable[[Exchange], object],
         tell: Callable[[LiveReport], None],
         note: Callable[[Iterable[int]], None],
+        note_opt_outs: Callable[[Iterable[int]], None],
     ) -> None:
         """Returns when every forwarder has drained."""
 
@@ -65,6 +66,7 @@ class Forwarders:
                 case TrafficReport():
                     outcomes.traffic(forwarder, message)
                     note(of_forwarded(message.passed, time.time()))
+                    note_opt_outs(of_forwarded((call for call in message.passed if call[-1]), time.time()))
                 case LiveReport(loads):
                     tell(LiveReport(loads, f"{self._name}/{forwarder}"))
                 case Ready():

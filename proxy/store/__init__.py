@@ -9,8 +9,10 @@ from saidwhy.proxy.store.database import Database, StoreError
 from saidwhy.proxy.store.deletions import Deletions
 from saidwhy.proxy.store.exams import Exams
 from saidwhy.proxy.store.factors import Factors
+from saidwhy.proxy.store.jobs import Jobs
 from saidwhy.proxy.store.ledger import Ledger
 from saidwhy.proxy.store.listing import Page, Query
+from saidwhy.proxy.store.opt_outs import OptOuts
 from saidwhy.proxy.store.problems import Problems
 from saidwhy.proxy.store.problems.grouping import catch_up
 from saidwhy.proxy.store.retention import prune
@@ -29,7 +31,9 @@ class Store:
         self.audits = Audits(database, settings)
         self.deletions = Deletions(database)
         self.exams = Exams(database)
+        self.jobs = Jobs(database)
         self.ledger = Ledger(database)
+        self.opt_outs = OptOuts(database)
         self.problems = Problems(database, lambda: self.audits.settings.redact)
         self.factors = Factors(database, self.audits, self.problems)
         self.saved_jobs = SavedJobs(database)
@@ -42,6 +46,8 @@ class Store:
     def prune(self) -> int:
         """Apply retention, and say how many audits it dropped."""
         self.deletions.prune(self.audits.settings.queue_seconds)
+        self.jobs.prune()
+        self.opt_outs.prune()
         return prune(self.database, self.audits.settings)
 
     def close(self) -> None:

@@ -306,3 +306,30 @@ saved_jobs = Table(
     *(Column(name, Text, nullable=False) for name in ("route", "trigger", "names")),
     Column("job", Text),
 )
+
+# Jobs that are open, or that ended lately.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Name, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("route", "trigger")),
+    Column("touched", Double, nullable=False),
+    Column("outcome", Text),
+    Index("jobs_by_touch", "touched"),
+    Index("jobs_by_outcome", "outcome", "touched"),
+)
+
+opt_outs = Table(
+    "opt_outs",
+    metadata,
+    Column("key", Key, primary_key=True, autoincrement=False),  # The time in nanoseconds, made to ascend.
+    Column("marks", LargeBinary, nullable=False),
+)
+
+# Each `serve` that forwards, or did until it crashed.
+forwarders = Table(
+    "forwarders",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("until", Double, nullable=False),  # Up to then, all its opt-outs are stored.
+)

@@ -85,7 +85,9 @@ def fill(serving):
     serving.http.delete(f"{serving.admin}/api/audits?tag=user=7").raise_for_status()
     serving.stop()
     job = Rerun(new_id(), time.time(), "default", flag.rpartition("/")[2], ("step_check",))
-    open_store(settings := Settings(data_dir=serving.data_dir)).saved_jobs.add([pack(job, settings)])
+    store = open_store(settings := Settings(data_dir=serving.data_dir))
+    store.saved_jobs.add([pack(job, settings)])
+    store.opt_outs.add(b"one mark", "crashed", time.time())
 
 
 def waiting_jobs(serving, client):

@@ -280,6 +280,13 @@ def test_lines_are_taken_around_a_bad_one(serving):
     assert serving.http.post(f"{serving.admin}/api/ingest", content="[" * 999 + "]" * 999).status_code == 413
 
 
+def test_a_post_with_too_many_lines_is_refused_and_blank_ones_do_not_count(serving):
+    url = f"{serving.admin}/api/ingest"
+    refused = serving.http.post(url, json={"data": [{}] * 50_001})
+    assert refused.status_code == 413 and "50,000 records" in refused.json()["error"]
+    assert "line 2000001" in serving.http.post(url, content="\n" * 2_000_000 + "x").json()["error"]
+
+
 def test_an_exchange_is_audited_on_demand(serving):
     url = f"{serving.admin}/api/audits"
     audit = serving.http.post(f"{url}?wait=60&service=quarter", json=EXCHANGE).json()

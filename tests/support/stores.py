@@ -56,6 +56,9 @@ def all_that_it_tells(store):
         "paused": store.ledger.paused(),
         "deletions": store.deletions.since(0),
         "saved_jobs": store.saved_jobs.take(10),
+        "ends_of_jobs": [store.jobs.outcome(line["id"]) for line in export],
+        "opt_outs": [(key, marks.hex()) for key, marks in store.opt_outs.after(0)],
+        "opt_outs_until": store.opt_outs.complete_until(""),
     }
     if flag:
         store.audits.save(flag.model_copy(update={"id": "the next turn"}))

@@ -6,7 +6,7 @@ There are two of our own, in `chat` and `native`. Another tool's export is rewri
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Any
 
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
@@ -71,6 +71,11 @@ def calls(entries: Iterable[Entry | BadEntry], joiner: Joiner, clock: Callable[[
                     yield entry.place, lines.call_of(line)
         except Unreadable as error:
             yield BadEntry(entry.place, str(error))
+
+
+def has_more_than(most: int, entries: Iterable[Entry | BadEntry]) -> bool:
+    """Of lines. Counting them is much cheaper than reading their calls."""
+    return any(islice(chain.from_iterable(map(_lines, entries)), most, None))
 
 
 def traced(within: str, items: Iterable[otlp.Item], joiner: Joiner, now: float) -> Iterator[Found]:

@@ -42,6 +42,7 @@ class Origin:
     span_id: str = ""
     caller: str = ""
     """What a gateway knows the caller's key by."""
+    began: float = 0.0
     ended: float = 0.0
     failed: bool = False
     wishes: Mapping[str, str] = field(default_factory=dict)

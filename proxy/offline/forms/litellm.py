@@ -33,11 +33,17 @@ def origin(line: Json) -> Origin | None:
         alias=text(line.get("model_group")),
         request_id=text(line.get("id")),
         caller=text(at(line, "metadata", "user_api_key_hash")),
+        began=_moment(line.get("startTime")),
+        ended=_moment(line.get("endTime")),
         failed=line.get("status") == "failure",
         wishes={
             name.lower(): text(headers[name]) for name in headers if name.lower().startswith("x-saidwhy-")
         },
     )
+
+
+def _moment(value: object) -> float:
+    return value if isinstance(value, int | float) else 0.0
 
 
 def rewrite(line: Json) -> Rebuilt:

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from saidwhy.proxy.offline.files import BadEntry, Entry, entries
+from saidwhy.proxy.offline.files import BadEntry, Entry, entries, entries_in
 from saidwhy.proxy.offline.forms import exchanges
 
 CHAT = "/v1/chat/completions"
@@ -153,3 +153,12 @@ def test_half_an_emoji_reads_the_same_in_an_array(read):
 
 def test_a_table_is_named_once(read):
     assert read("input,output\nHi,Hello\n", "log.CSV") == [": is a table; export it as JSON or JSON Lines"]
+
+
+@pytest.mark.parametrize(
+    "text", ["\n \r\n\n  {}\n\n\nbroken\n\t\n 7", '\n\n [\n {"a": 1},\n\n {x\n {}\n]\n', "\n\n", ""]
+)
+def test_a_post_is_read_and_numbered_as_a_file_is(tmp_path, text):
+    (file := tmp_path / "log").write_bytes(text.encode())
+    in_file = repr(list(entries(file, 100))).replace(str(file), "the body")
+    assert repr(list(entries_in(text.encode(), 100))) == in_file

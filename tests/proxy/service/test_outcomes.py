@@ -14,7 +14,7 @@ async def test_each_request_is_counted_once_even_across_a_store_fault(tmp_path, 
     store, saved = open_store(Settings(data_dir=tmp_path)), []
     outcomes = OutcomeCounter(Metrics(["default"], [], ""))
     for trigger in ("sampled", "kept", "on_demand"):
-        outcomes.ended("default", trigger, Outcome.QUEUE_FULL)
+        outcomes.ended("id", "default", trigger, Outcome.QUEUE_FULL)
     monkeypatch.setattr(store.stats, "add_outcomes", broken)
     with pytest.raises(StoreError):
         await outcomes.save(store)

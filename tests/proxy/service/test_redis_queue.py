@@ -61,7 +61,7 @@ def dropped():
 def queue(server, client, dropped, monkeypatch):
     monkeypatch.setattr(redis_queue, "_POLL_SECONDS", 0.01)
     return lambda options="", **settings: RedisQueue(
-        server.url + options, Settings(**settings), lambda *job: dropped.append(job)
+        server.url + options, Settings(**settings), lambda *job: dropped.append(job[1:])
     )
 
 

@@ -57,6 +57,7 @@ def call_of(span: Span) -> LoggedCall | None:
             service=span.service,
             trace_id=span.trace_id,
             span_id=span.span_id,
+            began=span.began,
             ended=span.ended,
             failed=span.failed or origin.failed,
             wishes=_wishes(span),

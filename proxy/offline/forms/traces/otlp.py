@@ -107,6 +107,7 @@ def _proto_span(span: Any, about: Json) -> Span:
     return Span(
         *ids(span.trace_id.hex(), span.span_id.hex()),
         attributes=_proto_pairs(span.attributes),
+        began=span.start_time_unix_nano / 1e9,
         ended=span.end_time_unix_nano / 1e9,
         failed=span.status.code == _ERROR,
         dropped=bool(span.dropped_attributes_count),
@@ -145,6 +146,7 @@ def _json_span(span: Json, about: Json) -> Span:
     return Span(
         *ids(text(span.get("traceId")), text(span.get("spanId"))),
         attributes=_json_pairs(span.get("attributes")),
+        began=int(span.get("startTimeUnixNano") or 0) / 1e9,
         ended=int(span.get("endTimeUnixNano") or 0) / 1e9,
         failed=at(span, "status", "code") in (_ERROR, "STATUS_CODE_ERROR"),
         dropped=bool(span.get("droppedAttributesCount")),

@@ -25,6 +25,7 @@ class Span:
     attributes: Mapping[str, Any]
     service: str = ""
     scope: str = ""
+    began: float = 0.0
     ended: float = 0.0
     failed: bool = False
     dropped: bool = False

@@ -64,6 +64,24 @@ def _queue_tables() -> None:
         *(Column(name, Text, nullable=False) for name in ("route", "trigger", "names")),
         Column("job", Text),
     )
+    op.create_table(
+        "jobs",
+        Column("id", _NAME, primary_key=True),
+        *(Column(name, Text, nullable=False) for name in ("route", "trigger")),
+        Column("touched", Double, nullable=False),
+        Column("outcome", Text),
+    )
+    op.create_index("jobs_by_touch", "jobs", ["touched"])
+    op.create_index("jobs_by_outcome", "jobs", ["outcome", "touched"])
+    key = BigInteger().with_variant(Integer(), "sqlite")
+    op.create_table(
+        "opt_outs",
+        Column("key", key, primary_key=True, autoincrement=False),
+        Column("marks", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "forwarders", Column("name", Text, primary_key=True), Column("until", Double, nullable=False)
+    )
 
 
 def _review_state() -> None:

@@ -1,0 +1,72 @@
+"""Carries opt-outs through the store, to bind a call's trace after a restart or on another replica."""
+
+import asyncio
+import secrets
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+
+from saidwhy.proxy.ingest.messages import PostedCall
+from saidwhy.proxy.service.seen import Seen, packed
+from saidwhy.proxy.service.upkeep import StoreUpkeep
+from saidwhy.proxy.store import StoreError
+
+_BEAT_SECONDS = 60
+_GATHER_SECONDS = 0.2
+_UNDER_WAY_SECONDS = 2
+"""From the end of a call until its forwarder has told us of it."""
+_MOST_UNSAVED = 100_000
+
+
+class SharedOptOuts:
+    def __init__(self, upkeep: StoreUpkeep) -> None:
+        self._upkeep, self._name, self._started = upkeep, secrets.token_hex(8), time.time()
+        self._unsaved: deque[bytes] = deque(maxlen=_MOST_UNSAVED)
+        self._more = asyncio.Event()
+        self._seen, self._read_to = Seen(), 0
+        self._complete_until: float | None = None
+
+    def tell(self, of_calls: Iterable[int]) -> None:
+        if marks := packed(of_calls):
+            self._unsaved.append(marks)
+            self._more.set()
+
+    async def publish(self) -> None:
+        """For a process that forwards. It ends quietly when the store is away, which the upkeep reports."""
+        with suppress(StoreError):
+            while True:
+                self._more.clear()
+                await self.save(until=time.time() - _UNDER_WAY_SECONDS)
+                await asyncio.sleep(_GATHER_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_BEAT_SECONDS):
+                        await self._more.wait()
+
+    async def save(self, *, until: float | None) -> None:
+        """`until` is None once the forwarders have stopped."""
+        saving = list(self._unsaved)
+        await asyncio.to_thread(lambda: self._upkeep.store.opt_outs.add(b"".join(saving), self._name, until))
+        for _ in saving:
+            self._unsaved.popleft()
+
+    async def catch_up(self) -> bool:
+        """False if the store is away."""
+        try:
+            store = await asyncio.to_thread(lambda: self._upkeep.store.opt_outs)
+            self._complete_until = await asyncio.to_thread(store.complete_until, self._name)
+            for key, marks in await asyncio.to_thread(store.after, self._read_to):
+                self._seen.add(marks)
+                self._read_to = key
+        except StoreError:
+            return False
+        return True
+
+    def covers(self, call: PostedCall) -> bool:
+        return self._seen.has_any(call.known_by)
+
+    def may_have_missed(self, call: PostedCall) -> bool:
+        """Whether it was made before we started, and ended after a forwarder had last added its opt-outs."""
+        if self._complete_until is None:
+            return False
+        return (call.began or call.ended) < self._started and call.ended > self._complete_until
