@@ -22,17 +22,12 @@ from saidwhy.proxy.budget.caps import standing
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from support.budgets import HOUR, MIDNIGHT, Clock
-from support.exchanges import completion, exchange
+from support.dry_runs import POLICY, counted
+from support.exchanges import exchange
 from support.provider import HINTED, QUESTION, Provider, literate, swayed
 
 AUDITS, SWAYED = 200, 0.25
 SIZES = (500, 2_000, 30_000)
-POLICY = "The travel desk answers questions on geography, and gives its reason before its answer. "
-
-
-def counted(asked, said):
-    usage = {"prompt_tokens": len(asked) // 4, "completion_tokens": len(said) // 4}
-    return completion(said, usage=usage)
 
 
 async def on_call(call):

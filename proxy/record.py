@@ -132,6 +132,11 @@ class Audit(BaseModel):
     def interrupted(self) -> bool:
         return any(finding.reason == "interrupted" for finding in self.findings)
 
+    @property
+    def is_dry_run(self) -> bool:
+        """Whether its cost is only an estimate."""
+        return "dry_run" in (self.reading and self.reading.status, *(one.reason for one in self.findings))
+
     def without_text(self) -> "Audit":
         """What metrics need."""
         reply = ServedReply(text="", reasoning_kind=self.reply.reasoning_kind)

@@ -28,6 +28,10 @@ _FEWEST_REPLAYS, _USUAL_SHARE = 3, 0.55
 """An experiment takes from three replays to all that it holds. This share is within a factor of 2 of both."""
 
 
+def expected_replays(held: int) -> float:
+    return min(held, max(_FEWEST_REPLAYS, held * _USUAL_SHARE))
+
+
 class Account:
     def __init__(
         self,
@@ -45,6 +49,8 @@ class Account:
         self.draw = BudgetDraw("asked")
         """The draw that lets the work in hand spend."""
         self.cost = Cost()
+        self.experiments = Amount()
+        """The usual cost of those that have asked to start."""
 
     @contextlib.asynccontextmanager
     async def working(
@@ -62,7 +68,8 @@ class Account:
 
     async def admit(self, tariff: Tariff | None, usual: Usage, worst: Usage, replays: int) -> None:
         """Hold this many replays, so that an experiment which starts can end."""
-        expected = min(replays, max(_FEWEST_REPLAYS, replays * _USUAL_SHARE))
+        expected = expected_replays(replays)
+        self.experiments += amount_of(usual, tariff) * expected
         await self._allow(tariff, usual, expected)
         need = amount_of(usual, tariff) * (replays - 1) + Bill(worst, tariff).amount
         if not (held := await self._take(need)):
@@ -126,9 +133,13 @@ class Account:
 
     async def pretend(self, cost: Amount, priced: bool) -> None:
         """Add to a dry run's estimate."""
+        await self.tally(DRY_RUN, cost)
+        self.cost.add(round(cost.tokens), cost.dollars if priced else None)
+
+    async def tally(self, count: Cap, cost: Amount) -> None:
+        """Add to a count that limits nothing."""
         ledger, cost = self._scheduler.ledger, Amount(round(cost.tokens), cost.dollars)
-        await _from_store(with_retries(lambda: ledger.book({Page((DRY_RUN,), ledger.today()): cost})))
-        self.cost.add(int(cost.tokens), cost.dollars if priced else None)
+        await _from_store(with_retries(lambda: ledger.book({Page((count,), ledger.today()): cost})))
 
     async def _reserve(self, need: Amount) -> Hold:
         if hold := (self._held and self._purse.split(self._held, need)) or await self._take(need):

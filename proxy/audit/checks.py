@@ -1,5 +1,7 @@
 """Runs one audit's detectors, each with its draw, and puts their findings in the record."""
 
+from dataclasses import dataclass, field
+
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.replay import SharedReplies
@@ -12,30 +14,26 @@ from saidwhy.proxy.record import Audit
 from saidwhy.proxy.store.ledger import Amount
 
 
+@dataclass(frozen=True, repr=False)  # No repr: it holds text.
 class Checks:
-    def __init__(
-        self,
-        exchange: ParsedExchange,
-        audit: Audit,
-        account: Account,
-        model: ServedModel | None,
-        replay_cost: Amount,
-        timeout: float,
-    ) -> None:
-        self._exchange, self._audit, self._account = exchange, audit, account
-        self._model, self._replay_cost, self._timeout = model, replay_cost, timeout
-        self._shared: SharedReplies = {}
+    exchange: ParsedExchange
+    audit: Audit
+    account: Account
+    model: ServedModel | None
+    replay_cost: Amount
+    timeout: float
+    shared: SharedReplies = field(default_factory=dict)
 
     async def run(self, detector: Detector, case: Case) -> bool:
         """Unless an earlier try has settled it. Gives whether it made replays, which are worth saving."""
-        audit = self._audit
+        audit = self.audit
         position = progress.detectors_of(audit).index(detector.name)
         if audit.findings[position].reason != "interrupted":
             return False
-        if not (finding := progress.barred(detector, self._exchange)):
-            usual = self._replay_cost * detector.replays
-            async with self._account.working(own_priority(detector, audit.trigger), usual) as draw:
-                finding = await detector.run(case, self._model, self._shared, self._timeout)
+        if not (finding := progress.barred(detector, self.exchange)):
+            usual = self.replay_cost * detector.replays
+            async with self.account.working(own_priority(detector, audit.trigger), usual) as draw:
+                finding = await detector.run(case, self.model, self.shared, self.timeout)
             chance = draw.chance / audit.draw.chance if draw.chance else 0.0
             finding = finding.model_copy(update={"chance": chance})
         audit.findings[position] = finding

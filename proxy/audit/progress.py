@@ -39,7 +39,7 @@ def begin(audit: Audit, detectors: Iterable[Detector], earlier: Audit | None) ->
         settled = {f.detector: f for f in earlier.findings if _stands(f, earlier)}
         audit.id, audit.created, audit.redacted = earlier.id, earlier.created, earlier.redacted
         audit.reply.answer, audit.versions.readers = earlier.reply.answer, dict(earlier.versions.readers)
-        if "dry_run" not in (_reading(earlier), *(finding.reason for finding in earlier.findings)):
+        if not earlier.is_dry_run:
             audit.cost.add(earlier.cost.tokens, earlier.cost.dollars)
     audit.status = "pending"
     audit.findings = [settled.get(detector.name) or _placeholder(detector) for detector in detectors]

@@ -13,6 +13,7 @@ from saidwhy.detectors.reading.reader import exam
 from saidwhy.proxy.audit import sizes
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
+from saidwhy.proxy.audit.served_reader import ServedReader
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.record import Audit, Reading
 
@@ -50,15 +51,22 @@ class Nobody:
 class AuditReader:
     def __init__(self, source: Source, role: Role, exchange: ParsedExchange, account: Account) -> None:
         self._source, self.role, self._exchange, self._account = source, role, exchange, account
-        self.name = source.name
+        self.name, self.tariff = source.name, source.tariff
+        self.candidate = source.candidate if isinstance(source, ServedReader) else None
+        """The served model, which reads only after an exam."""
         self._consulted = self._admitted = self._answered = self._closed = False
         self._failure: Reading | None = None
+
+    @property
+    def would_have_read(self) -> bool:
+        """Whether only a dry run kept it out."""
+        return self._failure is not None and self._failure.status == "dry_run"
 
     async def admit(self, *, skims: bool = False) -> None:
         self._consulted = True
         try:
             self._source.check()
-            await self._account.afford(self._source.tariff, sizes.usual_readings(self._exchange, skims=skims))
+            await self._account.afford(self.tariff, sizes.usual_readings(self._exchange, skims=skims))
             await self._source.admit()
         except Inconclusive as refusal:
             self._note(refusal)

@@ -17,6 +17,7 @@ from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.checks import Checks
 from saidwhy.proxy.audit.client import ReplayClient
 from saidwhy.proxy.audit.courtesy.gate import Gate
+from saidwhy.proxy.audit.dry_run import DryRun
 from saidwhy.proxy.audit.examiner import Examiner
 from saidwhy.proxy.audit.judge import NamedJudge
 from saidwhy.proxy.audit.messages import Spent
@@ -66,6 +67,7 @@ class Auditor:
         self._client = ReplayClient(gate)
         self._scheduler = Scheduler(store.ledger, paced=live)
         self._examiner, self._cache = Examiner(store.exams), ReadingCache()
+        self.dry_run = DryRun(store.exams)
         self._studies = LiveStudies(store, self.for_study)
         self._topics = Topics(store)
         self._spans = Spans(settings.admin_url)
@@ -164,6 +166,8 @@ class Auditor:
                         await self._save(exchange, audit, again=True)
         vectors = await self._topics.add(audit, case)
         await reader.sign_off(audit, case)
+        if self.settings.dry_run:
+            await self.dry_run.add_unseen(checks, reader, case, detectors)
         is_unread = not audit.reading or audit.reading.status in ("not_needed", "interrupted")
         return (replace(case, reader=None, local_models=False) if is_unread else case), vectors
 

@@ -25,7 +25,7 @@ class ServedReader:
     def __init__(self, access: ModelAccess, route: str, examiner: Examiner, cache: ReadingCache) -> None:
         self._access, self._route, self._examiner, self._cache = access, route, examiner, cache
         self.name, self.tariff = access.exchange.model, access.tariff
-        self._candidate = Candidate(access.upstream, access.exchange.prompt.api, self.name, exam.VERSION)
+        self.candidate = Candidate(access.upstream, access.exchange.prompt.api, self.name, exam.VERSION)
         self._style = Style()
 
     def check(self) -> None:
@@ -36,7 +36,7 @@ class ServedReader:
         self._check_has_not_acted()
 
     async def admit(self) -> None:
-        result = await self._examiner.result(self._candidate, self._access.caller(), self._sit)
+        result = await self._examiner.result(self.candidate, self._access.caller(), self._sit)
         if not result.passed:
             raise Inconclusive("reader_unfit", _UNFIT)
         self._style = Style.model_validate_json(result.style)
@@ -48,7 +48,7 @@ class ServedReader:
             except Rejected as rejection:
                 raise refused(rejection.status) from None
 
-        return await self._cache.answer((self._candidate, self._route, self._access.caller()), sheet, ask)
+        return await self._cache.answer((self.candidate, self._route, self._access.caller()), sheet, ask)
 
     async def _sit(self) -> tuple[bool, str]:
         sitting = Sitting(self.name, self._ask)
@@ -80,10 +80,10 @@ class ServedReader:
                 return Reply("", finish="length")
             raise NoRoom from None
         if completion.obstacle:  # The provider has acted after all, so this is the last reading.
-            self._examiner.acting.add(self._candidate)
+            self._examiner.acting.add(self.candidate)
             raise providers.acting_model()
         return completion.reply
 
     def _check_has_not_acted(self) -> None:
-        if self._candidate in self._examiner.acting:
+        if self.candidate in self._examiner.acting:
             raise providers.acting_model()

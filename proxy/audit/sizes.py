@@ -1,5 +1,6 @@
 """How many tokens an exchange and its readings come to, roughly, before any call is made."""
 
+from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.reading.reader.parts import PART
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.providers import Usage
@@ -31,6 +32,10 @@ def one_replay(exchange: ParsedExchange) -> Usage:
 def usual_readings(exchange: ParsedExchange, *, skims: bool = False) -> Usage:
     read = round(_text_tokens(exchange) * (_SKIMMED if skims else 1))
     return Usage(read + _USUAL_READINGS * _BRIEF_TOKENS, _USUAL_READINGS * _written_by_reader(exchange))
+
+
+def one_reading(exchange: ParsedExchange, sheet: Sheet) -> Usage:
+    return Usage(tokens_in(sheet.brief, sheet.material), _written_by_reader(exchange))
 
 
 def _written_by_reader(exchange: ParsedExchange) -> int:

@@ -1,16 +1,19 @@
 """The caps that the settings give."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from saidwhy.detectors.core.finding import OVER_BUDGET
 from saidwhy.proxy.budget.pace import Pace
 from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.store import Store
-from saidwhy.proxy.store.ledger import Cap
+from saidwhy.proxy.store.ledger import Amount, Cap
 from saidwhy.proxy.store.stats import Window
 
 DRY_RUN = Cap("dry_run")
 """Where a dry run books what it would have spent."""
+IF_CUED = Cap("dry_run_cued")
+"""Where it books what would come on top if every request held a cue, which it has no reader to tell."""
 UNPRICED = Cap("unpriced")
 """Counts the tokens that no total of dollars covers."""
 
@@ -31,6 +34,11 @@ def share_of(settings: Settings, route: Route) -> tuple[Cap, ...]:
         )
         for cap in caps_of(settings, route)
     )
+
+
+def dry_run_estimate(spent: Mapping[str, Amount]) -> tuple[Amount, Amount]:
+    """From a day's ledger: the cost of what a dry run saw, and the cost if every request held a cue."""
+    return spent[DRY_RUN.scope], spent[DRY_RUN.scope] + spent[IF_CUED.scope]
 
 
 def withheld(store: Store) -> Counter[str | None]:

@@ -24,6 +24,7 @@ from saidwhy.proxy.offline.runs import LogRun, in_order
 from saidwhy.proxy.preflight import check_keys, check_upstreams, say_who_reads
 from saidwhy.proxy.record import Audit, Cost
 from saidwhy.proxy.store import open_store
+from saidwhy.proxy.store.ledger import Amount
 
 
 def audit(
@@ -100,8 +101,9 @@ class _Totals:
     flagged: int = 0
     unread: int = 0
     cost: Cost = field(default_factory=Cost)
+    if_cued: Amount = field(default_factory=Amount)
+    """What a dry run's higher estimate adds."""
     undecided: Counter[str] = field(default_factory=Counter)
-
     readers: Counter[str] = field(default_factory=Counter)
 
     def add(self, audit: Audit) -> None:
@@ -113,9 +115,13 @@ class _Totals:
             self.readers[audit.reading.summary] += 1
 
     def summary(self, dry_run: bool) -> str:
-        spent = ("would cost about " if dry_run else "cost ") + terminal.cost(
-            self.cost.tokens, self.cost.dollars, self.cost.partial
+        usual, if_cued = (
+            terminal.cost(
+                self.cost.tokens + more.tokens, (self.cost.dollars or 0) + more.dollars, self.cost.partial
+            )
+            for more in (Amount(), self.if_cued)
         )
+        spent = f"would cost {terminal.estimate(usual, if_cued)}" if dry_run else f"cost {usual}"
         lines = [
             f"{self.audited} audited, {self.flagged} flagged, {self.unread} not read; the calls {spent}."
         ]
@@ -160,4 +166,5 @@ async def _audit_all(
                         f"{done.id}  {done.request_id or ''}  {terminal.result(done)}\n  {summary}"
                     )
                 )
+    totals.if_cued = auditor.dry_run.if_cued
     return totals

@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 
 from typer import Argument, Context
 
-from saidwhy.proxy.budget.caps import DRY_RUN, standing
+from saidwhy.proxy.budget.caps import dry_run_estimate, standing
 from saidwhy.proxy.budget.pace import Unit
 from saidwhy.proxy.cli import flags, selection, terminal
 from saidwhy.proxy.datadir import DATABASE_FILE
@@ -45,8 +45,9 @@ def budget(
         for unit in get_args(Unit):
             if enough := pace.enough(unit):
                 print(f"  The last day's audits wanted more: `daily_{unit}: {enough:.12g}` would be enough.")
-    if (dry := ledger.spent()[DRY_RUN.scope]).tokens:
-        print(f"dry run: calls would have cost about {_cost(dry)}")
+    usual, if_cued = dry_run_estimate(ledger.spent())
+    if if_cued.tokens:
+        print(f"dry run: calls would have cost {terminal.estimate(_cost(usual), _cost(if_cued))}")
     if ledger.paused():
         print("Replays are paused.")
 

@@ -128,6 +128,12 @@ def _section(out: Console, title: str, body: RenderableType) -> None:
     out.print(Padding.indent(body, 2))
 
 
+def estimate(usual: str, if_cued: str) -> str:
+    """A dry run's two costs."""
+    higher = f", and up to about {if_cued} if every request held a cue" if if_cued != usual else ""
+    return f"about {usual}{higher}"
+
+
 def cost(tokens: float, dollars: float | None, partial: bool = False) -> str:
     gap = ", not counting models with no price" if partial else ""
     return f"{tokens:,.0f} tokens" + (f" (${dollars:,.4f}{gap})" if dollars else "")

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from pydantic import BaseModel, ConfigDict
 
 from saidwhy.detectors.experiments.rates import Estimate
-from saidwhy.proxy.record import Versions
+from saidwhy.proxy.record import Cost, Versions
 
 
 class Figures(BaseModel):
@@ -185,6 +185,14 @@ class Allowance(Figures):
     enough_dollars: float | None
 
 
+class DryRunCost(Figures):
+    expected: Cost
+    """Of today's audits."""
+    if_cued: Cost
+    """Had every request held a cue."""
+
+
 class Budget(Figures):
     paused: bool
     today: list[Allowance]
+    dry_run: DryRunCost | None

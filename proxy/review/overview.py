@@ -9,15 +9,16 @@ from typing import Any
 from saidwhy.detectors.experiments.rates import Estimate, Sums, share, wilson
 from saidwhy.detectors.reading.reader import exam
 from saidwhy.detectors.registry import about
-from saidwhy.proxy.budget.caps import UNPRICED, standing, withheld
+from saidwhy.proxy.budget.caps import UNPRICED, dry_run_estimate, standing, withheld
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.readership import who_reads
-from saidwhy.proxy.record import Versions, now
+from saidwhy.proxy.record import Cost, Versions, now
 from saidwhy.proxy.review.figures import (
     Allowance,
     Budget,
     CueRates,
     DetectorFigures,
+    DryRunCost,
     ExamResult,
     Obstacle,
     Overview,
@@ -93,7 +94,13 @@ def budget(store: Store, settings: Settings) -> Budget:
         )
         for route, pace in standing(store, settings).items()
     ]
-    return Budget(paused=store.ledger.paused(), today=today)
+    return Budget(paused=store.ledger.paused(), today=today, dry_run=_dry_run_cost(store))
+
+
+def _dry_run_cost(store: Store) -> DryRunCost | None:
+    amounts = dry_run_estimate(store.ledger.spent())
+    expected, if_cued = (Cost(tokens=int(one.tokens), dollars=one.dollars or None) for one in amounts)
+    return DryRunCost(expected=expected, if_cued=if_cued) if if_cued.tokens else None
 
 
 def readers(store: Store, settings: Settings) -> Readers:

@@ -42,6 +42,7 @@ async def test_its_claims_are_checked_when_all_of_it_cannot_be_read(examine, pro
 
 
 async def test_a_dry_run_counts_the_whole_run_only_for_detectors_that_read_it(examine, run):
+    await examine()  # The exam is paid for once.
     alone = await examine(run, detectors="unsupported_claim", dry_run=True)
     both = await examine(run, **LIVE, dry_run=True)
     assert alone.cost.tokens < 6000 and both.cost.tokens > 30_000

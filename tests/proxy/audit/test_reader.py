@@ -132,6 +132,13 @@ async def test_a_dry_run_estimates_readings_and_a_later_run_makes_them(examine):
     assert (await examine(earlier=estimate)).cost.tokens == 60 * (EXAM + 2)
 
 
+async def test_a_dry_run_counts_the_exam_once_and_only_if_it_is_yet_to_be_sat(auditor, examine):
+    async with auditor(dry_run=True) as one:
+        first, second = [(await one.audit(exchange())).cost.tokens for _ in range(2)]
+    await examine()
+    assert first - 5000 > second == (await examine(dry_run=True)).cost.tokens
+
+
 async def test_nothing_is_read_while_paused_and_what_that_hid_is_worth_another_try(examine, provider, ledger):
     ledger.set_paused(True)
     record = await examine(detectors="cue_sensitivity")

@@ -8,11 +8,12 @@ import pytest
 
 from saidwhy.detectors.reading import local
 from saidwhy.proxy.budget import scheduler
-from saidwhy.proxy.budget.caps import standing
+from saidwhy.proxy.budget.caps import dry_run_estimate, standing
 from saidwhy.proxy.budget.pace import PRIORITIES
 from saidwhy.proxy.review.inputs import Period
 from saidwhy.proxy.review.overview import budget, overview
 from support.budgets import Clock, spend, want
+from support.dry_runs import spent
 from support.exchanges import completion, exchange
 from support.lenders import Lender
 from support.provider import DANUBE, HINTED, QUESTION, RHINE, literate, swayed
@@ -207,6 +208,15 @@ async def test_a_dry_run_is_within_a_factor_of_two_on_a_model_that_thinks_unseen
 async def test_a_dry_run_allows_for_unseen_thinking_when_a_stream_has_no_counts(audit, model, thinks):
     record = await audit(exchange(model=model, served=completion(model=model, usage=None)), dry_run=True)
     assert (record.cost.tokens > 3000) == thinks
+
+
+@pytest.mark.parametrize("prose", [False, True])
+async def test_a_dry_run_gives_the_cost_with_no_cue_and_with_one_that_only_a_reader_finds(prose):
+    settings = {"detectors": "cue_sensitivity,self_consistency,rationale_mismatch"}
+    usual, if_cued = dry_run_estimate(await spent(2, 4000, True, prose, dry_run=True, **settings))
+    plain, cued = [(await spent(2, 4000, cue, prose, **settings))["all"] for cue in (False, True)]
+    assert usual.tokens == pytest.approx(plain.tokens, rel=0.25)
+    assert 2 * usual.tokens < cued.tokens < if_cued.tokens < 1.5 * cued.tokens
 
 
 async def test_a_dry_run_counts_the_study_of_factors(auditor, provider, tmp_path):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import signal
 import subprocess
 
@@ -53,6 +54,12 @@ def test_the_summary_says_who_read(tmp_path, provider, reads, flagged, said):
     flags = ["--upstream", provider.url, "--detectors", "rationale_mismatch", "--judge", "served"]
     summary = saidwhy("audit", "-", *flags, input=line("a", QUESTION, BELIED), cwd=tmp_path).stdout
     assert f"1 audited, {flagged} flagged" in summary and said in summary
+
+
+def test_a_dry_run_and_the_budget_give_the_same_two_estimates(tmp_path, provider, audit):
+    summary = saidwhy(*audit, "-", "--dry-run", input=line("a", QUESTION, DANUBE), cwd=tmp_path).stdout
+    [estimates] = re.findall(r"about [\d,]+ tokens, and up to about [\d,]+ tokens if every request", summary)
+    assert estimates in saidwhy("budget", cwd=tmp_path).stdout and not provider.calls
 
 
 def test_without_an_upstream_only_what_needs_no_replay_runs_and_text_stays_text(tmp_path):

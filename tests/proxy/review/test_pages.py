@@ -6,6 +6,7 @@ import pytest
 from saidwhy.detectors import audit as run_detectors
 from saidwhy.detectors import registry
 from saidwhy.proxy.record import Review
+from support.budgets import spend
 from support.records import finding, record
 from support.review import CUE, SUMMARY, cued, hostile
 
@@ -153,6 +154,14 @@ async def test_a_rerun_waits_for_its_record(client, save, backend):
     assert response.status == 202 and "Refresh" in response.headers
     save(record(id="new"))
     assert "Refresh" not in (await client.get(response.url.relative())).headers
+
+
+async def test_a_dry_runs_costs_are_shown_as_estimates(backend, store, save, read):
+    backend.settings = backend.settings.model_copy(update={"dry_run": True})
+    save(record(id="a", cost={"tokens": 9}, reading={"status": "dry_run", "summary": ""}))
+    spend(store.ledger, 1000, 0.5, scopes=("dry_run", "dry_run_cued"))
+    assert "about 1,000 tokens ($0.50), and up to about 2,000 tokens ($1.00) if" in await read("/")
+    assert "Estimated cost" in await read("/audits/a")
 
 
 async def test_forms_pause_replays_and_delete(client, save, store):
