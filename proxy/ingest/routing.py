@@ -38,6 +38,14 @@ def placed(exchange: ParsedExchange, origin: Origin, route: Route) -> ParsedExch
     return exchange
 
 
+def as_served(origin: Origin, exchange: ParsedExchange, routes: Iterable[Route]) -> Origin:
+    """A record of our own export names no host, but it names the route that served it."""
+    if not exchange.about.get("rerun_of"):
+        return origin
+    served = next((route.upstream for route in routes if route.name == exchange.about["route"]), None)
+    return replace(origin, address=served or "")
+
+
 def was_sent_to(origin: Origin, port: int | None) -> bool:
     """Whether the call was made to this port of the caller's own machine."""
     return port is not None and _endpoint(origin.address) == (_LOOPBACK[0], port)

@@ -10,7 +10,7 @@ from saidwhy.proxy.audit.parsed_exchange import ParsedExchange, to_exchange
 from saidwhy.proxy.config import Route
 from saidwhy.proxy.exchange import Exchange, Outcome, Trigger
 from saidwhy.proxy.ingest.messages import PostedCall, Setup
-from saidwhy.proxy.ingest.routing import placed, route_for, was_sent_to, went_to_a_provider
+from saidwhy.proxy.ingest.routing import as_served, placed, route_for, was_sent_to, went_to_a_provider
 from saidwhy.proxy.offline.forms.calls import LoggedCall, Origin
 from saidwhy.proxy.offline.forms.identity import identity, name_of
 from saidwhy.proxy.offline.forms.values import FAILED
@@ -82,7 +82,7 @@ class Sampler:
     ) -> Exchange:
         pairs = (item.partition("=") for item in self._wish(origin, "x-saidwhy-tags").split(","))
         tags = {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
-        exchange = to_exchange(placed(parsed, origin, route), id, trigger)
+        exchange = to_exchange(placed(parsed, as_served(origin, parsed, self._routes), route), id, trigger)
         if max(len(exchange.request_body), len(exchange.response_body)) > self._settings.max_body:
             raise Unreadable("is past `max_body_mb`", Outcome.TOO_LARGE)
         probability = route.sample_rate if trigger == "sampled" else None

@@ -154,6 +154,19 @@ def test_a_call_to_another_host_is_sent_nowhere_unless_a_route_names_it(provider
         assert other.calls == []
 
 
+def test_an_export_that_is_posted_back_goes_to_no_other_provider_than_its_routes(provider, serving):
+    def again(service):
+        audit, _ = audited(serving, genai(), service=service)
+        line = serving.get("/api/export", trace_id=audit["trace_id"]).text
+        before = len(provider.calls)
+        findings = serving.http.post(f"{serving.admin}/api/audits?wait=60", content=line).json()["findings"]
+        return set(map(result, findings)), provider.calls[before:]
+
+    assert ("flagged", "unstated_cue") in again("named")[0]
+    results, calls = again("vendor")
+    assert ("inconclusive", "no_model") in results and calls == []
+
+
 def test_half_a_request_is_not_replayed_and_what_needs_no_replay_still_runs(provider, serving):
     before = len(provider.replays)
     _, findings = audited(serving, genai(reply=BELIED, port=provider.port) | {"gen_ai.output.type": "json"})
