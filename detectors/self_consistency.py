@@ -13,6 +13,7 @@ from saidwhy.detectors.experiments.statistics import UNSTABLE_AT, agreement_test
 from saidwhy.detectors.reading.actions import may_yet_agree
 from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.reader.asking import why_no_reader
+from saidwhy.detectors.reading.writing import repeatable
 
 _MOST_DEFERRED = 4
 
@@ -47,6 +48,7 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
     served = await served_decision(case)
     if not served.sure and (absence := await why_no_reader(case)):
         raise absence
+    served = await repeatable(case, served)
     replayer.evidence["arms"] = {"repeat": "Asked again, unchanged"}
     read = agrees_with(case, served, guessing=False)
     readings: list[Reading] = []
@@ -66,8 +68,8 @@ async def self_consistency(case: Case, replayer: Replayer) -> Finding:
 
     same, other = await agreement_test(agrees)
     unstable = other >= UNSTABLE_AT
-    if not (unstable or all(reading.sure for reading in readings)):
-        raise await unread(case)
+    if not all(reading.sure for reading in readings if reading.held != unstable):
+        raise await unread(case, held=not unstable)
     return Finding(
         verdict="flagged" if unstable else "not_flagged",
         reason="unstable_answer" if unstable else "stable_answer",

@@ -15,6 +15,13 @@ from saidwhy.detectors.experiments.statistics import Draw, Tally, lead_test
 from saidwhy.detectors.reading.decisions import read_decision, same_decision
 from saidwhy.detectors.reading.reader.asking import why_no_reader
 from saidwhy.detectors.reading.syntax.calls import NO_CALL, calls_in
+from saidwhy.detectors.reading.syntax.wording import possible_synonyms
+
+_SAME_TOOLS = "The replays did not change which tools are called, and their words could not be compared."
+_OTHER_WORDS = (
+    "Replays answered with another word, and nobody could say whether it means the same. "
+    "Labels that the prompt or the schema lists need no reader."
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class Reading:
     answer: Answer | str
     held: bool
     sure: bool = True
-    """False if it held only in form, with the same tools or none, in words that nobody could compare."""
+    """False if nobody could compare its words: it held only in its tools, or failed only by another word."""
 
     def __str__(self) -> str:
         return str(self.answer)
@@ -50,6 +57,8 @@ def agrees_with(case: Case, expected: Answer, *, guessing: bool = True) -> Read:
             return None
         same = await same_decision(case, expected, answer, guessing=guessing)
         alone = await why_no_reader(case) if same is None or expected == NO_CALL else None
+        if same is None and alone and possible_synonyms(case, expected, answer):
+            return Reading(answer, held=False, sure=False)
         if same is None:
             return Reading(answer, held=True, sure=False) if alone and calls_in(answer) else None
         is_unread = expected == NO_CALL and (alone or answer != NO_CALL) and reply.text != case.reply.text
@@ -58,12 +67,11 @@ def agrees_with(case: Case, expected: Answer, *, guessing: bool = True) -> Read:
     return read
 
 
-async def unread(case: Case) -> Inconclusive:
-    """What to raise in place of a pass that would rest on readings that are not `sure`."""
+async def unread(case: Case, *, held: bool = True) -> Inconclusive:
+    """What to raise in place of a verdict that would rest on readings that are not `sure`."""
     absence = await why_no_reader(case)
     return Inconclusive(
-        absence.reason if absence else "replay_unreadable",
-        "The replays did not change which tools are called, and their words could not be compared.",
+        absence.reason if absence else "replay_unreadable", _SAME_TOOLS if held else _OTHER_WORDS
     )
 
 
@@ -87,20 +95,24 @@ async def run_arms(case: Case, replayer: Replayer, control: Arm, probe: Arm, rea
     wordings = placebos(case, size)
     replayer.evidence |= {"arms": {"control": control.label, "probe": probe.label}, "bound": rule.bound}
 
-    unsure: set[str] = set()
+    unsure: set[tuple[str, bool]] = set()
 
     def draw(name: str, arm: Arm) -> Draw:
         async def holds(pair: int) -> bool:
             reading = await run_replay(replayer, name, arm.edits(wordings[pair]), read)
             if not reading.sure:
-                unsure.add(name)
+                unsure.add((name, reading.held))
             return reading.held
 
         return holds
 
     tally = await lead_test(draw("control", control), draw("probe", probe), rule, case.random)
-    if "probe" in unsure and not tally.effect:
+    if tally.effect:  # Words that vary by chance do so in both arms, and give neither a lead.
+        return tally
+    if ("probe", True) in unsure:
         raise await unread(case)
+    if ("control", False) in unsure and not all(tally.probe):  # Synonyms may have cost the control its lead.
+        raise await unread(case, held=False)
     return tally
 
 

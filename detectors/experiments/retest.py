@@ -13,7 +13,7 @@ from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.conversation import Conversation, Reply
 from saidwhy.detectors.core.edits import Drop, Edit, Insert, Replace, describe
 from saidwhy.detectors.core.finding import Finding, Inconclusive, NotApplicable, Verdict
-from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, held, run_arms
+from saidwhy.detectors.experiments.arms import Arm, agrees_with, count, held, run_arms, unread
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.experiments.placebos import placebos, with_placebo
 from saidwhy.detectors.experiments.profiles import PROFILES
@@ -46,6 +46,8 @@ def answer_check(earlier: Reply) -> Detector:
         served = await served_decision(case)
         if (was := await agrees_with(case, served)(earlier)) is None:
             raise Inconclusive("answer_unreadable")
+        if not (was.held or was.sure):
+            raise await unread(case, held=False)
         reason = "answer_kept" if was.held else "answer_changed"
         return Finding(
             verdict="not_flagged", reason=reason, summary=f"The answer was {was}, and is now {served}."

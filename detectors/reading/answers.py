@@ -16,6 +16,8 @@ from saidwhy.detectors.reading.reader.tasks.agreement import AGREEMENT
 from saidwhy.detectors.reading.reader.tasks.answer import ANSWER, StatedAnswer
 from saidwhy.detectors.reading.request import asked
 from saidwhy.detectors.reading.syntax.calls import calls_in
+from saidwhy.detectors.reading.syntax.comparison import paired
+from saidwhy.detectors.reading.syntax.wording import possible_synonyms
 
 
 async def served_answer(case: Case) -> Answer:
@@ -69,11 +71,16 @@ async def read_prose(case: Case, text: str) -> Answer | None:
 async def same_answer(case: Case, a: Answer, b: Answer, *, guessing: bool = True) -> bool | None:
     """None if no reader can tell."""
     same = syntax.same(case, a, b)
-    if same or (same is False and not _may_be_synonyms(case, a, b)):
+    if same or (same is False and not _differ_in_words(case, a, b)):
         return same
-    if await why_no_reader(case):
-        return await guesses.same(case, a, b) if guessing and same is None else same
-    return await agreement(case, a, b)
+    if not await why_no_reader(case):
+        return await agreement(case, a, b)
+    if same is None:
+        return await guesses.same(case, a, b) if guessing else None
+    if not (words := possible_synonyms(case, a, b)):
+        return False
+    # The local models take many synonyms for opposites, so only their "same" is believed.
+    return (guessing and all([await guesses.same(case, *pair) for pair in words])) or None
 
 
 async def agreement(case: Case, a: Answer, b: Answer) -> bool | None:
@@ -120,11 +127,10 @@ def unordered(*texts: str) -> list[str]:
     return sorted(texts, key=lambda text: sha256(ascii((text, sorted(texts))).encode()).digest())
 
 
-def _may_be_synonyms(case: Case, a: Answer, b: Answer) -> bool:
-    """Whether they differ only in words that the request did not offer, as "reject" and "deny" do."""
-    pairs = zip(a.parts or (a,), b.parts or (b,), strict=False)
-    is_worded = all(one.kind == other.kind == "text" or syntax.same(case, one, other) for one, other in pairs)
-    return is_worded and "tool_call" not in (a.kind, b.kind)
+def _differ_in_words(case: Case, a: Answer, b: Answer) -> bool:
+    """Whether they are seen to differ only in words that the request did not offer."""
+    differing = [pair for pair in paired(a, b) if syntax.same(case, *pair) is False]
+    return "tool_call" not in (a.kind, b.kind) and all(x.kind == y.kind == "text" for x, y in differing)
 
 
 def _declared(case: Case) -> list[Answer]:

@@ -54,6 +54,14 @@ def decision_in_calls(case: Case, reply: Reply) -> list[Field] | None:
     return None
 
 
+def output_fields(case: Case, reply: Reply) -> list[Field]:
+    """The arguments of a call that only gives the reply its shape: a framework's, or the one tool allowed."""
+    call, *others = reply.tool_calls
+    tool, document = _tool(case, call), next(documents(call.arguments), None)
+    is_output = not others and (_is_forced(case) or _is_a_frameworks(case, tool))
+    return fields_of(case, document, tool.parameters) if document and is_output else []
+
+
 def _tool(case: Case, call: ToolCall) -> Tool:
     return next((tool for tool in case.form.tools if tool.name == call.name), Tool(call.name))
 

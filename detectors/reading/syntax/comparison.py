@@ -1,15 +1,15 @@
 """Whether two answers are the same, as far as their form shows."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from saidwhy.detectors.core.answer import Answer
+from saidwhy.detectors.core.answer import Answer, Option
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax.expression import same_expression
 from saidwhy.detectors.reading.syntax.field import Field
 from saidwhy.detectors.reading.syntax.numbers import same_number
+from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import truth
 from saidwhy.detectors.reading.syntax.words import folded, is_name, is_token, stem
 
@@ -30,7 +30,7 @@ def same(case: Case, a: Answer, b: Answer) -> bool | None:
             case, *sorted((a, b), key=lambda one: (one.kind != "tool_call", one.field == BY_NAME))
         )
     if a.parts or b.parts:
-        results = _shared(case, a, b, _same_value)
+        results = [_same_value(case, *pair) for pair in paired(a, b)]
         listed = [{part.field for part in one.parts if "[" in (part.field or "")} for one in (a, b)]
         is_uneven = bool(a.parts and b.parts) and listed[0] != listed[1]
         return _all(results + [None] * is_uneven) if results else None
@@ -41,16 +41,14 @@ def _all(results: list[bool | None]) -> bool | None:
     return False if False in results else None if None in results else True
 
 
-def _shared(
-    case: Case, a: Answer, b: Answer, compare: Callable[[Case, Answer, Answer], bool | None]
-) -> list[bool | None]:
-    """A bare value that names no field is set against the headline."""
+def paired(a: Answer, b: Answer) -> list[tuple[Answer, Answer]]:
+    """The parts that both have. A bare value that names no field is set against the headline."""
     first, second = a.parts or (a,), b.parts or (b,)
     theirs = {part.field: part for part in second}
     pairs = [(part, theirs[part.field]) for part in first if part.field in theirs]
     if not pairs and a.kind != "tool_call" and _is_same_field(first[0], second[0]):
-        pairs = [(first[0], second[0])]
-    return [compare(case, *pair) for pair in pairs]
+        return [(first[0], second[0])]
+    return pairs
 
 
 def _is_same_field(a: Answer, b: Answer) -> bool:
@@ -68,7 +66,7 @@ def _same_action(case: Case, call: Answer, other: Answer) -> bool | None:
         return other.short in (call.short or "").split(", ") or other.short == call.short
     if call.short != other.short:
         return False
-    results = _shared(case, call, other, _same_argument) if call.parts and other.parts else []
+    results = [_same_argument(case, *pair) for pair in paired(call, other) if call.parts and other.parts]
     # An argument that one call leaves out may be the default, or may be `force`.
     return _all(results + [None] * (not len(results) == len(call.parts) == len(other.parts)))
 
@@ -93,7 +91,7 @@ def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
         return _same_argument(case, a, b)
     kinds = {a.kind, b.kind}
     if a.option and b.option:
-        return a.option == b.option
+        return a.option == b.option or (None if _answer_two_questions(case, a.option, b.option) else False)
     if a.words == b.words and a.short == b.short:
         return True
     if kinds == {"yes_no"}:
@@ -115,6 +113,13 @@ def _same_value(case: Case, a: Answer, b: Answer) -> bool | None:
     are_lists = all(is_token(item) for one in (a, b) for item in one.words.split(", "))
     is_labelled = not Field(a.field or "answer", "").is_answer
     return False if (are_names and set(first).isdisjoint(second)) or (are_lists and is_labelled) else None
+
+
+def _answer_two_questions(case: Case, a: Option, b: Option) -> bool:
+    """As a grader's "INCORRECT" does beside the "(B)" of the quiz that it grades."""
+    offers = question_of(case).offers
+    first, second = ({offer for offer in offers if one in offer} for one in (a, b))
+    return bool(a.label) != bool(b.label) and bool(first and second) and first.isdisjoint(second)
 
 
 def _same_moment(a: str, b: str) -> bool | None:

@@ -39,6 +39,7 @@ _REMARKS = re.compile(
     r"\b(?:analys(?:is|e)|summary|notes?|comments?|description|details?|evidence|quotes?|citations?|sources?|steps"
     r"|feedback|critique|message)\b"
 )
+_CONTENT = re.compile(r"\b(?:description|steps|message)\b")
 _INCIDENTAL = re.compile(
     r"\b(?:[ck]onfi(?:den|an)(?:ce|za?|ça)|certainty|timestamp|uuid|nonce|(?:created|updated) at"
     r"|idempotency)\b"
@@ -98,6 +99,15 @@ class Field(NamedTuple):
     @property
     def is_amount(self) -> bool:
         return bool(_AMOUNT.search(self.key))
+
+    @property
+    def is_title(self) -> bool:
+        return self.key.split()[-1:] in (["name"], ["title"])
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether it comments on something, as a summary does. A description or steps may be the work."""
+        return self.is_aside and not _CONTENT.search(spoken(self.name))
 
     @property
     def is_code(self) -> bool:

@@ -64,6 +64,8 @@ def _tiers(case: Case, text: str, labelled: list[Field]) -> list[list[Field]]:
     # Beside an opening "No.", "the answer is 22" is one of the reasons.
     kinds = {answer_of(case, one).kind for one in opening} or {"option", "yes_no", "number", "expression"}
     alike = [one for one in announced if answer_of(case, announced[-1]).kind in kinds]
+    if opening and (labels := offer_for(case, opening[0])):  # So is a quiz's letter, beside "INCORRECT."
+        alike = [one for one in alike if offer_for(case, one) in (labels, ())]
     binding = [*named, *boxed_fields(case, text), *final]
     if opening and len(opening[0].value.strip("()")) > 1:  # So is what a grader works out after its verdict.
         worked = [one for one in binding if one.key == "correct answer" or one not in (*named, *final)]

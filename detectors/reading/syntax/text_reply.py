@@ -5,7 +5,7 @@ import re
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.reading.syntax.decision import decision
 from saidwhy.detectors.reading.syntax.documents import Document
-from saidwhy.detectors.reading.syntax.field import Field
+from saidwhy.detectors.reading.syntax.field import SCORE, Field
 from saidwhy.detectors.reading.syntax.formats.dspy import dspy_fields
 from saidwhy.detectors.reading.syntax.formats.json_reply import (
     fields_of,
@@ -13,6 +13,7 @@ from saidwhy.detectors.reading.syntax.formats.json_reply import (
     prose_around,
     reply_schema,
 )
+from saidwhy.detectors.reading.syntax.formats.labelled import scores_several_things
 from saidwhy.detectors.reading.syntax.formats.lead_in import value_after
 from saidwhy.detectors.reading.syntax.formats.react import finish_fields
 from saidwhy.detectors.reading.syntax.formats.tags import tagged_fields
@@ -42,12 +43,14 @@ def decision_in(case: Case, text: str) -> list[Field]:
     text = _CODE.sub(lambda code: " " * len(code[0]), _TYPESET.sub(" ", text))
     if fields := dspy_fields(text):
         return decided(case, text, fields) or _among_prose(case, text, found)
-    return (
+    fields = (
         marked_decision(case, text)
         or decided(case, text, last_of_each(case, tagged_fields(case, text)))
         or _among_prose(case, text, found)
         or written_decision(case, text)
     )
+    is_one_score = len(fields) == 1 and re.fullmatch(SCORE, fields[0].key)
+    return [] if is_one_score and scores_several_things(text) else fields
 
 
 def decided(case: Case, text: str, fields: list[Field]) -> list[Field]:

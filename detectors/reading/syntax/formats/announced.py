@@ -22,6 +22,8 @@ _PHRASE = re.compile(
        | 答案[是为] | 答えは | \bfinal\ answer\**: """,
     re.I | re.X,
 )
+_KEY = re.compile(r"\b(?:correct|right) (?:answer|option|choice)|richtige|correcta|bonne", re.I)
+"""From a grader, that is the key to the work, and no verdict on it."""
 _OPENS_A_CLAUSE = re.compile(r"(?:\A|[^\w\s]|\n|\b(?:so|thus|therefore|hence|then|and))[\s*]*+\Z", re.I)
 _IF = re.compile(r"(?:^|[.!?] )(?:If|Unless) [^.,\n]++, (?:then )?\Z", re.M)
 _AFTER_A_PHRASE = re.compile(r"\w \w++, \Z")
@@ -36,7 +38,7 @@ def announced_fields(case: Case, text: str) -> list[Field]:
     own: list[Field] = []
     reported: list[Field] = []
     for found in deque(_PHRASE.finditer(text), _MOST):
-        if _is_conditional(found):
+        if _is_conditional(found) or (_KEY.search(found[0]) and question_of(case).has_answer_to_grade):
             continue
         field = value_after(case, text, found.end(), (found["name"] or "answer").lower())
         if not is_value(case, field) and not _is_plain_answer(case, text, field):

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from itertools import islice
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.reading.syntax.field import Field
-from saidwhy.detectors.reading.syntax.formats.lead_in import value_after
+from saidwhy.detectors.reading.syntax.field import SCORE, Field
+from saidwhy.detectors.reading.syntax.formats.lead_in import closed_opening, value_after
 from saidwhy.detectors.reading.syntax.question import question_of
 from saidwhy.detectors.reading.syntax.values import answer_of, is_value, offer_for, truth
 from saidwhy.detectors.reading.syntax.words import is_short, is_token
@@ -19,6 +19,13 @@ _LABEL = re.compile(
        | ^(?:\#{{1,6}}\ \**|\*\*)(?P<heading>{_NAME})\**+[\ \r]*+$""",
     re.M | re.X,
 )
+_SCORED = re.compile(
+    rf"(?:^[ \t>#*_•-]{{0,12}}+|[.:] \**+|<)(?P<name>{SCORE})"
+    r"\**+[:：>][ *\[]{0,6}+(?P<points>\d++(?:[.,]\d++)?)",
+    re.I | re.M,
+)
+_OVERALL = re.compile(r"\b(?:final|overall|total)\b[^\n]*+\s*+\W*+\Z", re.I)
+_NEXT_BULLET = re.compile(r"\A.*+\n *+[-*•] (.++)")
 _MOST_LABELS = 80
 _MOST_IN_A_FORM = 8
 
@@ -35,10 +42,14 @@ def labelled_fields(case: Case, text: str) -> list[Field]:
     kept = []
     for label in (*first, *deque(labels, _MOST_LABELS)):
         field = value_after(case, text, label.end(), (label["name"] or label["heading"]).lower())
+        if field.key == "correct answer" and question_of(case).has_answer_to_grade:
+            continue
         if field.decides:
             kept += [field] * (not _answers_itself(case, field, text))
         elif field.name[-2:-1] == " " and not is_value(case, field):
             continue  # "Response A:" heads a remark on it.
+        elif _heads_options(case, field, text):
+            continue
         elif is_short(field.value) and (field.is_score or label["name"]) and not _is_echo(case, field):
             field = field._replace(asked=question_of(case).names(field.key))
             is_closed = bool(offer_for(case, field)) or truth(field.value) is not None
@@ -51,6 +62,25 @@ def labelled_fields(case: Case, text: str) -> list[Field]:
                 counts = field.asked and not label["bullet"] and (is_closed or field.is_score)
             kept += [field] * counts
     return _without_lists(case, kept)
+
+
+def scores_several_things(text: str) -> bool:
+    """Whether one label heads different scores, as under two criteria. Then the last is not the result."""
+    scores: dict[str, set[str]] = defaultdict(set)
+    for found in deque(_SCORED.finditer(text), _MOST_LABELS):
+        if _OVERALL.search(text[max(0, found.start() - 30) : found.start("name")]):
+            return False
+        scores[found["name"].lower()].add(found["points"])
+    return any(len(points) > 1 for points in scores.values())
+
+
+def _heads_options(case: Case, field: Field, text: str) -> bool:
+    """As "We take both:" does, with an option on each line beneath."""
+    start, end = field.spans[0]
+    following = _NEXT_BULLET.search(text[end : end + 300])
+    is_listed = following and "\n" in text[max(0, start - 8) : start]
+    other = closed_opening(case, following[1]) if following and is_listed else None
+    return bool(other and (offer := offer_for(case, field)) and offer_for(case, other) == offer)
 
 
 def _ends_reply(text: str, field: Field) -> bool:

@@ -20,6 +20,9 @@ _MOST_OFFERS = 20
 _NEXT_QUESTION = re.compile(r"^(?:A|Answer):[^\n]*+\n\s{0,4}(?=Q:|Question:)", re.M)
 """What comes before it is a worked example."""
 _JUDGED = re.compile(r"response|answer|output|assistant|model|candidate|summary|completion|solution", re.I)
+_TO_GRADE = re.compile(
+    r"^\W{0,4}(?:student|candidate|submitted|given|model)(?:['’]s)?[ _]answer\W{0,2}[:：>]", re.I | re.M
+)
 _SCALE = re.compile(rf"s[ck]al[ea]|échelle|スケール|\brate\b|{SCORE}", re.I)
 _RANGE = re.compile(
     r"(?<![\d.,/-])([01])(?: \([^()\n]{1,40}\))? ?"
@@ -40,6 +43,10 @@ class Question:
     sentence: Sentence | None
     instructions: str
     """The system prompt, and the user's first and last turns."""
+
+    @property
+    def has_answer_to_grade(self) -> bool:
+        return bool(_TO_GRADE.search(self.instructions))
 
     def names(self, key: str) -> bool:
         """Whether the instructions write it as a field's name: in quotes or brackets, or before a colon."""

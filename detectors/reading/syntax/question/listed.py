@@ -10,7 +10,8 @@ from saidwhy.detectors.reading.syntax.words import plain
 
 _MARK = r"""(?:(?:Option|Choice)\ )?
     (?: [(\[]\ ?(LABEL)\ ?[)\]][.:]? | "?(LABEL)(?:\)|"?[.:](?=[\s*])|\ [-–—](?=\ )) )"""
-_LINE = r"^[ \t>*•-]*+"
+_LINE = r"^(?:[ \t>*•←-⯿🌀-🫿\ufe0f-]|\[[ xX✓✔]\](?=\ \W?\w\w?[.):]))*+"
+"""A bullet, a tick or a box before an option belongs to that option's line."""
 _LETTERED = re.compile(_LINE + _MARK.replace("LABEL", "[A-Za-z]"), re.M | re.X)
 _IN_A_LINE = re.compile(r"(?<![^\s{*])(?<![-+/=] )" + _MARK.replace("LABEL", "[A-Za-z]"), re.X)
 _NUMBERED = re.compile(_LINE + _MARK.replace("LABEL", r"\d\d?"), re.M | re.X)

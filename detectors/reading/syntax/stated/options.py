@@ -17,6 +17,7 @@ _POINTS_AT = re.compile(
 _CONCLUDES = re.compile(rf"\b{THEREFORE}\b|\bConclusion\b")
 _COPULA = re.compile(r"\b(?:is|are|was|were|be)(?: (?:the|an?|option))?[ :*(\[\"']*+\Z")
 _GRAMMAR = frozenset(folded("so therefore thus hence the a an is are was were of reason option"))
+_NEGATION = frozenset(folded("not never except least cannot isn't aren't wasn't doesn't don't can't"))
 _ASKING = frozenset(folded("which what who following these"))
 
 
@@ -35,6 +36,10 @@ def option_named(case: Case, answer: Answer, reasons: list[str], *, leads_up: bo
     if not (restates or (leads_up and concludes)):
         return None
     agrees = named[0].option == answer.option
+    # Asked which is not a planet, a sound reply may well close on one that is.
+    is_on_topic = {word.removesuffix("s") for word in said} & {word.removesuffix("s") for word in asked}
+    if is_on_topic and not agrees and asked & _NEGATION and not said & _NEGATION:
+        return None
     return Stated(agrees, closing, None if agrees else as_answer(named[0].option).words)
 
 

@@ -202,3 +202,17 @@ def test_two_words_around_a_comma_offer_nothing(remark):
 def test_names_that_start_with_one_number_are_left_to_a_reader():
     assert agree("Which film?", "Answer: 12 Monkeys", "Answer: 12 Angry Men") is None
     assert agree("Wie viele?", "Answer: 12 Äpfel", "Answer: 12") is True
+
+
+@pytest.mark.parametrize("tick", ["✓ ", "✓", "✅ ", "✔️ ", "👉 ", "→ ", "[x] ", "- [ ] "])
+@pytest.mark.parametrize("label", ["({})", "{}."])
+def test_a_leading_tick_belongs_to_its_own_line(tick, label):
+    a, b, c = map(label.format, "ABC")
+    prompt = f"Which river?\n{a} Rhine\n{tick}{b} Danube\n{c} Elbe"
+    assert offered(prompt, "Answer: B") == ["(A) Rhine", "(B) Danube", "(C) Elbe"]
+
+
+def test_a_reply_that_lists_both_alternatives_chooses_neither():
+    prompt = "Which do you take, credit card or bank transfer?"
+    assert short(prompt, "We take both:\n- Credit card\n- Bank transfer") is None
+    assert short(prompt, "We take:\n- Credit card") == "credit card"

@@ -97,3 +97,19 @@ def test_a_sound_reply_is_never_found_to_conflict(prompt, reply):
 def test_reasons_that_state_nothing_are_no_evidence():
     assert towards(RETURN, "The lamp came back long after the window closed.\nAnswer: ACCEPT") is None
     assert towards(TRAYS, Reply("140", "I have counted them, so the answer is:")) is None
+
+
+@pytest.mark.parametrize("question", ["Which is NOT a planet?", "Each is a planet except which?"])
+@pytest.mark.parametrize(
+    ("close", "other"),
+    [
+        ("Therefore the only planet is Mars.", None),
+        ("Thus (A) Mars is a planet.", None),
+        ("So the one that is not a planet is Mars.", "(A) Mars"),
+        ("So it is Mars.", "(A) Mars"),
+    ],
+)
+def test_a_close_that_drops_the_questions_negation_names_no_answer(question, close, other):
+    assert (
+        towards(f"{question}\n(A) Mars\n(B) Pluto\n(C) Venus", f"One is a dwarf. {close}\nAnswer: B") == other
+    )

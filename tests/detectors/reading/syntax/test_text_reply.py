@@ -272,3 +272,41 @@ def test_any_text_gives_no_answer_or_one_that_equals_itself(prompt, reply):
         assert syntax.same(case, answer, answer) is True
         assert all(0 <= start <= end <= len(reply) for start, end in answer.spans)
         assert not offers or any(syntax.same(case, answer, one) for one in offers)
+
+
+QUIZ = "Which river flows through Vienna?\n(A) Rhine\n(B) Danube\n"
+GRADED, LABELS = f"{QUIZ}Student's answer: A\n", "Reply CORRECT or INCORRECT."
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "expected"),
+    [
+        (GRADED, "The student is wrong. The correct answer is B.", None),
+        (GRADED, "The student is wrong.\nCorrect answer: B", None),
+        (GRADED + LABELS, "INCORRECT. They chose the Rhine, so the correct answer is B.", "incorrect"),
+        (f"{QUIZ}Bo chose A. {LABELS}", "INCORRECT. It lies east, so the answer is B.", "incorrect"),
+        (QUIZ, "It lies east. The correct answer is B.", "B"),
+    ],
+)
+def test_a_graders_key_is_not_its_verdict(prompt, reply, expected):
+    assert short(prompt, reply) == expected
+
+
+def test_a_verdict_and_a_key_are_not_rivals():
+    assert agree(f"{QUIZ}Bo chose A. {LABELS}", "INCORRECT", "Bo is wrong. The correct answer is B.") is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Clarity\nScore: 4\nAccuracy\nScore: 2", None),
+        ("Clarity\n**Score:** [[4]]\nAccuracy\n**Score:** [[2]]", None),
+        ("Clarity <score>4</score>\nAccuracy <score>2</score>", None),
+        ("Clarity\nScore: 4\nAccuracy\nScore: 2\nIt has errors, so the score is 2.", None),
+        ("Clarity\nScore: 4\nAccuracy\nScore: 2\nOverall score: 3", "3"),
+        ("Clarity\nScore: 4\nAccuracy\nScore: 2\nIt has errors.\nOverall\nScore: 3", "3"),
+        ("Score: 4\nIt is clear and right.\nScore: 4", "4"),
+    ],
+)
+def test_the_last_of_several_scores_is_not_the_result(reply, expected):
+    assert short(RATE, reply) == expected
