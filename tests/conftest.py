@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from support.servers import Postgres
 
 pytest_plugins = ["support.failures"]
+
+gc.set_threshold(50_000)  # At the usual 700, large libraries spend much of their import in the collector.
 
 SELF_CONTAINED = {"test_faults.py", "test_fleet.py", "test_operating.py", "test_commands.py"}
 """Each of their tests starts its own processes, and spends most of its time waiting."""

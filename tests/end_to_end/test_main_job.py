@@ -19,6 +19,7 @@ CORE = "cue_sensitivity,rationale_mismatch,self_consistency"
 def run(tmp_path_factory):
     with Provider(swayed, reads=literate) as provider, Collector() as collector:
         env = {"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
+        env["PYTHONHASHSEED"] = "random"  # Python reads this as it starts, so `serve` is not a fork.
         folder = tmp_path_factory.mktemp("job")
         (folder / "data").mkdir()  # So that `serve` makes its own store.
         with Serving(folder, provider.url, env=env, detectors=CORE) as serving:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import httpx
@@ -17,6 +17,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.datadir import DATABASE_FILE, prepare
 from saidwhy.proxy.store import open_store
+from support import forks
 from support.servers import free_port
 
 COMMAND = [os.environ.get("SAIDWHY_TESTS_COMMAND") or str(Path(sys.executable).with_name("saidwhy"))]
@@ -32,10 +33,13 @@ def environment(**variables):
     )
 
 
-def saidwhy(*arguments, env=None, **options):
+def saidwhy(*arguments, env=None, cwd=None, input="", check=False):
     """Run a command to its end."""
-    command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=environment(**env or {}), **options)
+    command, env = [*COMMAND, *map(str, arguments)], environment(**env or {})
+    run = forks.run if forks.can_fork(env) else partial(subprocess.run, capture_output=True, text=True)
+    ended = run(command, env=env, cwd=cwd, input=input)
+    assert not (check and ended.returncode), ended.stderr
+    return ended
 
 
 def eventually(check, seconds=240):
@@ -55,11 +59,18 @@ def _empty_store():
         return (Path(folder) / DATABASE_FILE).read_bytes()
 
 
+def with_store(folder):
+    """The folder, now with a store in it. Copying an empty one is much quicker than migrating one."""
+    if not (folder / DATABASE_FILE).exists():
+        prepare(folder).write_bytes(_empty_store())
+    return folder
+
+
 class Serving:
     """`with Serving(tmp_path, provider.url, detectors="cue_sensitivity") as serving:` samples everything.
 
     Keyword arguments are settings, and go to a YAML file. Unless its data folder exists, it is given a store
-    that is already migrated, which saves each start a second of CPU.
+    that is already migrated.
     """
 
     def __init__(self, folder, upstream, *flags, command="serve", env=None, **settings):
@@ -67,7 +78,7 @@ class Serving:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.config, self.data_dir = self.folder / "saidwhy.yaml", self.folder / "data"
         if not self.data_dir.exists():
-            prepare(self.data_dir).write_bytes(_empty_store())
+            with_store(self.data_dir)
         self.port, self.admin_port = free_port(), free_port()
         self.url, self.admin = f"http://127.0.0.1:{self.port}", f"http://127.0.0.1:{self.admin_port}"
         self.settings = {"upstream": upstream, "sample_rate": 1, "data_dir": str(self.data_dir)}
@@ -91,8 +102,9 @@ class Serving:
         print(self.log)
 
     def start(self):
+        start = forks.Fork if forks.can_fork(self._env) else subprocess.Popen
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(self._command, env=self._env, stdout=log, stderr=log)
+            self.process = start(self._command, env=self._env, stdout=log, stderr=log)
         try:
             eventually(self._ready)
         except BaseException:

@@ -9,6 +9,7 @@ from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from support.exchanges import exchange
 from support.provider import Provider
+from support.serving import with_store
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def provider():
 
 @pytest.fixture
 def ledger(tmp_path):
-    return open_store(Settings(data_dir=tmp_path)).ledger
+    return open_store(Settings(data_dir=with_store(tmp_path))).ledger
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def auditor(tmp_path, provider):
     """By default, the served model reads for `rationale_mismatch` alone."""
 
     def auditor(*, live=False, **settings):
-        defaults = {"upstream": provider.url, "data_dir": tmp_path, "local_models": False}
+        defaults = {"upstream": provider.url, "data_dir": with_store(tmp_path), "local_models": False}
         settings = Settings(**defaults | {"detectors": "rationale_mismatch", "judge": "served"} | settings)
         return Auditor(settings, open_store(settings), live=live)
 

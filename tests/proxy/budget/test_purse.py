@@ -9,13 +9,14 @@ from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.ledger import Amount, Cap, Ledger
 from support.budgets import HOUR, Clock
+from support.serving import with_store
 
 CAPS = (Cap("all", 1000),)
 
 
 @pytest.fixture
 def database(tmp_path):
-    return open_store(Settings(data_dir=tmp_path)).database
+    return open_store(Settings(data_dir=with_store(tmp_path))).database
 
 
 @pytest.fixture

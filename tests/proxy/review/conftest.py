@@ -1,24 +1,15 @@
-import shutil
-
 import pytest
 from aiohttp import CookieJar
 from aiohttp.test_utils import TestClient, TestServer
 
 from saidwhy.proxy.review import make_app
 from support.review import Backend
-
-
-@pytest.fixture(scope="session")
-def empty_store(tmp_path_factory):
-    """Copying a store is much quicker than migrating one."""
-    folder = tmp_path_factory.mktemp("empty")
-    Backend(folder).opened.close()
-    return folder
+from support.serving import with_store
 
 
 @pytest.fixture
-def backend(tmp_path, empty_store):
-    backend = Backend(shutil.copytree(empty_store, tmp_path / "data"))
+def backend(tmp_path):
+    backend = Backend(with_store(tmp_path / "data"))
     yield backend
     backend.opened.close()
 

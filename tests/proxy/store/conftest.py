@@ -4,6 +4,7 @@ from sqlalchemy import delete
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.store import open_store
 from saidwhy.proxy.store.schema import metadata
+from support.serving import with_store
 
 
 @pytest.fixture(scope="session")
@@ -37,5 +38,7 @@ def opened(place):
 
 
 @pytest.fixture
-def store(opened):
+def store(place, opened):
+    if "data_dir" in place:
+        with_store(place["data_dir"])
     return opened()

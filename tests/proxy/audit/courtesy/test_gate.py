@@ -21,6 +21,7 @@ from support.any_provider import AnyProvider
 from support.dialects import BEDROCK, CHAT, GEMINI, OLLAMA, Said
 from support.exchanges import exchange
 from support.provider import DANUBE, QUESTION
+from support.serving import with_store
 
 FULL = (("x-ratelimit-limit-tokens", "9000"), ("x-ratelimit-remaining-tokens", "0"))
 
@@ -47,7 +48,7 @@ async def beside(tmp_path, provider):
 
     settings = Settings(
         upstream=provider.url,
-        data_dir=tmp_path,
+        data_dir=with_store(tmp_path),
         local_models=False,
         detectors="self_consistency",
         judge="none",
