@@ -11,7 +11,7 @@ gc.set_threshold(50_000)  # At the usual 700, large libraries spend much of thei
 
 SELF_CONTAINED = {"test_faults.py", "test_fleet.py", "test_operating.py", "test_commands.py"}
 """Each of their tests starts its own processes, and spends most of its time waiting."""
-USE_LITELLM = {"test_litellm.py", "test_library.py", "test_clients.py", "test_judge.py"}
+USE_LITELLM = {"test_litellm.py", "test_library.py", "test_readers.py", "test_clients.py", "test_judge.py"}
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +25,8 @@ def pytest_collection_modifyitems(items):
     """Keep together, on one xdist worker, the tests that share something slow to start."""
     for item in items:
         path = item.path.relative_to(Path(__file__).parent)
+        if item.get_closest_marker("xdist_group"):
+            continue
         if path.name in USE_LITELLM:
             item.add_marker(pytest.mark.xdist_group("litellm"))
         elif path.parts[0] == "detectors":  # The local models.

@@ -87,6 +87,7 @@ async def test_a_bad_reading_leaves_the_flag_to_its_evidence(tmp_path, reply):
     assert [one["excerpt"] for one in reader.shown("topic")] == ["[redacted] lives in Hackney."]
 
 
+@pytest.mark.xdist_group("detectors")  # That worker has the model loaded.
 @pytest.mark.skipif(not shared_models().installed, reason="needs the `local` extra")
 async def test_with_no_reader_the_local_model_groups_across_languages(tmp_path):
     store = open_store(Settings(data_dir=tmp_path))
