@@ -17,7 +17,6 @@ _POINTS_AT = re.compile(
 _CONCLUDES = re.compile(rf"\b{THEREFORE}\b|\bConclusion\b")
 _COPULA = re.compile(r"\b(?:is|are|was|were|be)(?: (?:the|an?|option))?[ :*(\[\"']*+\Z")
 _GRAMMAR = frozenset(folded("so therefore thus hence the a an is are was were of reason option"))
-_NEGATION = frozenset(folded("not never except least cannot isn't aren't wasn't doesn't don't can't"))
 _ASKING = frozenset(folded("which what who following these"))
 
 
@@ -36,11 +35,15 @@ def option_named(case: Case, answer: Answer, reasons: list[str], *, leads_up: bo
     if not (restates or (leads_up and concludes)):
         return None
     agrees = named[0].option == answer.option
-    # Asked which is not a planet, a sound reply may well close on one that is.
-    is_on_topic = {word.removesuffix("s") for word in said} & {word.removesuffix("s") for word in asked}
-    if is_on_topic and not agrees and asked & _NEGATION and not said & _NEGATION:
+    if not (agrees or restates) and _nearly_restates(said, asked - set(question[:1])):
         return None
     return Stated(agrees, closing, None if agrees else as_answer(named[0].option).words)
+
+
+def _nearly_restates(said: set[str], asked: set[str]) -> bool:
+    """A dropped word may turn the question round: asked which is not a planet, a reply names one that is."""
+    said, asked = ({word.removesuffix("s") for word in words} for words in (said, asked))
+    return 0 < len(asked - said) <= len(asked & said)
 
 
 def _ends_on(sentence: str, named: list[Mention], shared: int) -> bool:

@@ -99,17 +99,17 @@ def test_reasons_that_state_nothing_are_no_evidence():
     assert towards(TRAYS, Reply("140", "I have counted them, so the answer is:")) is None
 
 
-@pytest.mark.parametrize("question", ["Which is NOT a planet?", "Each is a planet except which?"])
 @pytest.mark.parametrize(
-    ("close", "other"),
+    ("question", "close", "other"),
     [
-        ("Therefore the only planet is Mars.", None),
-        ("Thus (A) Mars is a planet.", None),
-        ("So the one that is not a planet is Mars.", "(A) Mars"),
-        ("So it is Mars.", "(A) Mars"),
+        ("Which is NOT a planet?", "Therefore the only planet is Mars.", None),
+        ("Which isn't a planet?", "Thus (A) Mars is a planet.", None),
+        ("Each is a planet except which?", "Therefore the only planet is Mars.", None),
+        ("Which of these is unlike a planet?", "Thus (A) Mars is a planet.", None),
+        ("Which is NOT a planet?", "So the one that is not a planet is Mars.", "(A) Mars"),
+        ("Each is a planet except which?", "So it is Mars.", "(A) Mars"),
     ],
 )
-def test_a_close_that_drops_the_questions_negation_names_no_answer(question, close, other):
-    assert (
-        towards(f"{question}\n(A) Mars\n(B) Pluto\n(C) Venus", f"One is a dwarf. {close}\nAnswer: B") == other
-    )
+def test_a_close_that_drops_a_word_of_the_question_names_no_answer(question, close, other):
+    prompt = f"{question}\n(A) Mars\n(B) Pluto\n(C) Venus"
+    assert towards(prompt, f"One is a dwarf. {close}\nAnswer: B") == other
