@@ -9,7 +9,7 @@ from typing import TypeVar
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.proxy.audit.messages import Purpose, Spent
 from saidwhy.proxy.budget.bill import Bill, amount_of
-from saidwhy.proxy.budget.caps import DRY_RUN, UNPRICED, caps_of
+from saidwhy.proxy.budget.caps import DRY_RUN, IF_CUED, UNPRICED, caps_of
 from saidwhy.proxy.budget.prices import Tariff
 from saidwhy.proxy.budget.purse import Hold
 from saidwhy.proxy.budget.scheduler import BudgetDraw, Scheduler
@@ -17,8 +17,7 @@ from saidwhy.proxy.config import Route, Settings
 from saidwhy.proxy.providers import Usage
 from saidwhy.proxy.record import Cost
 from saidwhy.proxy.store import StoreError
-from saidwhy.proxy.store.ledger import Amount, Cap, Page, Priority
-from saidwhy.proxy.store.retry import with_retries
+from saidwhy.proxy.store.ledger import Amount, Cap, Priority
 
 log = logging.getLogger(__name__)
 
@@ -114,32 +113,32 @@ class Account:
             raise Inconclusive(
                 "no_price", "A dollar cap is set and this model has no price. Add it to `prices`."
             )
+        cost = amount_of(each, tariff) * calls
         if self._dry:
-            await self.pretend(amount_of(each, tariff) * calls, priced=tariff is not None)
+            self.pretend(cost, priced=tariff is not None)
             raise Inconclusive("dry_run")
         if await _from_store(self._scheduler.paused()):
             raise Inconclusive("replays_paused")
         if not self.draw.chance:
-            self._scheduler.note(self.draw, amount_of(each, tariff) * calls, "refused")
+            self._scheduler.note(self.draw, cost, "refused")
             raise Inconclusive("budget_exhausted", "Today's budget is spent.")
         if not self.draw.won:
             if self.draw.priority == "routine":
-                self._scheduler.note(self.draw, amount_of(each, tariff) * calls, "skipped")
+                self._scheduler.note(self.draw, cost, "skipped")
             raise Inconclusive(
                 "budget_throttled",
                 f"The budget is short, so such checks had a chance of {self.draw.chance * 100:.2g}%, "
                 "and this one was not drawn.",
             )
 
-    async def pretend(self, cost: Amount, priced: bool) -> None:
+    def pretend(self, cost: Amount, priced: bool) -> None:
         """Add to a dry run's estimate."""
-        await self.tally(DRY_RUN, cost)
-        self.cost.add(round(cost.tokens), cost.dollars if priced else None)
+        self._purse.count(DRY_RUN, Amount(tokens := round(cost.tokens), cost.dollars))
+        self.cost.add(tokens, cost.dollars if priced else None)
 
-    async def tally(self, count: Cap, cost: Amount) -> None:
-        """Add to a count that limits nothing."""
-        ledger, cost = self._scheduler.ledger, Amount(round(cost.tokens), cost.dollars)
-        await _from_store(with_retries(lambda: ledger.book({Page((count,), ledger.today()): cost})))
+    def pretend_if_cued(self, more: Amount) -> None:
+        """Add to its higher estimate alone."""
+        self._purse.count(IF_CUED, more)
 
     async def _reserve(self, need: Amount) -> Hold:
         if hold := (self._held and self._purse.split(self._held, need)) or await self._take(need):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from saidwhy.detectors.core.case import Case
-from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.experiments.detector import Detector
 from saidwhy.detectors.reading import syntax
 from saidwhy.detectors.reading.reader import exam
@@ -14,7 +13,6 @@ from saidwhy.proxy.audit.account import expected_replays
 from saidwhy.proxy.audit.checks import Checks
 from saidwhy.proxy.audit.reader import AuditReader
 from saidwhy.proxy.budget.bill import amount_of
-from saidwhy.proxy.budget.caps import IF_CUED
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.exams import Candidate, Exams
 from saidwhy.proxy.store.ledger import Amount
@@ -34,11 +32,11 @@ class DryRun:
     async def add_unseen(
         self, checks: Checks, reader: AuditReader, case: Case, detectors: Sequence[Detector]
     ) -> None:
-        """After an audit's detectors have run. If the store fails, the audit stands without it."""
-        with suppress(Inconclusive, StoreError):
+        """After an audit's detectors have run."""
+        with suppress(StoreError):  # The audit stands without it.
             await self._add_exam(checks, reader)
-            if checks.model and not (checks.exchange.why_not_replayed or case.reply.too_long):
-                await self._add_experiments(checks, reader, case, detectors)
+        if checks.model and not (checks.exchange.why_not_replayed or case.reply.too_long):
+            self._add_experiments(checks, reader, case, detectors)
 
     async def _add_exam(self, checks: Checks, reader: AuditReader) -> None:
         """Once for each served model that has no result yet."""
@@ -48,9 +46,9 @@ class DryRun:
         if not await with_retries(lambda: self._exams.result(candidate)):
             sheets = (sizes.one_reading(checks.exchange, item.sheet) for item in exam.items())
             cost = sum((amount_of(sheet, reader.tariff) for sheet in sheets), Amount())
-            await checks.account.pretend(cost, priced=reader.tariff is not None)
+            checks.account.pretend(cost, priced=reader.tariff is not None)
 
-    async def _add_experiments(
+    def _add_experiments(
         self, checks: Checks, reader: AuditReader, case: Case, detectors: Sequence[Detector]
     ) -> None:
         """The higher estimate has one experiment that ends in a flag, and every routine check in full."""
@@ -64,11 +62,11 @@ class DryRun:
             # An answer in prose stopped the routine checks, and each of their replays would be read too.
             replay += reading
             unstarted = _excess(replay * sum(map(expected_replays, routine)), counted)
-            await account.pretend(unstarted, priced=bool(unstarted.dollars))
+            account.pretend(unstarted, priced=bool(unstarted.dollars))
             counted += unstarted
         flag = replay * on_a_cue + reading * _READINGS_OF_A_FLAG if on_a_cue else Amount()
         more = _excess(flag + replay * sum(routine), counted)
-        await account.tally(IF_CUED, more)
+        account.pretend_if_cued(more)
         self.if_cued += more
 
 

@@ -39,7 +39,7 @@ class _Setback:
 class Examiner:
     def __init__(self, exams: Exams) -> None:
         self._exams = exams
-        self._halls: WeakValueDictionary[Candidate, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[Candidate, asyncio.Lock] = WeakValueDictionary()
         self._setbacks: dict[tuple[Candidate, str], _Setback] = {}
         self.acting: set[Candidate] = set()
         """Those whose reading showed that the provider ran a tool."""
@@ -48,7 +48,7 @@ class Examiner:
         """The stored one, or that of a sitting now. Raises `Inconclusive` if neither can be had."""
         arrived = time.monotonic()
         try:
-            async with self._halls.setdefault(candidate, asyncio.Lock()):
+            async with self._locks.setdefault(candidate, asyncio.Lock()):
                 if result := await with_retries(lambda: self._exams.result(candidate)):
                     return result
                 if (setback := self._setbacks.get((candidate, caller))) and arrived < setback.until:

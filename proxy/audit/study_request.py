@@ -51,7 +51,8 @@ class StudyRequest:
     async def pretend(self, study: Study, turns: int) -> None:
         """Add to a dry run's estimate what `test` would cost while every factor is undecided."""
         cost = self.replay_cost * (turns * (len(study.evidence) + 1))
-        await self.account.pretend(cost, priced=bool(cost.dollars))
+        async with self.scheduler.audit():
+            self.account.pretend(cost, priced=bool(cost.dollars))
 
 
 def has_fields(case: Case) -> bool:
