@@ -66,8 +66,8 @@ class LiveStudies:
         known = await self._studies(stored.route)
         if not exchange.why_not_replayed and (study := known.studies.of(entry)):
             with contextlib.suppress(Undecided):
-                if not dry_run:
-                    await self._for_study(exchange).test(entry.sample, study, "routine", _TURNS)
+                if not dry_run:  # As routine work it would starve on a busy route. Its share limits it.
+                    await self._for_study(exchange).test(entry.sample, study, "lead", _TURNS)
                 # With no replays it is never decided, so it stops where a study usually does.
                 elif study.evidence and (len(study.samples) - FEWEST_REQUESTS) * _TURNS < USUAL_PAIRS:
                     await self._for_study(exchange).pretend(study, _TURNS)

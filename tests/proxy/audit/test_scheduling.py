@@ -219,6 +219,15 @@ async def test_a_dry_run_gives_the_cost_with_no_cue_and_with_one_that_only_a_rea
     assert 2 * usual.tokens < cued.tokens < if_cued.tokens < 1.5 * cued.tokens
 
 
+async def test_a_study_gets_its_share_while_routine_checks_are_starved(auditor, provider, ledger):
+    provider.script = lender = Lender()
+    want(ledger, "routine", 10**15)
+    async with auditor(detectors="order_sensitivity", judge="none", live=True) as one:
+        for text in [lender.application() for _ in range(24)]:
+            await one.audit(exchange(text, completion(lender(text)), about={"route": "default"}))
+    assert ledger.spent()["factors:all"].tokens == 60 * len(provider.replays) > 0
+
+
 async def test_a_dry_run_counts_the_study_of_factors(auditor, provider, tmp_path):
     provider.script = lender = Lender()
     asked = [lender.application() for _ in range(26)]
