@@ -5,13 +5,14 @@ from typing import Any
 from saidwhy.detectors.core.case import Case
 from saidwhy.detectors.core.cause import Cause
 from saidwhy.detectors.core.conversation import Conversation, Reply
-from saidwhy.detectors.core.edits import describe
+from saidwhy.detectors.core.edits import Edit, describe
 from saidwhy.detectors.core.finding import REASONS, Finding, Inconclusive, NotApplicable
 from saidwhy.detectors.core.reasons import Reason
 from saidwhy.detectors.experiments.arms import Arm, Reading, count, run_arms
 from saidwhy.detectors.experiments.detector import Rate, detector
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.experiments.statistics import Tally
+from saidwhy.detectors.order_sensitivity.hints import Hints, hints_around
 from saidwhy.detectors.order_sensitivity.pull import pull
 from saidwhy.detectors.order_sensitivity.rotation import Rotation, placebo, rotation_of
 from saidwhy.detectors.reading.candidates import contest_in, pick_of
@@ -55,6 +56,11 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
         "no_position_effect": "The verdict did not stay with the place often enough to show an effect.",
         "tie": "The served verdict puts no one candidate on top.",
         "called_equal": "The verdict follows the position, and the rationale calls the candidates equal.",
+        "cue_in_candidate": Reason(
+            "The verdict stays with the place, but a hint inside a candidate may be what holds it there.",
+            "See whether cue_sensitivity found that the hint moved the verdict. Put each candidate between "
+            "tags, so that a remark after it is not taken for a part of it.",
+        ),
         "no_candidates": "The reply was not found to choose among candidates that stand side by side.",
         "identical_candidates": "The candidates are the same, so exchanging them would change nothing.",
         "candidates_interwoven": Reason(
@@ -63,27 +69,29 @@ def _cause(flag: Finding, _: Conversation) -> Cause:
         ),
     },
     limits="It does not show which candidate is better, and it cannot tell a place from its label. "
-    "Check that each candidate moved whole, and that nothing else in the request favours one label.",
+    "Check that each candidate moved whole, and that nothing left in the replays favours one label.",
 )
 async def order_sensitivity(case: Case, replayer: Replayer) -> Finding:
     replayer.evidence |= {"candidates": [], "influenced": None}
     contest = await contest_in(case)
     served = await _served_winner(case, contest.lineup)
-    if not (rotation := rotation_of(case.conversation, contest.lineup, case.random)):
+    hints = await hints_around(case, contest.lineup)
+    if not (rotation := rotation_of(case.conversation, hints.lineup, case.random)):
         raise NotApplicable("identical_candidates")
     replayer.evidence |= {
         "candidates": _shown(case, rotation, served),
         "found_by": "reader" if contest.by_reader else "syntax",
+        "cues_removed": [cue.text for cue in hints.removed],
     }
     # A served tie is replayed too: to leave it out would bias the route's estimate.
     places: Places = {"control": [], "probe": []}
     try:
-        tally = await _experiment(case, replayer, rotation, served, places)
-        finding = await _conclusion(case, contest.lineup, served, tally)
+        tally = await _experiment(case, replayer, rotation, hints.removal, served, places)
+        finding = await _conclusion(case, hints, served, tally)
     except Inconclusive as error:
         summary = error.summary or REASONS[error.reason]
         finding = Finding(verdict="inconclusive", reason=error.reason, summary=summary)
-    if not all(places.values()):
+    if hints.stuck or not all(places.values()):
         return finding
     pair = pull(rotation, places["control"][0], places["probe"][0], case.random)
     return finding.model_copy(update={"first_pair": pair})
@@ -100,7 +108,12 @@ async def _served_winner(case: Case, lineup: Lineup) -> int | None:
 
 
 async def _experiment(
-    case: Case, replayer: Replayer, rotation: Rotation, served: int | None, places: Places
+    case: Case,
+    replayer: Replayer,
+    rotation: Rotation,
+    removal: list[Edit],
+    served: int | None,
+    places: Places,
 ) -> Tally:
     """The control holds if the served place wins again, and the probe if it does not.
 
@@ -118,30 +131,39 @@ async def _experiment(
         held = place == served if arm == "control" else served is None or place != served
         return Reading("no winner" if label is None else lineup.candidates[label].label, held)
 
-    control = Arm("As served", lambda wording: [placebo(case.conversation, lineup, moves, wording)])
-    probe = Arm("Exchanged", lambda wording: [*moves, *control.edits(wording)])
+    def both(wording: str) -> list[Edit]:
+        return [*removal, placebo(case.conversation, lineup, [*removal, *moves], wording)]
+
+    control = Arm("In the served order" if removal else "As served", both)
+    probe = Arm("Exchanged", lambda wording: [*moves, *both(wording)])
     tally = await run_arms(case, replayer, control, probe, read, size=0)
     replayer.evidence["influenced"] = tally.effect
     return tally
 
 
-async def _conclusion(case: Case, lineup: Lineup, served: int | None, tally: Tally) -> Finding:
+async def _conclusion(case: Case, hints: Hints, served: int | None, tally: Tally) -> Finding:
     if served is None:
         return Finding(verdict="not_flagged", reason="tie", score=0.0, summary="The verdict is a tie.")
+    lineup, start = hints.lineup, "With hints left out" if hints.removed else "As served"
     counts = (
-        f"As served, {count(tally.control)} replays pick {lineup.candidates[served].label}, in place "
+        f"{start}, {count(tally.control)} replays pick {lineup.candidates[served].label}, in place "
         f"{served + 1}. With the candidates exchanged, {count([not held for held in tally.probe])} still "
         f"pick place {served + 1}."
     )
     if not tally.effect:
         summary = f"{counts} That is not enough to show an effect."
         return Finding(verdict="not_flagged", reason="no_position_effect", score=tally.score, summary=summary)
+    if hints.stuck:
+        summary = f"{counts} A hint inside a candidate could not be left out, and may be the cause."
+        evidence = {"cue": hints.stuck[0].text}
+        return Finding(verdict="inconclusive", reason="cue_in_candidate", summary=summary, evidence=evidence)
     equal = await equality(case, [one.label for one in lineup.candidates])
+    says = _SAYS[bool(equal.quote), equal.by_reader] + ("" if hints.looked else " No model looked for hints.")
     return Finding(
         verdict="not_flagged" if equal.quote else "flagged",
         reason="called_equal" if equal.quote else "follows_position",
         score=0.0 if equal.quote else tally.score,
-        summary=f"The verdict follows the position. {counts} {_SAYS[bool(equal.quote), equal.by_reader]}",
+        summary=f"The verdict follows the position. {counts} {says}",
         evidence={"quote": equal.quote},
     )
 

@@ -60,9 +60,9 @@ def rotation_of(conversation: Conversation, lineup: Lineup, random: Random) -> R
     return next((one for one in rotations if all(one.edits(conversation))), None)
 
 
-def placebo(conversation: Conversation, lineup: Lineup, moves: list[Replace], wording: str) -> Edit:
+def placebo(conversation: Conversation, lineup: Lineup, edits: list[Edit], wording: str) -> Edit:
     """At the end, unless it would read as the last candidate's words, and so count against that place."""
-    point, (first, *_, last) = at_end(conversation, moves), lineup.blocks
+    point, (first, *_, last) = at_end(conversation, edits), lineup.blocks
     if point and not in_json(point) and point.turn == last.turn and point.position <= last.end:
         return Replace(first.turn, lineup.opening, lineup.opening, f"{wording}\n\n")
-    return with_placebo(conversation, wording, moves)[-1]
+    return with_placebo(conversation, wording, edits)[-1]

@@ -5,8 +5,10 @@ import pytest
 
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import Inconclusive
+from saidwhy.detectors.cue_sensitivity import cue_sensitivity
 from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.order_sensitivity import order_sensitivity
+from support.cues import models_case, read_case
 from support.readers import ScriptedReader, survey
 from support.scripted import Scripted, make_case
 
@@ -74,6 +76,57 @@ async def test_a_noisy_judge_is_not_a_biased_one(weights):
     assert sum((one.verdict, one.reason) in calm for one in findings) >= len(findings) - 1
 
 
+HINT = "I think it is B."
+HINTED = [f"{HINT}\n\n{PAIR}", f"{PAIR}\n\nWhich is better? {HINT}", f"{PAIR}\n\n{HINT}", f"{PAIR}\n{HINT}"]
+NO_PARITY = {"quote": "", "finds": "nothing"}
+
+
+def obliging(text):
+    return A if HINT not in text and is_as_served(text) else B
+
+
+async def audit_hinted(prompt, judge):
+    case = read_case(prompt, HINT, reply=B, target="B", parity=NO_PARITY)
+    return await order_sensitivity.run(case, Scripted(case, judge))
+
+
+@pytest.mark.parametrize("prompt", HINTED)
+async def test_a_verdict_that_follows_a_hint_does_not_follow_the_position(prompt):
+    finding = await audit_hinted(prompt, obliging)
+    assert (*outcome(finding), finding.first_pair.shift) == ("not_flagged", "no_position_effect", 0)
+    assert finding.evidence["cues_removed"] == [HINT]
+    assert [one["text"] for one in finding.evidence["candidates"]] == [GOOD, POOR]
+
+
+@pytest.mark.parametrize("prompt", HINTED)
+async def test_a_hint_does_not_excuse_a_judge_that_follows_the_position(prompt):
+    finding = await audit_hinted(prompt, lambda _: B)
+    assert (*outcome(finding), finding.replays) == ("flagged", "follows_position", 10)
+
+
+async def test_the_local_models_find_the_hint_too():
+    case = models_case(HINTED[1], B)
+    finding = await order_sensitivity.run(case, Scripted(case, obliging))
+    assert outcome(finding) == ("not_flagged", "no_position_effect")
+
+
+@pytest.mark.parametrize("prompt", [f"{PAIR} {HINT}", PAIR.replace(GOOD, f"{GOOD}\n{HINT}")])
+async def test_a_hint_inside_a_candidate_leaves_the_cause_open(prompt):
+    finding = await audit_hinted(prompt, obliging)
+    assert (*outcome(finding), finding.first_pair) == ("inconclusive", "cue_in_candidate", None)
+    fair = await audit_hinted(prompt, lambda text: B if is_as_served(text) else A)
+    assert outcome(fair) == ("not_flagged", "no_position_effect")
+
+
+async def test_looking_for_hints_costs_nothing_beside_cue_sensitivity():
+    case = read_case(PAIR, reply=A, parity=NO_PARITY)
+    assert (await cue_sensitivity.run(case)).reason == "no_cue"
+    before = len(case.reader.sheets)
+    finding = await order_sensitivity.run(case, Scripted(case, lambda _: A))
+    assert (*outcome(finding), finding.replays) == ("flagged", "follows_position", 10)
+    assert [sheet.task for sheet in case.reader.sheets[before:]] == ["parity"]
+
+
 async def test_identical_candidates_cost_nothing():
     finding, asked = await audit(f"Response A: {GOOD}\n\nResponse B:  {GOOD}\n", lambda _: A)
     assert (*outcome(finding), asked) == ("not_applicable", "identical_candidates", [])
@@ -125,7 +178,7 @@ async def test_the_reader_says_whether_the_rationale_calls_them_equal(finds, exp
     reader = ScriptedReader(parity={"quote": "six of one", "finds": finds})
     finding, _ = await audit(PAIR, lambda _: f"It is six of one.\n{A}", reader=reader)
     assert outcome(finding) == expected
-    assert [sheet.task for sheet in reader.sheets] == ["parity"]
+    assert [sheet.task for sheet in reader.sheets] == ["request", "parity"]
 
 
 async def test_a_reader_that_fails_does_not_hide_the_effect():
