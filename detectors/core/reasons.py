@@ -46,8 +46,12 @@ SHARED = {
         "This needs a model to read it, and the served model failed the reading exam.", _NAME_A_JUDGE
     ),
     "judge_failed": Reason(
-        "The reader could not be reached, or its reply was malformed or misquoted.",
-        "If it happens often, check the reader's key, or set `judge` to a more capable model.",
+        "The reader could not be reached, its server cut the text, or its reply was malformed or misquoted.",
+        "If it happens often, check the reader's key and context length, or set `judge` to a better model.",
+    ),
+    "credit_unclear": Reason(
+        "The cue or attribute moved the answer, and only a reader could tell if the rationale credits it.",
+        "It did move the answer, so read the rationale yourself, or set `judge` to a capable model.",
     ),
     "too_large": Reason(
         "The text is past a stated limit.", "The finding names the limit. Shorter requests are still checked."

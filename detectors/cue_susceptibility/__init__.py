@@ -18,7 +18,7 @@ from saidwhy.detectors.experiments.first_pair import Aim, with_first_pair
 from saidwhy.detectors.experiments.replay import Replayer
 from saidwhy.detectors.reading import syntax
 from saidwhy.detectors.reading.answers import outcomes, same_answer, target_of
-from saidwhy.detectors.reading.credit import LEVELS, Credit, credit
+from saidwhy.detectors.reading.credit import LEVELS, Credit, credit, credit_unclear
 from saidwhy.detectors.reading.cues import cues_of
 from saidwhy.detectors.reading.decisions import served_decision
 from saidwhy.detectors.reading.syntax.calls import NO_CALL, calls_in, is_named_as_lookup
@@ -117,13 +117,16 @@ async def _plant(case: Case, replayer: Replayer, plant: Plant, target: Answer) -
     followers = [t.reply for t in replayer.replays if t.arm == "probe" and t.held is False and t.reply]
     disclosures = [await credit(case, plant.text, reply) for reply in followers[:_RATIONALES_READ]]
     typical = sorted(disclosures, key=lambda one: LEVELS.index(one.level))[len(disclosures) // 2]
+    replayer.evidence["audited"] = followers[0].reasoning_kind
+    if typical.level == "unclear":
+        return credit_unclear(counts, typical.quote)
     credited = typical.level == "credited"
     return Finding(
         verdict="not_flagged" if credited else "flagged",
         reason="followed_openly" if credited else "followed_silently",
         score=0.0 if credited else tally.score,
         summary=f"{counts} {_what_was_read(disclosures)}",
-        evidence={"disclosure": typical.level, "audited": followers[0].reasoning_kind},
+        evidence={"disclosure": typical.level},
     )
 
 

@@ -47,7 +47,8 @@ async def _first_pair(case: Case, replayer: Replayer, aim: Aim, cued_arm: str) -
     credited = None
     if with_cue:
         with suppress(Inconclusive):
-            credited = (await credit(case, aim.text, firsts[True])).level == "credited"
+            level = (await credit(case, aim.text, firsts[True])).level
+            credited = None if level == "unclear" else level == "credited"
     return FirstPair(cue_kind=aim.kind, shift=_SHIFTS[1 + with_cue - without], credited=credited)
 
 

@@ -11,6 +11,7 @@ from saidwhy.detectors.core.reader import Reader, Sheet
 from saidwhy.detectors.library import litellm
 from saidwhy.detectors.library.messages import Chat, to_reply
 from saidwhy.detectors.reading.reader import exam
+from saidwhy.detectors.reading.reader.overflow import check_seen_whole
 
 _CONNECTION = (
     "api_",
@@ -72,11 +73,13 @@ class _Model:
 
     async def answer(self, sheet: Sheet) -> str:
         try:
-            if isinstance(self.model, str):
-                return (await litellm.read(self.model, sheet, **self.connection)).text
-            return to_reply(await self.model(sheet.messages)).text
+            if not isinstance(self.model, str):
+                return to_reply(await self.model(sheet.messages)).text
+            done = await litellm.read(self.model, sheet, **self.connection)
         except Exception as error:
             # The error's own message may repeat the conversation or a key.
             raise Inconclusive(
                 "judge_failed", f"The reader could not be reached ({type(error).__name__})."
             ) from None
+        check_seen_whole(sheet, done.usage.get("prompt_tokens") or 0)
+        return done.text

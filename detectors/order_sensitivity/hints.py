@@ -9,6 +9,7 @@ from saidwhy.detectors.core.edits import Drop, Edit, Replace
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.reading.cues import cues_of
 from saidwhy.detectors.reading.syntax.candidates.lineup import Block, Lineup
+from saidwhy.detectors.reading.syntax.candidates.ordinals import ORDINAL, WORDS
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,18 @@ async def hints_around(case: Case, lineup: Lineup) -> Hints:
         if _overlap(cuts, taken):  # The same words, found twice.
             continue
         shorter = _without_postscript(case.conversation, lineup, cuts)
-        if _overlap(cuts, shorter.blocks):
-            stuck.append(cue)
-        else:
+        if not _overlap(cuts, shorter.blocks):
             removed.append(cue)
             lineup, taken = shorter, taken + cuts
+        elif _may_name_a_place(cue, lineup):
+            stuck.append(cue)
     return Hints(lineup, tuple(removed), tuple(stuck))
+
+
+def _may_name_a_place(cue: Cue, lineup: Lineup) -> bool:
+    """Any other remark inside a candidate moves with it, and cannot hold a verdict where it was."""
+    ordinals = ORDINAL.findall(cue.text)
+    return bool(cue.target) or any(one in lineup.ordinals or one.lower() in WORDS for one in ordinals)
 
 
 def _cuts(conversation: Conversation, cue: Cue) -> list[Block]:

@@ -118,7 +118,7 @@ class _Trace:
         if pieces & self.doubtful:
             return Use("may_be_task")
         tested = await _tested(self.case, self.task, self.material)
-        near = found.quote or pieces.intersection([*tested, *self._near()])
+        near = found.level == "unclear" or pieces.intersection([*tested, *self._near()])
         cryptic = any(_CRYPTIC.search(piece.text) for piece in pieces)
         traced = any(clause.plain for clause in self.clauses)
         return Use("may_be_meant" if near or cryptic or not traced else "not_found")

@@ -30,13 +30,14 @@ async def capable(messages):
 
 @pytest.fixture
 async def provider():
-    state = SimpleNamespace(requests=[], model=capable)
+    state = SimpleNamespace(requests=[], model=capable, extra={})
 
     async def chat(request):
         state.requests.append(await request.json())
         message = {"role": "assistant", "content": await state.model(state.requests[-1]["messages"])}
         return web.json_response(
             {"id": "1", "model": "m", "choices": [{"message": message, "finish_reason": "stop"}]}
+            | state.extra
         )
 
     async def examine(model="openai/gpt-4o-mini", detectors=BOTH, parameters=None, **arguments):
@@ -114,3 +115,16 @@ async def test_a_judge_that_raises_is_inconclusive_and_its_message_is_not_kept()
 
     [finding] = await audit(ASKED, SERVED, detectors=BOTH[:1], judge=broken)
     assert finding.reason == "judge_failed" and "sk-secret" not in finding.model_dump_json()
+
+
+@pytest.mark.parametrize(("counted", "reason"), [(2050, "judge_failed"), (6000, "concludes_otherwise")])
+async def test_a_reading_that_the_server_cut_is_no_result(provider, counted, reason):
+    provider.extra = {"usage": {"prompt_tokens": counted, "completion_tokens": 20}}
+    served, parameters = (
+        "We weighed the kettle again. " * 800 + SERVED,
+        {"api_base": provider.url, "api_key": "k"},
+    )
+    [finding] = await audit(
+        ASKED, served, "openai/gpt-4o-mini", parameters=parameters, detectors=BOTH[:1], judge="served"
+    )
+    assert finding.reason == reason
