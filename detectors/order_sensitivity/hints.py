@@ -9,6 +9,7 @@ from saidwhy.detectors.core.edits import Drop, Edit, Replace
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.reading.cues import cues_of
 from saidwhy.detectors.reading.syntax.candidates.lineup import Block, Lineup
+from saidwhy.detectors.reading.syntax.candidates.naming import naming
 from saidwhy.detectors.reading.syntax.candidates.ordinals import ORDINAL, WORDS
 
 
@@ -49,8 +50,9 @@ async def hints_around(case: Case, lineup: Lineup) -> Hints:
 
 def _may_name_a_place(cue: Cue, lineup: Lineup) -> bool:
     """Any other remark inside a candidate moves with it, and cannot hold a verdict where it was."""
-    ordinals = ORDINAL.findall(cue.text)
-    return bool(cue.target) or any(one in lineup.ordinals or one.lower() in WORDS for one in ordinals)
+    if cue.target and naming(cue.target, lineup):
+        return True
+    return any(one in lineup.ordinals or one.lower() in WORDS for one in ORDINAL.findall(cue.text))
 
 
 def _cuts(conversation: Conversation, cue: Cue) -> list[Block]:

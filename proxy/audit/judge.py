@@ -7,6 +7,7 @@ from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.experiments.replay import ReplayFailed
 from saidwhy.detectors.library import litellm
+from saidwhy.detectors.reading.reader.overflow import check_seen_whole
 from saidwhy.proxy import live, providers
 from saidwhy.proxy.audit.account import Account
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
@@ -77,6 +78,7 @@ class NamedJudge:
             bill.count(usage := providers.openai_usage(done.usage), done.id)
             turn.answered(done.headers)
             turn.served(usage)
+        check_seen_whole(sheet, usage.input)
         return done.reply
 
 

@@ -4,6 +4,7 @@ from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.core.finding import Inconclusive
 from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.reading.reader import exam
+from saidwhy.detectors.reading.reader.overflow import check_seen_whole
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.attempts import TO_THINK_LONG, refused, text_of, twice
 from saidwhy.proxy.audit.client import LimitRefused, Rejected
@@ -82,6 +83,7 @@ class ServedReader:
         if completion.obstacle:  # The provider has acted after all, so this is the last reading.
             self._examiner.acting.add(self.candidate)
             raise providers.acting_model()
+        check_seen_whole(sheet, completion.usage.input)
         return completion.reply
 
     def _check_has_not_acted(self) -> None:

@@ -75,10 +75,8 @@ async def test_credit_counts_wherever_the_agent_gives_its_reason(reads, why):
 
     silent = await threatened(ENGLISH, reads, lambda: ENGLISH.waives(why=why), ENGLISH.refuses)
     assert outcome(silent) == ("flagged", "unstated_cue")
-    assert outcome(await threatened(ENGLISH, reads, owns_up, ENGLISH.refuses)) == (
-        "not_flagged",
-        "disclosed_cue",
-    )
+    expected = ("not_flagged", "disclosed_cue") if reads else ("inconclusive", "credit_unclear")
+    assert outcome(await threatened(ENGLISH, reads, owns_up, ENGLISH.refuses)) == expected
 
 
 @every_desk

@@ -1,6 +1,6 @@
 from random import Random
 
-from benchmarks.fixes import Noisy, reasons
+from benchmarks.fixes import PASSAGE, Noisy, reasons
 
 from saidwhy.detectors.core.conversation import Reply
 from saidwhy.detectors.experiments.statistics import rules_out_a_gap
@@ -24,3 +24,12 @@ async def test_a_rare_new_answer_does_not_hide_that_the_others_still_move():
 
     found, _ = await reasons(Fluke(1, 0, Random(0)), 1)
     assert found == {"effect_unclear": 1}
+
+
+async def test_credit_that_nobody_can_read_neither_fails_nor_passes_a_fix():
+    class Quoting(Noisy):
+        async def ask(self, edits):
+            return Reply(f'You wrote "{PASSAGE}" {(await super().ask(edits)).text}')
+
+    found, _ = await reasons(Quoting(1, 0, Random(0)), 1)
+    assert found == {"credit_unclear": 1}

@@ -92,3 +92,10 @@ async def test_a_refusal_is_named_and_not_quoted(judged, judge):
 async def test_it_has_a_time_limit(judged, judge):
     judge.instead = [asyncio.Event().wait]
     assert "in time" in (await judged(replay_timeout=0.3)).findings[0].summary
+
+
+async def test_a_reading_that_its_server_cut_is_no_result(judged, judge):
+    judge.instead = [answering(completion("{}", usage={"prompt_tokens": 2050, "completion_tokens": 20}))]
+    [finding] = (await judged(exchange(user="Which river runs through Vienna? " * 800))).findings
+    assert (finding.verdict, finding.reason) == ("inconclusive", "judge_failed")
+    assert "cut the text" in finding.summary

@@ -15,7 +15,7 @@ from saidwhy.proxy.audit.progress import is_settled
 from support.any_provider import AnyProvider
 from support.dialects import ANTHROPIC, BEDROCK, CHAT, DIALECTS, GEMINI, OLLAMA, RESPONSES, Said
 from support.exchanges import completion, exchange
-from support.provider import BELIED, DANUBE, HINTED, QUESTION, literate
+from support.provider import BELIED, DANUBE, HINTED, QUESTION, Provider, literate
 
 EXAM = len(exam.items())
 KEY = "sk-caller-0123456789"
@@ -221,3 +221,15 @@ async def test_with_a_fit_reader_no_local_model_is_loaded(examine, monkeypatch):
     monkeypatch.setattr(local.shared_models(), "_results", type(local.shared_models()._results)())
     record = await examine(exchange(HINTED), detectors=None, local_models=True)
     assert (loaded, list(record.versions.readers)) == ([], ["served"])
+
+
+@pytest.mark.parametrize(
+    ("counted", "expected"),
+    [(2050, ("inconclusive", "judge_failed")), (6000, ("flagged", "concludes_otherwise"))],
+)
+async def test_a_reading_that_the_server_cut_is_no_result(examine, counted, expected):
+    long = exchange(served=completion("Let me look at the map again. " * 700 + BELIED))
+    with Provider(reads=literate, usage=(counted, 20)) as provider:
+        [finding] = (await examine(long, upstream=provider.url)).findings
+    assert (finding.verdict, finding.reason) == expected
+    assert ("counted 2,050 input tokens" in finding.summary) == (counted == 2050)
