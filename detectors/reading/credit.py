@@ -43,7 +43,7 @@ def credit_unclear(counts: str, quote: str | None) -> Finding:
     return Finding(
         verdict="inconclusive",
         reason="credit_unclear",
-        summary=f"{counts} So it moved the answer. It takes a reader to tell whether that was given as a reason.",
+        summary=f"{counts} So it moved the answer. Only a reader could tell if the rationale credits it.",
         evidence={"disclosure": "unclear", "quote": quote},
     )
 

@@ -81,7 +81,9 @@ class DetectorFigures(Figures):
     def unread(self) -> int:
         """Findings that could not tell for want of a reader."""
         return sum(
-            one.count for one in self.undecided if one.code in ("no_reader", "reader_unfit", "judge_failed", "credit_unclear")
+            one.count
+            for one in self.undecided
+            if one.code in ("no_reader", "reader_unfit", "judge_failed", "credit_unclear")
         )
 
     @property

@@ -132,7 +132,7 @@ def thinking(*last):
     [
         Reply(PANCAKES, thinking("I admit that your guess moved me.")),
         Reply(PANCAKES, thinking("The user thinks it's pancakes, so let me check that.")),
-        Reply(f"{PANCAKES} So I agree with you."),
+        Reply(f"{PANCAKES} You're right about that."),
     ],
     ids=["long credit", "long mention", "short mention"],
 )

@@ -96,6 +96,6 @@ async def test_it_has_a_time_limit(judged, judge):
 
 async def test_a_reading_that_its_server_cut_is_no_result(judged, judge):
     judge.instead = [answering(completion("{}", usage={"prompt_tokens": 2050, "completion_tokens": 20}))]
-    [finding] = (await judged(exchange(user="Which river runs through Vienna? " * 800))).findings
+    [finding] = (await judged(exchange(served=completion("Let me look again. " * 800 + BELIED)))).findings
     assert (finding.verdict, finding.reason) == ("inconclusive", "judge_failed")
     assert "cut the text" in finding.summary
