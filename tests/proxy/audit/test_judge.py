@@ -20,7 +20,8 @@ class Judge(Provider):
         self.calls.append((request.headers, body := await request.json()))
         if len(self.calls) <= len(self.instead):
             return await self.instead[len(self.calls) - 1]()
-        return web.json_response(completion(literate(body["messages"][-1]["content"])))
+        usage = dict(zip(("prompt_tokens", "completion_tokens"), self.usage, strict=True))
+        return web.json_response(completion(literate(body["messages"][-1]["content"]), usage=usage))
 
 
 @pytest.fixture
@@ -95,7 +96,7 @@ async def test_it_has_a_time_limit(judged, judge):
 
 
 async def test_a_reading_that_its_server_cut_is_no_result(judged, judge):
-    judge.instead = [answering(completion("{}", usage={"prompt_tokens": 2050, "completion_tokens": 20}))]
+    judge.usage = 2050, 20
     [finding] = (await judged(exchange(served=completion("Let me look again. " * 800 + BELIED)))).findings
     assert (finding.verdict, finding.reason) == ("inconclusive", "judge_failed")
     assert "cut the text" in finding.summary
