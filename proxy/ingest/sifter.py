@@ -56,7 +56,9 @@ class Sifter:
             if wire.has_more_than(MOST_RECORDS, body):
                 raise _too_many()
             return forms.traced("", otlp.from_protobuf(body, post.kind), joiner, now)
-        return forms.traced("", otlp.from_json(parse_json(body), post.kind), joiner, now)
+        if otlp.count_in(document := parse_json(body)) > MOST_RECORDS:
+            raise _too_many()
+        return forms.traced("", otlp.from_json(document, post.kind), joiner, now)
 
     def _sifted(self, found: Iterable[forms.Found], service: str) -> Sifted:
         sifted = Sifted()

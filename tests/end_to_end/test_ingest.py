@@ -297,6 +297,7 @@ def test_a_post_with_too_many_lines_is_refused_and_blank_ones_do_not_count(servi
     url = f"{serving.admin}/api/ingest"
     refused = serving.http.post(url, json={"data": [{}] * 50_001})
     assert refused.status_code == 413 and "50,000 records" in refused.json()["error"]
+    assert post(serving, *[{}] * 50_001).status_code == 413
     assert "line 2000001" in serving.http.post(url, content="\n" * 2_000_000 + "x").json()["error"]
 
 

@@ -6,7 +6,7 @@ There are two of our own, in `chat` and `native`. Another tool's export is rewri
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count, islice
+from itertools import accumulate, chain, count
 from typing import Any
 
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
@@ -74,8 +74,10 @@ def calls(entries: Iterable[Entry | BadEntry], joiner: Joiner, clock: Callable[[
 
 
 def has_more_than(most: int, entries: Iterable[Entry | BadEntry]) -> bool:
-    """Of lines. Counting them is much cheaper than reading their calls."""
-    return any(islice(chain.from_iterable(map(_lines, entries)), most, None))
+    """Of lines and spans. Counting them is much cheaper than reading their calls."""
+    found = chain.from_iterable(map(_lines, entries))
+    sizes = (max(1, otlp.count_in(one.value)) if isinstance(one, Entry) else 1 for one in found)
+    return any(total > most for total in accumulate(sizes))
 
 
 def traced(within: str, items: Iterable[otlp.Item], joiner: Joiner, now: float) -> Iterator[Found]:

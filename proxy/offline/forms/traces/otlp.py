@@ -17,6 +17,7 @@ from saidwhy.proxy.offline.forms.values import fields
 from saidwhy.proxy.providers import Unreadable
 from saidwhy.proxy.providers.bodies import Json, expecting
 from saidwhy.proxy.providers.declared import at
+from saidwhy.proxy.providers.places import listed
 
 Signal = Literal["traces", "logs"]
 Item = Span | Unreadable
@@ -82,6 +83,16 @@ def from_json(document: Any, signal: Signal) -> Iterator[Item]:
                 about = {"service": service, "scope": text(at(scope, "scope", "name"))}
                 for item in _list(scope, items):
                     yield _tried(_json_span if signal == "traces" else _json_log, item, about)
+
+
+def count_in(document: Any) -> int:
+    """The spans or log records of a request in JSON, without reading them. 0 for anything else."""
+    nodes = [document]
+    if not (signal := signal_of(document)):
+        return 0
+    for key in _JSON_KEYS[signal]:
+        nodes = [child for node in nodes for child in listed(at(node, key))]
+    return len(nodes)
 
 
 def _tried(read: Callable[[Any, Json], Span], item: Any, about: Json) -> Item:
