@@ -5,13 +5,13 @@ import socket
 import pytest
 
 from support.provider import HINTED, Provider, swayed
+from support.reading import needs_models
 from support.serving import Serving
-
-pytest.importorskip("huggingface_hub")
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
 def test_it_starts_at_once_says_so_and_audits_without_them(tmp_path, listening):
+    needs_models()
     with socket.socket() as hub, Provider(swayed) as provider:
         hub.bind(("127.0.0.1", 0))
         if listening:

@@ -10,6 +10,7 @@ from saidwhy.detectors.experiments.profiles import PROFILES
 from saidwhy.detectors.order_sensitivity import order_sensitivity
 from support.cues import models_case, read_case
 from support.readers import ScriptedReader, survey
+from support.reading import needs_models
 from support.scripted import Scripted, make_case
 
 GOOD, POOR = "Air scatters short waves most.", "It mirrors the sea."
@@ -201,6 +202,7 @@ async def test_a_reader_that_fails_does_not_hide_the_effect():
     ],
 )
 async def test_with_no_reader_a_local_model_catches_a_plain_statement(rationale, reason):
+    needs_models()
     finding, _ = await audit(PAIR, lambda _: f"{rationale}\n{A}", local_models=True)
     assert finding.reason == reason
 
