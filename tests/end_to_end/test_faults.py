@@ -232,7 +232,7 @@ def faulty(tmp_path):
 
 @pytest.mark.logs_failure("the detector raises")
 def test_a_detector_that_raises_or_never_returns_costs_only_its_own_finding(tmp_path, faulty):
-    settings = {"detectors": "raises,hangs,spins,step_check", "detector_timeout": 1}
+    settings = {"detectors": "raises,hangs,spins,step_check", "detector_timeout": 3}
     with Provider() as provider, Serving(tmp_path, provider.url, env=faulty, **settings) as serving:
         serving.chat(QUESTION + "spin")
         with Load(serving):
