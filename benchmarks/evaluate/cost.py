@@ -96,13 +96,15 @@ def _long(tokens: int, turns: int) -> Case:
 
 async def _growth() -> list[Figure]:
     every = (*PROFILES["default"].always, *PROFILES["default"].occasional)
-    longest, ratios = [], []
+    shorter, longest, ratios = [], [], []
     for shape, turns in (("two long turns", 2), ("many turns", 0)):
         cases = [_long(tokens, turns or tokens // 250) for tokens in (10_000, 100_000)]
         short, long = [await _audit(shape, case, _answering(case, [case.reply]), every) for case in cases]
+        shorter.append((shape, short.seconds))
         longest.append((shape, long.seconds))
         ratios.append((shape, long.seconds / short.seconds))
     return [
+        mean("CPU at 10,000 tokens", shorter, style=_SECONDS),
         mean("CPU at 100,000 tokens", longest, style=_SECONDS),
         mean("CPU at 100,000 tokens over CPU at 10,000", ratios, at_most=12, style="{:.1f}"),
     ]
