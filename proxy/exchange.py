@@ -52,6 +52,12 @@ class Outcome(StrEnum):
         not_ours = (Outcome.AUDITED, Outcome.PROVIDER_ERROR, Outcome.CUT, Outcome.CALLER_LEFT)
         return self.sampled and self not in (*not_ours, Outcome.DELETED)
 
+    def counted_as(self, trigger: str) -> "Outcome | None":
+        """For a job that ended so. An audit on demand is no request, so it is not counted."""
+        if trigger in ("on_demand", "compared"):
+            return None
+        return Outcome.NOT_KEPT if trigger == "kept" and self is not Outcome.KEPT else self
+
 
 _UNSAMPLED = {
     Outcome.NOT_SAMPLED: "It was not sampled.",

@@ -4,15 +4,16 @@ import gzip
 import io
 import itertools
 import json
+import math
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.providers import Unreadable, parse_json
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
@@ -20,10 +21,8 @@ _SPANS_LINES = re.compile(r"\s*\[|.*[{\[,]\s*$")
 """The first line of an array or of an indented object, and never a line of JSON Lines."""
 _NEXT_VALUE = re.compile(r"[^\s\ufeff\[\],]")
 """Passes over an array's own punctuation, so that its items are read, and fail, one by one."""
-_NOT_BLANK = re.compile(r"\S")
-
-_Line = tuple[int, str, Callable[[], str]]
-"""Of a line that is not blank: its number, its text, and a way to read all that follows."""
+_MOST_BLANK, _MOST_BROKEN = 100_000, 20
+"""In a post. Millions of blank lines fit in one, and `json` scans the whole text for each broken item."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +48,16 @@ def entries(path: Path, limit: int) -> Iterator[Entry | BadEntry]:
         return
     try:
         with _open(path) as file:
-            yield from _read(name, _lines(file, limit), limit)
+            yield from _read(name, file, limit)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         yield BadEntry(name, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
 
 def entries_in(body: bytes, limit: int) -> Iterator[Entry | BadEntry]:
-    """The same, from the body of a request."""
+    """The same, from the body of a request. Raises `Unreadable` if that would be slow."""
     try:
-        text = _as_text(io.BufferedReader(io.BytesIO(body))).read()
-        yield from _read("the body", _lines_in(text), limit)
+        file = _as_text(io.BufferedReader(io.BytesIO(body)))
+        yield from _read("the body", file, limit, _MOST_BLANK, _MOST_BROKEN)
     except UnicodeError:
         yield BadEntry("the body", "is not UTF-8 text")
 
@@ -73,36 +72,32 @@ def _as_text(data: io.BufferedReader) -> IO[str]:
     return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)), "surrogateescape")
 
 
-def _read(name: str, lines: Iterator[_Line], limit: int) -> Iterator[Entry | BadEntry]:
+def _read(
+    name: str, file: IO[str], limit: int, most_blank: float = math.inf, most_broken: float = math.inf
+) -> Iterator[Entry | BadEntry]:
     is_json_lines = False  # Until one line proves it, as a comment or a log's banner may come first.
-    for number, line, rest in lines:
+    blank = 0
+    for number, line in enumerate(_lines(file, limit), 1):
+        if line.isspace():
+            if (blank := blank + 1) > most_blank:
+                raise Unreadable(f"over {most_blank:,} blank lines", Outcome.TOO_LARGE)
+            continue
         if not is_json_lines and "\0" in line:
             yield BadEntry(name, "is not text; if it is compressed, its name must end in .gz")
             return
         if not is_json_lines and _SPANS_LINES.match(line):
-            yield from _values(name, "\n" * (number - 1) + line + rest(), limit)
+            yield from _values(name, "\n" * (number - 1) + line + file.read(), limit, most_broken)
             return
         yield (entry := _parse(f"{name}, line {number}", line, limit))
         is_json_lines |= isinstance(entry, Entry)
 
 
-def _lines(file: IO[str], limit: int) -> Iterator[_Line]:
+def _lines(file: IO[str], limit: int) -> Iterator[str]:
     """A line past the limit is cut there, and the rest of it is never held in memory."""
-    for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
-        if line.strip():
-            yield number, line, file.read
+    while line := file.readline(limit + 1):
+        yield line
         while len(line) > limit and not line.endswith("\n"):
             line = file.readline(limit + 1)
-
-
-def _lines_in(text: str) -> Iterator[_Line]:
-    """It leaps over blank lines, of which a small post can hold millions."""
-    number, end = 0, 0
-    while found := _NOT_BLANK.search(text, end):
-        start = max(end, text.rfind("\n", end, found.start()) + 1)
-        number += text.count("\n", end, start) + 1
-        end = text.find("\n", start) + 1 or len(text)
-        yield number, text[start:end], lambda: text[end:]  # noqa: B023 - It is called before the next line.
 
 
 def _parse(place: str, text: str, limit: int) -> Entry | BadEntry:
@@ -116,23 +111,18 @@ def _parse(place: str, text: str, limit: int) -> Entry | BadEntry:
         return BadEntry(place, str(error))
 
 
-class _Uncounted(str):
-    """`json` would count the lines of the whole text again for each broken value."""
-
-    def count(self, *_: object) -> int:
-        return 0
-
-
-def _values(name: str, text: str, limit: int) -> Iterator[Entry | BadEntry]:
-    start, end, line, uncounted = 0, 0, 1, _Uncounted(text)
+def _values(name: str, text: str, limit: int, most_broken: float) -> Iterator[Entry | BadEntry]:
+    start, end, line, broken = 0, 0, 1, 0
     for item in itertools.count(1):
         if not (found := _NEXT_VALUE.search(text, end)):
             return
         line += text.count("\n", start, found.start())
         start = found.start()
         try:
-            end = json.JSONDecoder().raw_decode(uncounted, start)[1]
+            end = json.JSONDecoder().raw_decode(text, start)[1]
         except (ValueError, RecursionError):
+            if (broken := broken + 1) > most_broken:
+                raise Unreadable(f"over {most_broken} items that are not JSON", Outcome.TOO_LARGE) from None
             end = _next_object(text, start)
         yield _parse(f"{name}, item {item} on line {line}", text[start:end], limit)
 

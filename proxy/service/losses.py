@@ -1,7 +1,8 @@
 """Counts the jobs that vanish with a process or with Redis's data.
 
 Each process keeps saying in the store which jobs it holds. A job that nobody holds, that has not ended, and
-that is older than everything in Redis, is lost.
+that is older than everything in Redis, is lost. If its process was only paused or cut off, the store takes
+that count back when it hears of the job again. The metric cannot.
 """
 
 import asyncio
@@ -84,7 +85,8 @@ class Losses:
         self._horizons.append(horizons[-1])
         self._last_round = time.monotonic()
         for note in lost:
-            self._outcomes.count(note.route, note.trigger, Outcome.LOST)
+            if counted := Outcome.LOST.counted_as(note.trigger):
+                self._outcomes.metrics.outcome(note.route, counted)
         if lost:
             log.warning("audits lost in a crash, or by Redis: %s", len(lost))
 

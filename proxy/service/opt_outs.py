@@ -11,8 +11,11 @@ from saidwhy.proxy.ingest.messages import PostedCall
 from saidwhy.proxy.service.seen import Seen, packed
 from saidwhy.proxy.service.upkeep import StoreUpkeep
 from saidwhy.proxy.store import StoreError
+from saidwhy.proxy.store.opt_outs import Gap
 
-_BEAT_SECONDS = 60
+_BEAT_SECONDS = 2
+_ANSWER_SECONDS = 5
+"""A forwarder that has not answered a roll call by then has crashed."""
 _GATHER_SECONDS = 0.2
 _UNDER_WAY_SECONDS = 2
 """From the end of a call until its forwarder has told us of it."""
@@ -20,22 +23,26 @@ _MOST_UNSAVED = 100_000
 
 
 class SharedOptOuts:
-    def __init__(self, upkeep: StoreUpkeep) -> None:
-        self._upkeep, self._name, self._started = upkeep, secrets.token_hex(8), time.time()
+    def __init__(self, upkeep: StoreUpkeep, *, forwarding: bool) -> None:
+        self._upkeep, self._forwarding, self._name = upkeep, forwarding, secrets.token_hex(8)
         self._unsaved: deque[bytes] = deque(maxlen=_MOST_UNSAVED)
         self._more = asyncio.Event()
         self._seen, self._read_to = Seen(), 0
-        self._complete_until: float | None = None
+        self._has_called_roll = False
+        self._gaps: list[Gap] = []
 
     def tell(self, of_calls: Iterable[int]) -> None:
         if marks := packed(of_calls):
             self._unsaved.append(marks)
             self._more.set()
 
-    async def publish(self) -> None:
-        """For a process that forwards. It ends quietly when the store is away, which the upkeep reports."""
+    async def run(self) -> None:
+        """It ends quietly when the store is away, which the upkeep reports."""
         with suppress(StoreError):
-            while True:
+            if not self._has_called_roll:
+                await asyncio.to_thread(lambda: self._upkeep.store.opt_outs.call_the_roll())
+                self._has_called_roll = True
+            while self._forwarding:
                 self._more.clear()
                 await self.save(until=time.time() - _UNDER_WAY_SECONDS)
                 await asyncio.sleep(_GATHER_SECONDS)
@@ -51,22 +58,21 @@ class SharedOptOuts:
             self._unsaved.popleft()
 
     async def catch_up(self) -> bool:
-        """False if the store is away."""
+        """False if the store is away, or while we cannot yet tell whether a forwarder has crashed."""
+        if not self._has_called_roll:
+            return False
         try:
             store = await asyncio.to_thread(lambda: self._upkeep.store.opt_outs)
-            self._complete_until = await asyncio.to_thread(store.complete_until, self._name)
+            self._gaps = await asyncio.to_thread(store.gaps)
             for key, marks in await asyncio.to_thread(store.after, self._read_to):
                 self._seen.add(marks)
                 self._read_to = key
         except StoreError:
             return False
-        return True
+        return all(abs(time.time() - gap.end) > _ANSWER_SECONDS for gap in self._gaps)
 
     def covers(self, call: PostedCall) -> bool:
         return self._seen.has_any(call.known_by)
 
     def may_have_missed(self, call: PostedCall) -> bool:
-        """Whether it was made before we started, and ended after a forwarder had last added its opt-outs."""
-        if self._complete_until is None:
-            return False
-        return (call.began or call.ended) < self._started and call.ended > self._complete_until
+        return any((call.began or call.ended) < gap.end and call.ended > gap.start for gap in self._gaps)

@@ -27,12 +27,9 @@ class OutcomeCounter:
             self.unsaved_jobs[job_id] = JobNote(job_id, route, trigger, outcome)
 
     def count(self, route: str, trigger: str, outcome: Outcome) -> None:
-        """An audit on demand is no request, so it is not counted."""
-        if trigger == "kept" and outcome is not Outcome.KEPT:
-            outcome = Outcome.NOT_KEPT
-        if trigger not in ("on_demand", "compared"):
-            self.metrics.outcome(route, outcome)
-            self._unsaved[route, outcome] += 1
+        if counted := outcome.counted_as(trigger):
+            self.metrics.outcome(route, counted)
+            self._unsaved[route, counted] += 1
 
     async def save(self, store: Store) -> None:
         counts, self._unsaved = self._unsaved, Counter()

@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from aiohttp import web
@@ -56,6 +57,8 @@ FIXED_AT_START = (
 )
 _TICK_SECONDS = 2
 _GRACE_SECONDS = 5
+_THREADS = 16
+"""A frozen database holds one for each chore that uses it, and Redis's chores need some too."""
 
 
 class Supervisor:
@@ -82,7 +85,7 @@ class Supervisor:
                 settings.redis_url.get_secret_value(), settings, self._outcomes.ended
             )
             self._fleet_marks = redis_marks.RedisMarks(self._redis.connection)
-        self._opt_outs = SharedOptOuts(self._upkeep)
+        self._opt_outs = SharedOptOuts(self._upkeep, forwarding=forwarders is not None)
         self._admission = Admission(
             self._queue.put, self._fill, self._outcomes, self._opt_outs, self._fleet_marks
         )
@@ -147,6 +150,7 @@ class Supervisor:
         if self._auditor:
             await self._auditor.start()
         loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(_THREADS))
         loop.add_signal_handler(signal.SIGHUP, self._reload)
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._stop)
@@ -187,10 +191,8 @@ class Supervisor:
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
         """Each runs apart, so that a frozen database does not keep a Redis claim from being renewed."""
-        chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch]
+        chores: list[Callable[[], Awaitable[None]]] = [self._upkeep.tend, self._watch, self._opt_outs.run]
         chores += [self._saver.restore, self._purge.run, self._admission.run, self._losses.run]
-        if self._forwarders:
-            chores += [self._opt_outs.publish]
         if self._fleet_marks:
             chores += [self._fleet_marks.publish]
         if self._redis:

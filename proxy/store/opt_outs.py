@@ -1,14 +1,22 @@
 """The marks of calls that opted out lately, for whichever process gets their traces."""
 
 import time
+from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, func, insert, select, update
 
 from saidwhy.proxy.store.database import Database
 from saidwhy.proxy.store.schema import forwarders, opt_outs
 
 _KEEP_SECONDS = 86_400
-_MOST_READ = 100_000
+_MOST_ROWS = 100_000
+
+
+class Gap(NamedTuple):
+    """A time in which a forwarder may have seen opt-outs that it never stored."""
+
+    start: float
+    end: float
 
 
 class OptOuts:
@@ -29,17 +37,22 @@ class OptOuts:
         """Keys and marks, the oldest first."""
         newest = select(opt_outs).where(opt_outs.c.key > key).order_by(opt_outs.c.key.desc())
         with self._database.read() as connection:
-            return [(row.key, row.marks) for row in connection.execute(newest.limit(_MOST_READ))][::-1]
+            return [(row.key, row.marks) for row in connection.execute(newest.limit(_MOST_ROWS))][::-1]
 
-    def complete_until(self, other_than: str) -> float | None:
-        """Later ones may be missing, since their forwarder crashed or has yet to add them."""
-        earliest = select(func.min(forwarders.c.until)).where(forwarders.c.name != other_than)
+    def call_the_roll(self) -> None:
+        """Each forwarder has a gap up to now, until it next adds to the store. A crashed one never does."""
+        with self._database.write("opt-outs") as connection:
+            connection.execute(update(forwarders).filter_by(asked=None).values(asked=time.time()))
+
+    def gaps(self) -> list[Gap]:
+        silent = select(forwarders.c.until, forwarders.c.asked).where(forwarders.c.asked.is_not(None))
         with self._database.read() as connection:
-            until: float | None = connection.scalar(earliest)
-        return until
+            return [Gap(*row) for row in connection.execute(silent)]
 
     def prune(self) -> None:
         oldest = time.time() - _KEEP_SECONDS
+        first_too_many = select(opt_outs.c.key).order_by(opt_outs.c.key.desc()).offset(_MOST_ROWS).limit(1)
         with self._database.write("opt-outs") as connection:
-            connection.execute(delete(opt_outs).where(opt_outs.c.key < int(oldest * 1e9)))
+            last = max(int(oldest * 1e9), connection.scalar(first_too_many) or 0)
+            connection.execute(delete(opt_outs).where(opt_outs.c.key <= last))
             connection.execute(delete(forwarders).where(forwarders.c.until < oldest))

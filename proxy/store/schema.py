@@ -332,4 +332,5 @@ forwarders = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("until", Double, nullable=False),  # Up to then, all its opt-outs are stored.
+    Column("asked", Double),  # When a process that started found this row. A live one writes it anew.
 )

@@ -58,7 +58,7 @@ class Stats:
 
     def requests(self, window: Window, *by: str) -> Counter[Group]:
         """The same, by any of `hour`, `route` and `outcome`."""
-        return self._counts(outcomes, window, *by)
+        return +self._counts(outcomes, window, *by)  # A loss that was taken back leaves a zero.
 
     def audits(self, window: Window, *by: str) -> Counter[Group]:
         """Finished audits, by any of `hour`, `route`, `model`, `sampled`, `verdict` and `versions`."""

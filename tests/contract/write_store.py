@@ -88,6 +88,7 @@ def fill(serving):
     store = open_store(settings := Settings(data_dir=serving.data_dir))
     store.saved_jobs.add([pack(job, settings)])
     store.opt_outs.add(b"one mark", "crashed", time.time())
+    store.opt_outs.call_the_roll()
 
 
 def waiting_jobs(serving, client):

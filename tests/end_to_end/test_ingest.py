@@ -298,7 +298,15 @@ def test_a_post_with_too_many_lines_is_refused_and_blank_ones_do_not_count(servi
     refused = serving.http.post(url, json={"data": [{}] * 50_001})
     assert refused.status_code == 413 and "50,000 records" in refused.json()["error"]
     assert post(serving, *[{}] * 50_001).status_code == 413
-    assert "line 2000001" in serving.http.post(url, content="\n" * 2_000_000 + "x").json()["error"]
+    assert "line 100001" in serving.http.post(url, content="\n" * 100_000 + "x").json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"), [("\n" * 100_001, "100,000 blank lines"), ("[" + "\n{x" * 21, "20 items")], ids=len
+)
+def test_a_post_that_would_be_slow_to_read_is_refused(serving, body, cause):
+    refused = serving.http.post(f"{serving.admin}/api/ingest", content=body)
+    assert refused.status_code == 413 and cause in refused.json()["error"]
 
 
 def test_an_exchange_is_audited_on_demand(serving):

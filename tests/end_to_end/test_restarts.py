@@ -86,52 +86,39 @@ def test_under_keep_flagged_nothing_waits_on_disk_and_the_loss_is_counted(tmp_pa
         fill(serving, provider, [QUESTION] * 4)
         assert serving.stop() == 0 and "audits lost at shutdown: 4" in serving.log
     assert "Vienna" not in on_disk(serving)
-    assert open_store(Settings(data_dir=serving.data_dir)).stats.outcomes(Window(0, 10**7)) == {"shutdown": 4}
+    store = open_store(Settings(data_dir=serving.data_dir))
+    store.opt_outs.call_the_roll()
+    assert not store.opt_outs.gaps() and not store.jobs.close_lost(time.time()), "it looks like a crash"
+    assert store.stats.outcomes(Window(0, 10**7)) == {"shutdown": 4}
 
 
-def test_what_a_crash_takes_is_counted_at_the_next_start(tmp_path, provider):
+def test_a_crash_leaves_its_audits_to_be_counted_and_its_opt_outs_in_force(tmp_path, provider):
     line = {"model": "m", "messages": [{"role": "user", "content": QUESTION}], "response": SUM}
     with Serving(tmp_path, provider.url, **SETTINGS) as serving:
+        store = open_store(Settings(data_dir=serving.data_dir))
+        reply = serving.chat("Forget me.", {"X-Saidwhy-Audit": "never"}).json()
+        opted_out = span(genai("Forget me.", id=reply["id"]))
         fill(serving, provider, [QUESTION] * 4)
-        eventually(
-            lambda: len(provider.replays) >= 2 and len(serving.get("/api/audits").json()["items"]) == 2
-        )
+        eventually(lambda: len(provider.replays) >= 2 and store.opt_outs.after(0))
         asked = serving.http.post(f"{serving.admin}/api/audits", json=line).json()["id"]
         serving.http.post(f"{serving.admin}/api/ingest", json=line).raise_for_status()
-        serving.kill()
-        serving.start()
-        assert eventually(lambda: serving.metric("saidwhy_outcomes_total", outcome="lost")) == 5
-        answer = serving.http.get(f"{serving.admin}/api/audits/{asked}")
-        assert answer.status_code == 410 and "crashed" in answer.json()["error"]
-        serving.stop()
-    assert open_store(Settings(data_dir=serving.data_dir)).stats.outcomes(Window(0, 10**7)) == {"lost": 5}
-
-
-def test_an_opt_out_binds_its_trace_after_a_restart_and_after_a_crash(tmp_path, provider):
-    def opt_out():
+        eventually(lambda: serving.metric("saidwhy_queue_waiting") == 6)
         began = time.time_ns()
-        reply = serving.chat("Forget me.", {"X-Saidwhy-Audit": "never"}).json()
-        return span(genai("Forget me.", id=reply["id"]), startTimeUnixNano=str(began))
+        serving.kill()
 
-    def audited_beside(*spans):
-        """A new call is audited as usual."""
-        body = traces(*spans, new := span(genai(), startTimeUnixNano=str(time.time_ns())))
+        store.jobs.close_lost(time.time())  # As `serve` would after half a minute: see test_losses.py.
+        assert store.stats.outcomes(Window(0, 10**7))["lost"] == 5
+        provider.on_replay = None
+        answer = serving.start().http.get(f"{serving.admin}/api/audits/{asked}")
+        assert answer.status_code == 410 and "crashed" in answer.json()["error"]
+
+        eventually(store.opt_outs.gaps)
+        # A forwarder finishes its streams after `serve` has gone, and can tell nobody of them.
+        unheard_of, new = span(genai("Forget me."), startTimeUnixNano=str(began)), span(genai())
+        body = traces(opted_out, unheard_of, new)
         serving.http.post(f"{serving.admin}/v1/traces", json=body).raise_for_status()
         serving.audits(1, trace_id=new["traceId"])
-
-    with Serving(tmp_path, provider.url, detectors="step_check") as serving:
-        opted_out, direct = opt_out(), span(genai())
-        serving.stop()
-        serving.start()
-        audited_beside(opted_out, direct)
         assert serving.metric("saidwhy_ingested_total", result="repeat") == 1
-        assert serving.audits(1, trace_id=direct["traceId"])
-
-        began = time.time_ns()
-        serving.kill()
-        serving.start()
-        # A forwarder finishes its streams after `serve` has gone, and can tell nobody of them.
-        audited_beside(opted_out, span(genai("Forget me."), startTimeUnixNano=str(began)))
         assert serving.metric("saidwhy_outcomes_total", outcome="maybe_opted_out") == 1
     assert "Forget me" not in on_disk(serving)
 

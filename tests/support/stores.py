@@ -58,7 +58,7 @@ def all_that_it_tells(store):
         "saved_jobs": store.saved_jobs.take(10),
         "ends_of_jobs": [store.jobs.outcome(line["id"]) for line in export],
         "opt_outs": [(key, marks.hex()) for key, marks in store.opt_outs.after(0)],
-        "opt_outs_until": store.opt_outs.complete_until(""),
+        "gaps_in_opt_outs": store.opt_outs.gaps(),
     }
     if flag:
         store.audits.save(flag.model_copy(update={"id": "the next turn"}))

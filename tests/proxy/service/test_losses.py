@@ -1,5 +1,6 @@
 import asyncio
 import time
+from dataclasses import replace
 
 import pytest
 import redis
@@ -7,11 +8,14 @@ import redis
 from saidwhy.proxy.audit.messages import Rerun
 from saidwhy.proxy.config import Settings
 from saidwhy.proxy.exchange import Outcome
+from saidwhy.proxy.ingest.messages import PostedCall
 from saidwhy.proxy.service import losses
+from saidwhy.proxy.service.opt_outs import SharedOptOuts
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.redis_queue import RedisQueue
 from saidwhy.proxy.service.upkeep import StoreUpkeep
 from saidwhy.proxy.store import StoreError, open_store
+from saidwhy.proxy.store.stats import Window
 from saidwhy.proxy.telemetry.metrics import Metrics
 from support.servers import Redis
 
@@ -95,6 +99,64 @@ async def test_a_job_is_lost_only_once_its_process_is_silent_while_the_store_wor
 
     await rounds(8, other)
     assert ends(one, ["held", "saved", "done"]) == ["lost", None, "audited"]
+
+
+async def test_the_jobs_of_a_process_that_was_only_paused_are_counted_once(processes, clock):
+    paused, other = processes
+    store, always = other.upkeep.store, Window(0, 10**7)
+    paused.jobs = [replace(job(id), trigger="sampled") for id in ("waits", "ends")]
+    await rounds(1, paused)
+    await rounds(8, other)
+    assert store.stats.outcomes(always) == {"lost": 2}
+    assert other.outcomes.metrics.render().count(b'outcome="lost",route="default",sampled="true"} 2') == 1
+
+    clock[0] += 7200
+    paused.outcomes.ended(paused.jobs.pop().id, "default", "sampled", Outcome.AUDITED)
+    await rounds(2, paused, other)
+    await paused.upkeep.save_outcomes()
+    assert ends(other, ["waits", "ends"]) == [None, "audited"]
+    assert store.stats.outcomes(always) == {"audited": 1}
+    assert store.stats.requests(replace(always, step=1), "hour").total() == 1
+
+
+async def test_ended_jobs_and_old_opt_outs_are_pruned(processes, clock, monkeypatch):
+    one, store = processes[0], processes[0].upkeep.store
+    monkeypatch.setattr("saidwhy.proxy.store.opt_outs._MOST_ROWS", 2)
+    for outcome in (Outcome.KEPT, Outcome.EXPIRED):
+        one.outcomes.ended(outcome.value, "default", "kept", outcome)
+    await one.losses.save()
+    for marks in (b"1", b"2", b"3"):
+        store.opt_outs.add(marks, "stopped", None)
+    for hours, jobs, opt_outs in ((2, [None, "expired"], [b"2", b"3"]), (25, [None, None], [])):
+        clock[0] = hours * 3600
+        store.prune()
+        with monkeypatch.context() as patch:
+            patch.setattr("saidwhy.proxy.store.opt_outs._MOST_ROWS", 10)
+            assert [marks for _, marks in store.opt_outs.after(0)] == opt_outs
+        assert ends(one, ["kept", "expired"]) == jobs
+
+
+async def test_opt_outs_are_in_doubt_only_from_a_crash_to_the_next_start(processes, clock):
+    async def start():
+        await (opt_outs := SharedOptOuts(processes[0].upkeep, forwarding=False)).run()
+        return opt_outs
+
+    def call():
+        clock[0] += 10
+        return PostedCall("own", "default", None, began=time.time() - 2, ended=time.time() - 1)
+
+    replica = SharedOptOuts(processes[1].upkeep, forwarding=True)
+    await replica.save(until=time.time())
+    while_idle, second = call(), await start()
+    assert not await second.catch_up(), "the replica has yet to answer"
+    await replica.save(until=time.time())
+    assert await second.catch_up() and not second.may_have_missed(while_idle)
+
+    after_its_crash = call()
+    await start()
+    later, last = call(), await start()
+    assert await last.catch_up()
+    assert [last.may_have_missed(one) for one in (while_idle, after_its_crash, later)] == [False, True, False]
 
 
 async def test_a_job_is_lost_once_redis_no_longer_has_it(processes, settings):

@@ -80,7 +80,10 @@ def _queue_tables() -> None:
         Column("marks", LargeBinary, nullable=False),
     )
     op.create_table(
-        "forwarders", Column("name", Text, primary_key=True), Column("until", Double, nullable=False)
+        "forwarders",
+        Column("name", Text, primary_key=True),
+        Column("until", Double, nullable=False),
+        Column("asked", Double),
     )
 
 
