@@ -24,7 +24,7 @@ spec:
       terminationGracePeriodSeconds: 630
       initContainers:
         - name: saidwhy
-          image: localhost/saidwhy:0.1.0
+          image: localhost/saidwhy:0.2.0
           restartPolicy: Always
           # Only this pod can reach the traffic port.
           args: [serve, --host, 127.0.0.1, --port, "8080", --upstream, "https://api.openai.com/v1"]

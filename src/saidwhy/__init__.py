@@ -3,4 +3,4 @@
 `saidwhy.detectors` is the library; `saidwhy.proxy` is the service built on it.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

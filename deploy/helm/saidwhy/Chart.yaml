@@ -2,5 +2,5 @@ apiVersion: v2
 name: saidwhy
 description: A proxy that flags LLM replies whose behaviour belies their rationale
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
