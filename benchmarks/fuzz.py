@@ -1,4 +1,4 @@
-"""Fuzz the provider parsers and the editor with atheris.
+"""Fuzz the provider parsers and the editor with atheris, which needs `pip install atheris`.
 
     python -m benchmarks.fuzz [-max_total_time=300] [other libFuzzer flags]
     python -m benchmarks.fuzz crash-FILE        # run one finding again
