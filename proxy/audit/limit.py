@@ -4,8 +4,8 @@ from statistics import mean
 
 from saidwhy.proxy import providers
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
-from saidwhy.proxy.audit.sizes import tokens_in
 from saidwhy.proxy.budget.prices import longest_reply
+from saidwhy.proxy.providers.tokens import tokens_in
 
 _HEADROOM, _GROWTH = 3, 4
 _SPARE_TOKENS, _SPARE_IF_UNCOUNTED = 256, 1024
@@ -73,7 +73,7 @@ class OutputLimit:
 def _guess(exchange: ParsedExchange) -> int:
     """Most streams come with no counts."""
     reply = exchange.reply
-    shown = tokens_in(reply.reasoning or "", reply.written)
+    shown = tokens_in(reply.reasoning, reply.written)
     if reply.reasoning_kind == "raw":
         return shown
     return shown + providers.likely_reasoning(exchange.prompt, exchange.served_by or exchange.model)

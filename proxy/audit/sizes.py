@@ -4,6 +4,7 @@ from saidwhy.detectors.core.reader import Sheet
 from saidwhy.detectors.reading.reader.parts import PART
 from saidwhy.proxy.audit.parsed_exchange import ParsedExchange
 from saidwhy.proxy.providers import Usage
+from saidwhy.proxy.providers.tokens import BYTES_A_TOKEN, tokens_in
 
 _USUAL_READINGS = 2
 """One of the request, and one of the reply."""
@@ -12,17 +13,12 @@ _MOST_THOUGHT = 2048
 """A reading asks for the least reasoning, but some models cannot be made to think less than they did."""
 _SKIMMED = 0.1
 """The share of a long run that its outline and a few whole results come to."""
-_BYTES_A_TOKEN = 4
-
-
-def tokens_in(*texts: str) -> int:
-    return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_A_TOKEN
 
 
 def is_long_run(exchange: ParsedExchange) -> bool:
     """Whether it is an agent's, and too long for one sheet."""
     has_results = any(turn.role == "tool" for turn in exchange.prompt.conversation)
-    return has_results and _text_tokens(exchange) * _BYTES_A_TOKEN > PART
+    return has_results and _text_tokens(exchange) * BYTES_A_TOKEN > PART
 
 
 def one_replay(exchange: ParsedExchange) -> Usage:
@@ -39,7 +35,7 @@ def one_reading(exchange: ParsedExchange, sheet: Sheet) -> Usage:
 
 
 def _written_by_reader(exchange: ParsedExchange) -> int:
-    thought = max(0, exchange.usage.output - len(exchange.reply.written) // _BYTES_A_TOKEN)
+    thought = max(0, exchange.usage.output - len(exchange.reply.written) // BYTES_A_TOKEN)
     return _REPLY_TOKENS + min(thought, _MOST_THOUGHT)
 
 

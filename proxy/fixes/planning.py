@@ -16,11 +16,11 @@ from saidwhy.proxy.fixes.cases import StoredCase
 from saidwhy.proxy.fixes.outcomes import at_stake
 from saidwhy.proxy.fixes.suggestion import system_of
 from saidwhy.proxy.providers import Usage
+from saidwhy.proxy.providers.tokens import tokens_in
 from saidwhy.proxy.record import Audit, Cost
 from saidwhy.proxy.store import Store
 from saidwhy.proxy.trial import Fix, Plan, total
 
-_BYTES_A_TOKEN = 4
 _ARMS = ("control", "probe")
 _SHORT = "Today's budget has {} left. Try fewer cases, or raise `{}`."
 
@@ -68,10 +68,12 @@ def gaps(cases: Sequence[StoredCase]) -> list[str]:
 def _cost(settings: Settings, one: StoredCase, fix: Fix) -> Cost:
     """The new reply, its replays, and readings as large as those of the first audit."""
     audit, original = one.audit, one.original
-    asked = (original and original.input_tokens) or _tokens(*(turn.content for turn in audit.messages))
-    written = (original and original.output_tokens) or _tokens(audit.reply.text, audit.reply.reasoning)
+    asked = (original and original.input_tokens) or tokens_in(*(turn.content for turn in audit.messages))
+    written = (original and original.output_tokens) or tokens_in(audit.reply.text, audit.reply.reasoning)
     read = max(0, audit.cost.tokens - (asked + written) * sum(finding.replays for finding in audit.findings))
-    asked += _tokens(fix.instruction, fix.system) - _tokens(None if fix.system is None else system_of(audit))
+    asked += tokens_in(fix.instruction, fix.system) - tokens_in(
+        None if fix.system is None else system_of(audit)
+    )
     calls = 1 + sum(_replays(finding, audit, fix) for finding in at_stake(audit, one.detector))
     if one.detector and fix != Fix() and not about(one.detector).explains:
         calls, read = 2 * calls, 2 * read  # It may be asked without the fix as well.
@@ -91,10 +93,6 @@ def _replays(finding: Finding, audit: Audit, fix: Fix) -> int:
     replays = finding.evidence.get("replays") or ()
     was_steady = all(one.get("held") is (one["arm"] == "control") for one in replays if one["arm"] in _ARMS)
     return retest.REPLAYS if was_steady else retest.NOISY_REPLAYS
-
-
-def _tokens(*texts: str | None) -> int:
-    return sum(len(text.encode(errors="replace")) for text in texts if text) // _BYTES_A_TOKEN
 
 
 def _obstacles(store: Store, settings: Settings, route: Route, cost: Cost) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from saidwhy.proxy.providers.bodies import Json
 
-_BYTES_A_TOKEN = 4
+BYTES_A_TOKEN = 4
 """In English. The bound takes one, which no tokeniser goes below."""
 _PUNCTUATION = 3
 """Around each JSON value, as templates write tool schemas out."""
@@ -23,6 +23,10 @@ _FILE_BYTES_BOUND, _FILE_BYTES_ESTIMATE = 4, 100
 
 _IMAGE_TYPES = ("image", "image_url", "input_image")
 _FILE_TYPES = ("file", "input_file", "input_audio", "audio_url", "video_url", "input_video", "document_url")
+
+
+def tokens_in(*texts: str | None) -> int:
+    return sum(len(text.encode(errors="replace")) for text in texts if text) // BYTES_A_TOKEN
 
 
 @dataclass
@@ -87,10 +91,10 @@ def count_input(body: Json, model: str, served: int | None, added: Sequence[str]
         media_bound = served if contents.images or contents.files else 0
         sizes = [_size(text) for text in added]
         edited = served + sum(sizes) + _EDIT_BOUND * (len(added) + 1)
-        return max(text_bound + media_bound, edited), served + sum(sizes) // _BYTES_A_TOKEN
+        return max(text_bound + media_bound, edited), served + sum(sizes) // BYTES_A_TOKEN
 
     bound = text_bound + contents.images * (_MINI_IMAGE_BOUND if "4o-mini" in model else _IMAGE_BOUND)
-    estimate = contents.text_bytes // _BYTES_A_TOKEN + tools * _HIDDEN_TOOLS_ESTIMATE
+    estimate = contents.text_bytes // BYTES_A_TOKEN + tools * _HIDDEN_TOOLS_ESTIMATE
     estimate += contents.images * _IMAGE_ESTIMATE
     for size in contents.files:
         bound += max(_FILE_BOUND, size // _FILE_BYTES_BOUND)

@@ -70,7 +70,9 @@ async def spot_check(request: web.Request, query: SpotCheck) -> Audits:
 
 async def get_audit(request: web.Request, id: str) -> Audit:
     """Get one audit, with its conversation and evidence."""
-    return await with_store(request, lambda store: audit_unless_lost(store, id) or actions.fetch(store, id))
+    if audit := await with_store(request, lambda store: audit_unless_lost(store, id)):
+        return audit
+    raise actions.NoSuchAudit
 
 
 async def delete_audit(request: web.Request, id: str) -> None:

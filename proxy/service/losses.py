@@ -16,6 +16,7 @@ from saidwhy.proxy.audit.messages import Job
 from saidwhy.proxy.exchange import Outcome
 from saidwhy.proxy.service.outcomes import OutcomeCounter
 from saidwhy.proxy.service.upkeep import StoreUpkeep
+from saidwhy.proxy.service.waiting import within
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.jobs import JobNote
 
@@ -49,7 +50,7 @@ class Losses:
     async def save_soon(self) -> None:
         """Before a sender is told that its job was taken. It does not wait out a fault of the store."""
         self._wanted.set()
-        await _wait(self._tried)
+        await within(_SAVE_SECONDS, self._tried.wait())
 
     async def run(self) -> None:
         while True:
@@ -58,7 +59,7 @@ class Losses:
             with suppress(StoreError):  # The upkeep reports it.
                 await (self._round() if time.monotonic() - self._last_round > _ROUND_SECONDS else self.save())
             tried.set()
-            await _wait(self._wanted)
+            await within(_SAVE_SECONDS, self._wanted.wait())
 
     async def save(self, *, renew: bool = False) -> None:
         held = {job.id: JobNote(job.id, job.route, job.trigger) for job in self._in_memory()}
@@ -89,9 +90,3 @@ class Losses:
                 self._outcomes.metrics.outcome(note.route, counted)
         if lost:
             log.warning("audits lost in a crash, or by Redis: %s", len(lost))
-
-
-async def _wait(event: asyncio.Event) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_SAVE_SECONDS):
-            await event.wait()

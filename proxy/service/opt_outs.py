@@ -10,6 +10,7 @@ from contextlib import suppress
 from saidwhy.proxy.ingest.messages import PostedCall
 from saidwhy.proxy.service.seen import Seen, packed
 from saidwhy.proxy.service.upkeep import StoreUpkeep
+from saidwhy.proxy.service.waiting import within
 from saidwhy.proxy.store import StoreError
 from saidwhy.proxy.store.opt_outs import Gap
 
@@ -46,9 +47,7 @@ class SharedOptOuts:
                 self._more.clear()
                 await self.save(until=time.time() - _UNDER_WAY_SECONDS)
                 await asyncio.sleep(_GATHER_SECONDS)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_BEAT_SECONDS):
-                        await self._more.wait()
+                await within(_BEAT_SECONDS, self._more.wait())
 
     async def save(self, *, until: float | None) -> None:
         """`until` is None once the forwarders have stopped."""

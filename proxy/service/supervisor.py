@@ -33,6 +33,7 @@ from saidwhy.proxy.service.queue import MemoryQueue
 from saidwhy.proxy.service.queue_saver import QueueSaver
 from saidwhy.proxy.service.traffic import Forwarders
 from saidwhy.proxy.service.upkeep import StoreUpkeep
+from saidwhy.proxy.service.waiting import within
 from saidwhy.proxy.store import Store, StoreError
 from saidwhy.proxy.telemetry.metrics import Metrics
 
@@ -127,7 +128,7 @@ class Supervisor:
         return len(self._queue) + (self._redis.length if self._redis else 0)
 
     async def purge(self) -> None:
-        await _within(_GRACE_SECONDS, self._purge.run())
+        await within(_GRACE_SECONDS, self._purge.run())
 
     async def ingest(self, post: Post) -> Receipt:
         receipt = await self._intake.take(post)
@@ -172,7 +173,7 @@ class Supervisor:
             self._forwarders.drain()
             await _see_out(traffic, self.settings.drain_seconds + _GRACE_SECONDS, self._forwarders.kill)
         await self._intake.stop()
-        await _within(_GRACE_SECONDS, self._idle())
+        await within(_GRACE_SECONDS, self._idle())
         for chore in chores:
             chore.cancel()
         self._admission.flush(self._queue.restore)
@@ -181,7 +182,7 @@ class Supervisor:
             await _see_out(auditor, _GRACE_SECONDS, self._auditor.kill)
         await self._saver.save(self.settings)
         with contextlib.suppress(StoreError):
-            await _within(_GRACE_SECONDS, self._save_last())
+            await within(_GRACE_SECONDS, self._save_last())
 
     async def _save_last(self) -> None:
         if self._forwarders:
@@ -277,8 +278,3 @@ async def _see_out(supervision: asyncio.Task[None], seconds: float, kill: Callab
     if not supervision.done():
         kill()
         await asyncio.wait([supervision], timeout=_GRACE_SECONDS)
-
-
-async def _within(seconds: float, work: Awaitable[None]) -> None:
-    with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(work, seconds)

@@ -21,8 +21,7 @@ from saidwhy.proxy.store.schema import audits, reviews, saved_jobs
 
 _BATCH = 200
 _STATE = select(audits.c.key, audits.c.touched).filter_by(id=bindparam("id")).with_for_update()
-_KEY = select(audits.c.key).filter_by(id=bindparam("id"))
-_LOCKED = _KEY.with_for_update()
+_LOCKED = rows.KEY.with_for_update()
 """Its key, and no delete until the transaction ends."""
 _PENDING = select(audits.c.id).where(audits.c.touched.is_not(None))
 _TOUCH = update(audits).where(audits.c.id.in_(bindparam("ids")), audits.c.touched.is_not(None))
@@ -76,7 +75,7 @@ class Audits:
 
     def get(self, audit_id: str) -> Audit | None:
         with self._database.read() as connection:
-            return _one(connection, _KEY, audit_id)
+            return _one(connection, rows.KEY, audit_id)
 
     def original(self, audit_id: str) -> Original | None:
         with self._database.read() as connection:
@@ -147,7 +146,7 @@ class Audits:
     def cursor_after(self, audit_id: str) -> str | None:
         """The cursor of a page that starts just past this audit."""
         with self._database.read() as connection:
-            key = connection.scalar(_KEY, {"id": audit_id})
+            key = connection.scalar(rows.KEY, {"id": audit_id})
         return None if key is None else str(key)
 
     def add_review(self, audit_id: str, review: Review) -> bool:

@@ -28,6 +28,7 @@ _CLEAR = [
     delete(key.table).where(key == bindparam("of"))
     for key in (search.c.rowid, contents.c.key, findings.c.key, tags.c.key)
 ]
+KEY = select(audits.c.key).filter_by(id=bindparam("id"))
 _LAST = select(func.max(audits.c.key)).where(audits.c.key.between(bindparam("low"), bindparam("high")))
 _STORED = select(audits.c.key, audits.c.hold).join(contents).where(audits.c.key.in_(bindparam("keys")))
 _BRIEFS, _RECORDS = _STORED.add_columns(contents.c.brief), _STORED.add_columns(contents.c.record)

@@ -33,7 +33,6 @@ _UNGROUPED = switches.c.name == "ungrouped"
 _EMPTY = ~exists().where(flags.c.problem == problems.c.id)
 
 # Built once, since every flag needs them.
-_KEY = select(audits.c.key).filter_by(id=bindparam("id"))
 _SAME_REPLY = audits.c.id.in_([bindparam("id"), bindparam("source")]) | (
     audits.c.source == bindparam("source")
 )
@@ -65,7 +64,7 @@ def group(database: Database, connection: Connection, audit: Audit, vectors: Vec
     if audit.status == "pending" or not (own := flags_of(audit)):
         return
     database.lock(connection, LOCK)
-    key = connection.execute(_KEY, {"id": audit.id}).scalar_one()
+    key = connection.execute(rows.KEY, {"id": audit.id}).scalar_one()
     done = set(connection.scalars(_COUNTED, {"id": audit.id, "source": audit.rerun_of}))
     for flag in own:
         if flag.detector not in done:
